@@ -1,0 +1,5 @@
+subdir('server')
+subdir('program')
+subdir('exec')
+subdir('cli')
+subdir('proxy')

@@ -1,0 +1,18 @@
+test_env = environment(
+  {
+    'G_TEST_SRCDIR': meson.current_source_dir(),
+    'G_TEST_BUILDDIR': meson.current_build_dir(),
+    'G_DEBUG': 'gc-friendly',
+    'G_SLICE': 'always-malloc',
+    'GIO_USE_VFS': 'local',
+    'GSETTINGS_BACKEND': 'memory',
+    'LC_ALL': 'C.UTF-8',
+  },
+)
+
+# The keyword arguments of every test that speaks TAP.
+test_defaults = {'env': test_env, 'protocol': 'tap', 'timeout': 300}
+
+subdir('common')
+subdir('unit')
+subdir('integration')

@@ -1,0 +1,6 @@
+subdir('json')
+subdir('runtime')
+subdir('protocol')
+subdir('transport')
+subdir('client')
+subdir('plugin')
