@@ -1,0 +1,233 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#pragma once
+
+#include "json/mcp-json.h"
+
+#include <string.h>
+
+G_BEGIN_DECLS
+
+#define MCP_JSON_DEFAULT_DEPTH 128
+/* No depth limit is higher than this, so code may recurse over any McpJson. */
+#define MCP_JSON_MAX_DEPTH 1024
+/* A JsonNode costs up to 300 bytes, whatever the length of its text. */
+#define MCP_JSON_MAX_VALUES 500000
+
+typedef enum
+{
+  MCP_JSON_NULL,
+  MCP_JSON_BOOLEAN,
+  MCP_JSON_INTEGER,
+  MCP_JSON_DOUBLE,
+  MCP_JSON_STRING,
+  MCP_JSON_ARRAY,
+  MCP_JSON_OBJECT,
+} McpJsonKind;
+
+typedef enum
+{
+  MCP_JSON_FLAGS_NONE = 0,
+  /* Accept comments, trailing commas and a BOM. */
+  MCP_JSON_FLAGS_RELAXED = 1 << 0,
+  /* The text is our own: no limit on the number of values or on colliding keys. */
+  MCP_JSON_FLAGS_TRUSTED = 1 << 1,
+} McpJsonFlags;
+
+/* Owns a copy of the text and every McpJson read from it. */
+typedef struct _McpJsonDocument McpJsonDocument;
+typedef struct _McpJson McpJson;
+
+/* A value that lives as long as its document. Strings and keys are valid UTF-8 and end in NUL. */
+struct _McpJson
+{
+  McpJsonKind kind : 8;
+  guint has_nul : 1; /* the string or the key holds U+0000 */
+  guint32 length;    /* bytes of a string or of a number's source; children of a container */
+  guint32 offset;    /* where the value starts in the text */
+  guint32 key_length;
+  const char *key;    /* NULL unless this is a member of an object */
+  const char *source; /* a number as it was written, or a string that needs no escapes; or NULL */
+  McpJson *next;
+  union
+  {
+    gboolean boolean;
+    gint64 integer;
+    double number;
+    const char *string;
+    McpJson *children;
+  };
+};
+
+/* Reading. A @max_depth of 0 is the default. Of duplicate keys the last value wins. */
+
+MCP_PRIVATE_API
+McpJsonDocument *mcp_json_document_parse (const char *text,
+                                          gsize length,
+                                          McpJsonFlags flags,
+                                          guint max_depth,
+                                          GError **error);
+/* Never fails: what mcp_json_write_node() would write, read back. */
+MCP_PRIVATE_API
+McpJsonDocument *mcp_json_document_new_from_node (JsonNode *node);
+MCP_PRIVATE_API
+McpJsonDocument *mcp_json_document_ref (McpJsonDocument *self);
+MCP_PRIVATE_API
+void mcp_json_document_unref (McpJsonDocument *self);
+MCP_PRIVATE_API
+McpJson *mcp_json_document_get_root (McpJsonDocument *self);
+MCP_PRIVATE_API
+gboolean mcp_json_document_has_nul (McpJsonDocument *self);
+/* An empty object that lives as long as the document. */
+MCP_PRIVATE_API
+McpJson *mcp_json_document_new_object (McpJsonDocument *self);
+/* Both count from 1, the column in characters. */
+MCP_PRIVATE_API
+void mcp_json_document_locate (McpJsonDocument *self,
+                               const McpJson *value,
+                               guint *line,
+                               guint *column);
+/* Appends a string or number exactly as it came. */
+MCP_PRIVATE_API
+void mcp_json_document_write_source (McpJsonDocument *self, const McpJson *scalar, GString *out);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (McpJsonDocument, mcp_json_document_unref)
+
+/* Appends the top-level "id" of a broken or cut message, if a whole string or number is there. */
+MCP_PRIVATE_API
+gboolean mcp_json_salvage_id (const char *text, gsize length, GString *out);
+
+/* Looking at values. The inline functions all accept NULL, so that look-ups can be chained. */
+
+/* U+0000 becomes U+FFFD. */
+MCP_PRIVATE_API
+JsonNode *mcp_json_to_node (const McpJson *value);
+/* The path below @value, such as "files[2].name", of the first string or key with U+0000, or
+ * NULL. The path of @value itself is empty. */
+MCP_PRIVATE_API
+char *mcp_json_find_nul (const McpJson *value);
+
+static inline gboolean
+mcp_json_is (const McpJson *value, McpJsonKind kind)
+{
+  return value != NULL && value->kind == kind;
+}
+
+static inline McpJson *
+mcp_json_first (const McpJson *container)
+{
+  return container != NULL && container->kind >= MCP_JSON_ARRAY ? container->children : NULL;
+}
+
+#define MCP_JSON_FOREACH(child, container) \
+  for (McpJson *child = mcp_json_first (container); child != NULL; child = child->next)
+
+static inline McpJson *
+mcp_json_get_len (const McpJson *object, const char *key, gsize length)
+{
+  if (!mcp_json_is (object, MCP_JSON_OBJECT))
+    return NULL;
+
+  for (McpJson *member = object->children; member != NULL; member = member->next)
+    if (member->key_length == length && memcmp (member->key, key, length) == 0)
+      return member;
+
+  return NULL;
+}
+
+static inline McpJson *
+mcp_json_get (const McpJson *object, const char *key)
+{
+  return mcp_json_get_len (object, key, strlen (key));
+}
+
+/* NULL unless @value is a string without U+0000. */
+static inline const char *
+mcp_json_as_string (const McpJson *value)
+{
+  return mcp_json_is (value, MCP_JSON_STRING) && !value->has_nul ? value->string : NULL;
+}
+
+static inline const char *
+mcp_json_get_string (const McpJson *object, const char *key)
+{
+  return mcp_json_as_string (mcp_json_get (object, key));
+}
+
+static inline gboolean
+mcp_json_get_boolean (const McpJson *object, const char *key)
+{
+  const McpJson *value = mcp_json_get (object, key);
+
+  return mcp_json_is (value, MCP_JSON_BOOLEAN) && value->boolean;
+}
+
+/* Accepts 2.0 as well as 2. */
+static inline gboolean
+mcp_json_as_integer (const McpJson *value, gint64 *integer)
+{
+  if (mcp_json_is (value, MCP_JSON_INTEGER))
+    *integer = value->integer;
+  else if (mcp_json_is (value, MCP_JSON_DOUBLE) && value->number > -0x1p63 &&
+           value->number < 0x1p63 && value->number == (double) (gint64) value->number)
+    *integer = (gint64) value->number;
+  else
+    return FALSE;
+
+  return TRUE;
+}
+
+static inline gboolean
+mcp_json_as_double (const McpJson *value, double *number)
+{
+  if (mcp_json_is (value, MCP_JSON_DOUBLE))
+    *number = value->number;
+  else if (mcp_json_is (value, MCP_JSON_INTEGER))
+    *number = (double) value->integer;
+  else
+    return FALSE;
+
+  return TRUE;
+}
+
+/* Writing. Each function appends valid JSON on one line, in any locale. Invalid UTF-8 becomes
+ * U+FFFD. A NULL value, NaN, infinity, a cycle and what lies past MCP_JSON_MAX_DEPTH become null.
+ */
+
+MCP_PRIVATE_API
+void mcp_json_write (GString *out, const McpJson *value);
+/* Sorts keys and gives each number one spelling, so that equal values have equal text. */
+MCP_PRIVATE_API
+void mcp_json_write_canonical (GString *out, const McpJson *value);
+MCP_PRIVATE_API
+void mcp_json_write_node (GString *out, JsonNode *node);
+/* With its quotes. A NUL within @length is escaped. */
+MCP_PRIVATE_API
+void mcp_json_write_string (GString *out, const char *text, gssize length);
+MCP_PRIVATE_API
+void mcp_json_write_integer (GString *out, gint64 integer);
+/* The fewest digits that read back as @number: 5.0 is written as 5. */
+MCP_PRIVATE_API
+void mcp_json_write_double (GString *out, double number);
+
+/* GLib inlines g_string_append_len() only from 2.76. */
+static inline void
+mcp_json_append (GString *out, const char *data, gsize length)
+{
+  if (G_LIKELY (length < out->allocated_len - out->len))
+    {
+      char *end = out->str + out->len;
+
+      out->len += length;
+      memcpy (end, data, length);
+      end[length] = '\0';
+    }
+  else
+    {
+      g_string_append_len (out, data, (gssize) length);
+    }
+}
+
+#define MCP_JSON_APPEND(out, literal) mcp_json_append ((out), "" literal, sizeof (literal) - 1)
+
+G_END_DECLS
