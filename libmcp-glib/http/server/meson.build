@@ -1,0 +1,3 @@
+sources = []
+headers = []
+private_headers = []

@@ -1,0 +1,7 @@
+sources = [
+  'mcp-address.c',
+]
+headers = []
+private_headers = [
+  'mcp-address-private.h',
+]
