@@ -1,0 +1,1 @@
+test_common_dep = declare_dependency(include_directories: include_directories('.'))
