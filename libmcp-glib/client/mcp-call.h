@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#pragma once
+
+#include <json-glib/json-glib.h>
+
+#include "mcp-version.h"
+
+G_BEGIN_DECLS
+
+#define MCP_TYPE_CALL (mcp_call_get_type ())
+
+/* The optional companion of one call: its settings, its events and the details of its failure.
+ *
+ * Properties: timeout, stall-timeout, log-level, meta, capabilities, allow-task.
+ * Signals:
+ *   void     progress     (McpCall *, double progress, double total, const char *message)
+ *   void     log-message  (McpCall *, const char *level, const char *logger, JsonNode *data)
+ *   void     task-changed (McpCall *, const char *id, const char *status, const char *message)
+ *   gboolean question     (McpCall *, McpInquiry *)
+ */
+MCP_AVAILABLE_IN_ALL
+G_DECLARE_FINAL_TYPE (McpCall, mcp_call, MCP, CALL, GObject)
+
+MCP_AVAILABLE_IN_ALL
+McpCall *mcp_call_new (void);
+
+MCP_AVAILABLE_IN_ALL
+void mcp_call_set_timeout (McpCall *self, double seconds);
+MCP_AVAILABLE_IN_ALL
+void mcp_call_set_stall_timeout (McpCall *self, double seconds);
+MCP_AVAILABLE_IN_ALL
+void mcp_call_set_log_level (McpCall *self, const char *level);
+MCP_AVAILABLE_IN_ALL
+void mcp_call_set_meta (McpCall *self, JsonNode *meta);
+MCP_AVAILABLE_IN_ALL
+void mcp_call_set_capabilities (McpCall *self, JsonNode *capabilities);
+MCP_AVAILABLE_IN_ALL
+void mcp_call_set_allow_task (McpCall *self, gboolean allow_task);
+
+MCP_AVAILABLE_IN_ALL
+double mcp_call_get_elapsed (McpCall *self);
+MCP_AVAILABLE_IN_ALL
+double mcp_call_get_limit (McpCall *self);
+MCP_AVAILABLE_IN_ALL
+JsonNode *mcp_call_get_error_data (McpCall *self);
+
+G_END_DECLS
