@@ -1,3 +1,11 @@
-sources = []
-headers = []
-private_headers = []
+sources = [
+  'mcp-log-level.c',
+  'mcp-revision.c',
+]
+headers = [
+  'mcp-log-level.h',
+]
+private_headers = [
+  'mcp-message-private.h',
+  'mcp-revision-private.h',
+]

@@ -1,0 +1,87 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#pragma once
+
+#include "protocol/mcp-message-private.h"
+#include "server/mcp-server.h"
+
+G_BEGIN_DECLS
+
+/* What a transport needs to carry a session. Everything here runs on the server's context. */
+
+/* Where the messages go that a received message causes. A stream has one outlet for everything;
+ * HTTP has one for each POST. The transport embeds it in a structure of its own. */
+typedef struct _McpOutlet McpOutlet;
+
+typedef struct
+{
+  /* Takes one message, as JSON on one line, valid during the call. It must not call back into
+   * the session. @code is that of an MCP_MESSAGE_ERROR. A batch's replies come as one result. */
+  void (*send) (McpOutlet *outlet, McpMessageKind kind, int code, const char *json, gsize length);
+  /* Whether the peer is behind with reading. If so, progress and log messages are dropped, and
+   * change notifications wait for mcp_session_resume(). Optional. */
+  gboolean (*is_congested) (McpOutlet *outlet);
+  /* The last hold is gone: every request was answered or cancelled. May free the outlet. */
+  void (*finished) (McpOutlet *outlet);
+} McpOutletFuncs;
+
+struct _McpOutlet
+{
+  const McpOutletFuncs *funcs;
+  guint holds;        /* starts at 1, for the transport; each pending request has one */
+  const char *caller; /* who was authenticated, or NULL */
+};
+
+static inline McpOutlet *
+mcp_outlet_hold (McpOutlet *self)
+{
+  self->holds++;
+  return self;
+}
+
+static inline void
+mcp_outlet_release (McpOutlet *self)
+{
+  if (--self->holds == 0)
+    self->funcs->finished (self);
+}
+
+static inline gboolean
+mcp_outlet_is_congested (McpOutlet *self)
+{
+  return self->funcs->is_congested != NULL && self->funcs->is_congested (self);
+}
+
+/* A session with no transport of its own. Request ids are its scope, so stateless HTTP uses one
+ * for each POST. @standalone, if any, is held until it closes and takes what no request caused:
+ * the change notifications of the handshake era. The server keeps the session until ::closed. */
+MCP_PRIVATE_API
+McpSession *mcp_session_new (McpServer *server, McpOutlet *standalone);
+
+/* Parses a message within the server's limits, for a transport that has to look at it first. */
+MCP_PRIVATE_API
+McpJsonDocument *mcp_server_parse (McpServer *self, const char *text, gsize length, GError **error);
+
+/* Serves one message or batch. Answers may reach @outlet before this returns. */
+MCP_PRIVATE_API
+void mcp_session_receive (McpSession *self, McpJsonDocument *document, McpOutlet *outlet);
+/* The same for unparsed text; what is not JSON gets its error. */
+MCP_PRIVATE_API
+void mcp_session_receive_text (McpSession *self, const char *text, gsize length, McpOutlet *outlet);
+
+/* An outlet is no longer congested. */
+MCP_PRIVATE_API
+void mcp_session_resume (McpSession *self);
+
+/* The peer is gone: cancels what is pending without answering, and closes at once. By contrast
+ * mcp_session_close() answers each with "shutdown", and mcp_session_drain() lets them finish. */
+MCP_PRIVATE_API
+void mcp_session_abort (McpSession *self);
+
+/* What initialize agreed on, or MCP_REVISION_NONE. */
+MCP_PRIVATE_API
+McpRevision mcp_session_get_revision (McpSession *self);
+MCP_PRIVATE_API
+guint mcp_session_get_n_pending (McpSession *self);
+
+G_END_DECLS

@@ -1,0 +1,113 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#pragma once
+
+#include "protocol/mcp-log-level.h"
+#include "protocol/mcp-question.h"
+#include "protocol/mcp-result.h"
+#include "server/mcp-task.h"
+
+G_BEGIN_DECLS
+
+#define MCP_TYPE_REQUEST (mcp_request_get_type ())
+
+MCP_AVAILABLE_IN_ALL
+G_DECLARE_FINAL_TYPE (McpRequest, mcp_request, MCP, REQUEST, GObject)
+
+/**
+ * McpHandler:
+ * @request: the call
+ * @user_data: (closure): the data that was given with the handler
+ * @error: return location for the failure
+ *
+ * Serves a tool call, a resource read, a prompt or a completion.
+ *
+ * Answer with one of the `return` methods of @request, at once or later and from any thread. To
+ * answer later, keep a reference. If no answer comes, the deadline gives one.
+ *
+ * Returns: `FALSE` to fail the request at once with @error
+ */
+typedef gboolean (*McpHandler) (McpRequest *request, gpointer user_data, GError **error);
+
+MCP_AVAILABLE_IN_ALL
+const char *mcp_request_get_name (McpRequest *self);
+MCP_AVAILABLE_IN_ALL
+const char *mcp_request_get_caller (McpRequest *self);
+MCP_AVAILABLE_IN_ALL
+const char *mcp_request_get_idempotency_key (McpRequest *self);
+MCP_AVAILABLE_IN_ALL
+JsonNode *mcp_request_dup_meta (McpRequest *self);
+MCP_AVAILABLE_IN_ALL
+JsonNode *mcp_request_dup_client_capabilities (McpRequest *self);
+
+MCP_AVAILABLE_IN_ALL
+JsonNode *mcp_request_get_arguments (McpRequest *self);
+MCP_AVAILABLE_IN_ALL
+char *mcp_request_dup_arguments_text (McpRequest *self);
+MCP_AVAILABLE_IN_ALL
+gboolean mcp_request_has_argument (McpRequest *self, const char *name);
+MCP_AVAILABLE_IN_ALL
+const char *mcp_request_get_string (McpRequest *self, const char *name);
+MCP_AVAILABLE_IN_ALL
+gint64 mcp_request_get_int (McpRequest *self, const char *name, gint64 fallback);
+MCP_AVAILABLE_IN_ALL
+double mcp_request_get_double (McpRequest *self, const char *name, double fallback);
+MCP_AVAILABLE_IN_ALL
+gboolean mcp_request_get_boolean (McpRequest *self, const char *name, gboolean fallback);
+MCP_AVAILABLE_IN_ALL
+const char *mcp_request_get_completion_argument (McpRequest *self, const char **out_typed);
+
+MCP_AVAILABLE_IN_ALL
+GCancellable *mcp_request_get_cancellable (McpRequest *self);
+MCP_AVAILABLE_IN_ALL
+double mcp_request_get_time_left (McpRequest *self);
+MCP_AVAILABLE_IN_ALL
+void mcp_request_set_timeout (McpRequest *self, double seconds);
+MCP_AVAILABLE_IN_ALL
+void mcp_request_call_later (McpRequest *self,
+                             double seconds,
+                             McpHandler handler,
+                             gpointer user_data,
+                             GDestroyNotify destroy);
+
+MCP_AVAILABLE_IN_ALL
+void mcp_request_report_progress (McpRequest *self,
+                                  double progress,
+                                  double total,
+                                  const char *message);
+MCP_AVAILABLE_IN_ALL
+void mcp_request_heartbeat (McpRequest *self, const char *message);
+MCP_AVAILABLE_IN_ALL
+McpLogLevel mcp_request_get_log_level (McpRequest *self);
+MCP_AVAILABLE_IN_ALL
+void mcp_request_log (McpRequest *self, McpLogLevel level, const char *logger, JsonNode *data);
+
+MCP_AVAILABLE_IN_ALL
+gboolean mcp_request_can_ask (McpRequest *self, McpQuestion *question);
+MCP_AVAILABLE_IN_ALL
+JsonNode *mcp_request_ask (McpRequest *self,
+                           const char *key,
+                           McpQuestion *question,
+                           GError **error);
+MCP_AVAILABLE_IN_ALL
+void mcp_request_save (McpRequest *self, const char *key, JsonNode *value);
+MCP_AVAILABLE_IN_ALL
+JsonNode *mcp_request_dup_saved (McpRequest *self, const char *key);
+
+MCP_AVAILABLE_IN_ALL
+McpTask *mcp_request_start_task (McpRequest *self, GError **error);
+
+MCP_AVAILABLE_IN_ALL
+void mcp_request_return_text (McpRequest *self, const char *text);
+MCP_AVAILABLE_IN_ALL
+void mcp_request_return_structured (McpRequest *self, JsonNode *value);
+MCP_AVAILABLE_IN_ALL
+void mcp_request_return_result (McpRequest *self, McpResult *result);
+MCP_AVAILABLE_IN_ALL
+void mcp_request_return_completions (McpRequest *self, const char *const *values);
+MCP_AVAILABLE_IN_ALL
+void mcp_request_return_error (McpRequest *self, const GError *error);
+MCP_AVAILABLE_IN_ALL
+void mcp_request_set_detail (McpRequest *self, const char *key, JsonNode *value);
+
+G_END_DECLS

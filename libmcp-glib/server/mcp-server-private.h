@@ -1,0 +1,99 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#pragma once
+
+#include "runtime/mcp-timer-private.h"
+#include "server/mcp-server.h"
+
+G_BEGIN_DECLS
+
+/* The server's numeric properties. Durations are seconds. */
+typedef struct
+{
+  double timeout;
+  double drain_timeout;
+  double input_timeout;
+  double task_timeout;
+  double retention;
+  double cache_ttl;
+  guint max_message_size;
+  guint max_depth;
+  guint max_concurrency;
+  guint max_queued;
+  guint max_pending;
+  guint max_backlog;
+  guint max_input_rounds;
+  guint max_subscriptions;
+  guint max_tasks;
+  guint page_size;
+  gboolean coerce_arguments;
+} McpServerPolicy;
+
+MCP_PRIVATE_API
+const McpServerPolicy *mcp_server_get_policy (McpServer *self);
+MCP_PRIVATE_API
+GMainContext *mcp_server_get_context (McpServer *self);
+MCP_PRIVATE_API
+McpTimerQueue *mcp_server_get_timers (McpServer *self);
+
+/* Drains every session. ::idle is emitted whenever the last one has closed. */
+MCP_PRIVATE_API
+void mcp_server_drain (McpServer *self);
+MCP_PRIVATE_API
+guint mcp_server_get_n_sessions (McpServer *self);
+
+/* A concurrency limit with its queue and threads. Reference counted. */
+typedef struct _McpBulkhead McpBulkhead;
+
+#define MCP_BULKHEAD_INHERIT 0
+#define MCP_BULKHEAD_UNLIMITED G_MAXUINT
+
+/* @name shows in the messages about its limits. */
+MCP_PRIVATE_API
+McpBulkhead *mcp_bulkhead_new (const char *name);
+MCP_PRIVATE_API
+McpBulkhead *mcp_bulkhead_ref (McpBulkhead *self);
+MCP_PRIVATE_API
+void mcp_bulkhead_unref (McpBulkhead *self);
+/* MCP_BULKHEAD_INHERIT, the default, follows McpServer:max-concurrency. */
+MCP_PRIVATE_API
+void mcp_bulkhead_set_max_concurrency (McpBulkhead *self, guint max_concurrency);
+/* The deadline of features that have none of their own. 0 follows McpServer:timeout. */
+MCP_PRIVATE_API
+void mcp_bulkhead_set_timeout (McpBulkhead *self, double seconds);
+
+/* Adds any feature, under @exposed_name if that is given, in @bulkhead if that is given. Fails
+ * with G_IO_ERROR_EXISTS on a name clash. Takes @user_data even on failure; @destroy runs on the
+ * server's context once the feature is removed and its last call has ended. Clients hear once of
+ * all the changes that one main loop dispatch makes. */
+MCP_PRIVATE_API
+gboolean mcp_server_add_full (McpServer *self,
+                              McpFeature *feature,
+                              const char *exposed_name,
+                              McpBulkhead *bulkhead,
+                              McpHandler handler,
+                              gpointer user_data,
+                              GDestroyNotify destroy,
+                              GError **error);
+
+/* The feature of @type (MCP_TYPE_TOOL, MCP_TYPE_RESOURCE or MCP_TYPE_PROMPT) with that exposed
+ * name, URI or URI template. */
+MCP_PRIVATE_API
+McpFeature *mcp_server_lookup (McpServer *self, GType type, const char *key);
+
+typedef void (*McpFeatureFunc) (McpFeature *feature, const char *exposed_name, gpointer user_data);
+
+/* Visits tools, resources, templates and prompts, each in the order of listing. */
+MCP_PRIVATE_API
+void mcp_server_foreach (McpServer *self, McpFeatureFunc func, gpointer user_data);
+
+/* While something is loading, each listing and each request for a feature that is not known yet
+ * waits for it, for at most 5 s. Calls nest. */
+MCP_PRIVATE_API
+void mcp_server_begin_loading (McpServer *self);
+MCP_PRIVATE_API
+void mcp_server_end_loading (McpServer *self);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (McpBulkhead, mcp_bulkhead_unref)
+
+G_END_DECLS

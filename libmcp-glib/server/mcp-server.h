@@ -1,0 +1,64 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#pragma once
+
+#include "protocol/mcp-prompt.h"
+#include "protocol/mcp-resource.h"
+#include "protocol/mcp-tool.h"
+#include "server/mcp-request.h"
+#include "server/mcp-session.h"
+
+G_BEGIN_DECLS
+
+#define MCP_TYPE_SERVER (mcp_server_get_type ())
+
+MCP_AVAILABLE_IN_ALL
+G_DECLARE_FINAL_TYPE (McpServer, mcp_server, MCP, SERVER, GObject)
+
+MCP_AVAILABLE_IN_ALL
+McpServer *mcp_server_new (const char *name, const char *version);
+MCP_AVAILABLE_IN_ALL
+void mcp_server_add_icon (McpServer *self, const char *uri, const char *mime_type);
+
+MCP_AVAILABLE_IN_ALL
+gboolean mcp_server_add_tool (McpServer *self,
+                              McpTool *tool,
+                              McpHandler handler,
+                              gpointer user_data,
+                              GDestroyNotify destroy,
+                              GError **error);
+MCP_AVAILABLE_IN_ALL
+gboolean mcp_server_add_resource (McpServer *self,
+                                  McpResource *resource,
+                                  McpHandler handler,
+                                  gpointer user_data,
+                                  GDestroyNotify destroy,
+                                  GError **error);
+MCP_AVAILABLE_IN_ALL
+gboolean mcp_server_add_prompt (McpServer *self,
+                                McpPrompt *prompt,
+                                McpHandler handler,
+                                gpointer user_data,
+                                GDestroyNotify destroy,
+                                GError **error);
+MCP_AVAILABLE_IN_ALL
+void mcp_server_set_completer (McpServer *self,
+                               McpFeature *feature,
+                               McpHandler handler,
+                               gpointer user_data,
+                               GDestroyNotify destroy);
+MCP_AVAILABLE_IN_ALL
+gboolean mcp_server_remove (McpServer *self, McpFeature *feature);
+MCP_AVAILABLE_IN_ALL
+McpTool *mcp_server_lookup_tool (McpServer *self, const char *name);
+MCP_AVAILABLE_IN_ALL
+void mcp_server_notify_resource_updated (McpServer *self, const char *uri);
+
+MCP_AVAILABLE_IN_ALL
+McpSession *mcp_server_serve (McpServer *self, GIOStream *stream);
+MCP_AVAILABLE_IN_ALL
+gboolean mcp_server_run_stdio (McpServer *self, GError **error);
+MCP_AVAILABLE_IN_ALL
+void mcp_server_close (McpServer *self);
+
+G_END_DECLS
