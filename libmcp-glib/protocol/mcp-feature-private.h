@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#pragma once
+
+#include "protocol/mcp-feature.h"
+#include "protocol/mcp-revision-private.h"
+#include "json/mcp-json-private.h"
+
+G_BEGIN_DECLS
+
+struct _McpFeature
+{
+  GObject parent_instance;
+
+  JsonObject *definition; /* as on the wire, with any members that we do not know */
+  const char *name;       /* in the definition */
+  double timeout;
+  gboolean blocking;
+  gboolean prepared;
+};
+
+struct _McpFeatureClass
+{
+  GObjectClass parent_class;
+
+  /* Checks the shape of a definition that came from JSON, and fills fields from it. */
+  gboolean (*load) (McpFeature *self, GError **error);
+  /* Optional, like the rest. */
+  gboolean (*prepare) (McpFeature *self, GError **error);
+  const char *(*get_key) (McpFeature *self);
+  /* Rewrites a copy of the definition for an old revision. */
+  void (*degrade) (McpFeature *self, JsonObject *definition, McpRevision revision);
+};
+
+/* @type is MCP_TYPE_TOOL, MCP_TYPE_RESOURCE or MCP_TYPE_PROMPT. */
+MCP_PRIVATE_API
+gpointer mcp_feature_new_from_value (GType type, const McpJson *definition, GError **error);
+gpointer mcp_feature_new_from_node (GType type, JsonNode *definition, GError **error);
+
+/* What a request names the feature by: its name, or a resource's URI or template. */
+MCP_PRIVATE_API
+const char *mcp_feature_get_key (McpFeature *self);
+
+/* Checks the definition and compiles its schemas or template. After a success the definition is
+ * fixed and further calls do nothing; after a failure it can be mended and prepared again. */
+MCP_PRIVATE_API
+gboolean mcp_feature_prepare (McpFeature *self, GError **error);
+
+/* Appends the definition as @revision has it, under @exposed_name unless that is NULL. */
+MCP_PRIVATE_API
+void mcp_feature_write (McpFeature *self,
+                        const char *exposed_name,
+                        McpRevision revision,
+                        GString *out);
+
+G_END_DECLS

@@ -1,0 +1,64 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#pragma once
+
+#include "protocol/mcp-feature-private.h"
+#include "protocol/mcp-tool.h"
+#include "json/mcp-schema.h"
+
+G_BEGIN_DECLS
+
+/* The argument that McpTool:idempotency adds. */
+#define MCP_TOOL_IDEMPOTENCY_ARGUMENT "idempotency_key"
+
+/* An x-mcp-header annotation: an argument that is mirrored in the header Mcp-Param-@name. */
+typedef struct
+{
+  char *name;
+  GStrv path; /* the keys that lead to the argument */
+} McpToolHeader;
+
+struct _McpTool
+{
+  McpFeature parent_instance;
+
+  McpSchema *input_validator;
+  McpSchema *output_validator;
+  GError *input_error; /* why the text of a schema could not be read */
+  GError *output_error;
+  GArray *headers; /* of McpToolHeader; NULL if there are none or they are invalid */
+  GError *header_error;
+  McpToolHints hints;
+  gboolean idempotency;
+  gboolean validate;
+};
+
+/* Both are NULL until the tool is prepared, and when McpTool:validate is off. */
+static inline McpSchema *
+mcp_tool_get_input_validator (McpTool *self)
+{
+  return self->input_validator;
+}
+
+static inline McpSchema *
+mcp_tool_get_output_validator (McpTool *self)
+{
+  return self->output_validator;
+}
+
+/* The annotations need no mcp_feature_prepare(). A tool that fails the check has no headers. */
+MCP_PRIVATE_API
+gboolean mcp_tool_check_headers (McpTool *self, GError **error);
+MCP_PRIVATE_API
+const McpToolHeader *mcp_tool_get_headers (McpTool *self, guint *n_headers);
+/* The argument that @header mirrors, or NULL if it is absent. */
+MCP_PRIVATE_API
+const McpJson *mcp_tool_header_find (const McpToolHeader *header, const McpJson *arguments);
+void mcp_tool_scan_headers (McpTool *self);
+
+/* Translated sentences on what some hosts refuse in the definition; empty if there is nothing.
+ * @exposed_name is the name that clients see, or NULL for the tool's own. */
+MCP_PRIVATE_API
+GStrv mcp_tool_lint (McpTool *self, const char *exposed_name);
+
+G_END_DECLS
