@@ -1,1 +1,31 @@
-test_common_dep = declare_dependency(include_directories: include_directories('.'))
+test_common_args = [
+  '-DMCP_COMPILATION',
+  '-DDEFAULT_DATA_DIR="@0@"'.format(meson.project_source_root() / '..' / 'shared' / 'data'),
+]
+if get_option('b_sanitize').contains('address')
+  test_common_args += '-DHAVE_ASAN'
+endif
+
+# It links neither the shared nor the static library, so that each test can choose.
+test_common = static_library(
+  'mcp-test',
+  'mcp-test-files.c',
+  'mcp-test-json.c',
+  'mcp-test-nginx.c',
+  'mcp-test-peer-child.c',
+  'mcp-test-peer-send.c',
+  'mcp-test-peer.c',
+  'mcp-test-process.c',
+  'mcp-test-schema.c',
+  'mcp-test-wait.c',
+  'mcp-test-wire.c',
+  c_args: test_common_args,
+  dependencies: [core_public_deps, gio_unix_dep],
+  include_directories: core_inc,
+)
+
+test_common_dep = declare_dependency(
+  link_with: test_common,
+  dependencies: [core_public_deps, gio_unix_dep],
+  include_directories: include_directories('.'),
+)
