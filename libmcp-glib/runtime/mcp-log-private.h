@@ -27,7 +27,7 @@ MCP_PRIVATE_API
 void mcp_log_install (McpLogFormat format);
 
 /* Writes one line, whatever G_MESSAGES_DEBUG says, from any thread. At G_LOG_LEVEL_INFO and below
- * it makes no allocation and no system call: such lines are written in batches. */
+ * it is cheap: nothing is allocated, and lines share their system calls. */
 MCP_PRIVATE_API
 void mcp_log_record (GLogLevelFlags level,
                      const char *domain,
@@ -39,8 +39,9 @@ void mcp_log_record (GLogLevelFlags level,
 MCP_PRIVATE_API
 void mcp_log_flush (double seconds);
 
-/* Keeps the C library's stderr stream from blocking. FALSE where that cannot be done. */
-gboolean mcp_log_capture_stderr (void);
+/* Keeps the C library's stderr stream from blocking, with glibc. */
+MCP_PRIVATE_API
+void mcp_log_capture_stderr (void);
 /* Points descriptor 1 at the log. */
 gboolean mcp_log_capture_stdout (GError **error);
 

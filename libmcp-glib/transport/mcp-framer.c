@@ -1,0 +1,67 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "config.h"
+
+#include "transport/mcp-framer-private.h"
+
+#define BOM "\xef\xbb\xbf"
+
+/* FALSE while too few bytes have come to tell. */
+static gboolean
+skip_bom (McpFramer *self)
+{
+  McpBuffer *buffer = &self->buffer;
+
+  if (memcmp (mcp_buffer_peek (buffer), BOM, MIN (buffer->length, strlen (BOM))) == 0)
+    {
+      if (buffer->length < strlen (BOM))
+        return FALSE;
+      mcp_buffer_consume (buffer, strlen (BOM));
+    }
+
+  self->state = MCP_FRAMER_IN_LINE;
+  return TRUE;
+}
+
+McpFrame
+mcp_framer_next (McpFramer *self, const char **text, gsize *length)
+{
+  McpBuffer *buffer = &self->buffer;
+
+  if (self->state == MCP_FRAMER_AT_START && (buffer->length == 0 || !skip_bom (self)))
+    return MCP_FRAME_NONE;
+
+  while (buffer->length > self->searched)
+    {
+      char *line = mcp_buffer_peek (buffer);
+      char *newline = memchr (line + self->searched, '\n', buffer->length - self->searched);
+      gsize size = newline != NULL ? (gsize) (newline - line) : buffer->length;
+      gboolean skipping = self->state == MCP_FRAMER_SKIPPING;
+
+      if (size > 0 && line[size - 1] == '\r')
+        size--;
+
+      if (newline == NULL && !skipping && size <= self->max_line)
+        {
+          self->searched = buffer->length;
+          break;
+        }
+
+      mcp_buffer_consume (buffer, newline != NULL ? (gsize) (newline - line) + 1 : buffer->length);
+      self->searched = 0;
+      self->state = newline != NULL ? MCP_FRAMER_IN_LINE : MCP_FRAMER_SKIPPING;
+      if (skipping)
+        continue;
+
+      *text = line;
+      *length = MIN (size, self->max_line);
+      line[*length] = '\0';
+
+      if (size > self->max_line)
+        return MCP_FRAME_OVERSIZE;
+      if (G_LIKELY (line[0] == '{') || strspn (line, " \t\r") < size)
+        return MCP_FRAME_LINE;
+    }
+
+  return MCP_FRAME_NONE;
+}

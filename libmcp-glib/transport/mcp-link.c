@@ -1,0 +1,361 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "config.h"
+
+#include <errno.h>
+#include <gio/gfiledescriptorbased.h>
+#include <signal.h>
+#include <sys/socket.h>
+
+#include "runtime/mcp-descriptor-private.h"
+#include "transport/mcp-link-private.h"
+
+typedef enum
+{
+  SIDE_READY,
+  SIDE_WAITING,  /* for the descriptor or for the asynchronous call */
+  SIDE_FINISHED, /* the asynchronous call has left its result */
+} SideState;
+
+typedef struct
+{
+  SideState state;
+
+  gboolean has_descriptor;
+  McpDescriptor descriptor;
+  gpointer tag;
+
+  GBytes *bytes;
+  GError *error;
+} Side;
+
+/* Counted, because an asynchronous call keeps it alive. */
+struct _McpLink
+{
+  GIOStream *stream;
+  GMainContext *context;
+  GSource *source;
+  GCancellable *cancellable;
+  Side input;
+  Side output;
+};
+
+static void
+side_init (Side *side, gpointer stream, GIOCondition direction)
+{
+  side->has_descriptor = G_IS_FILE_DESCRIPTOR_BASED (stream);
+  if (side->has_descriptor)
+    mcp_descriptor_init (&side->descriptor, g_file_descriptor_based_get_fd (stream), direction);
+}
+
+static void
+side_clear (Side *side)
+{
+  if (side->has_descriptor)
+    mcp_descriptor_clear (&side->descriptor);
+  g_clear_pointer (&side->bytes, g_bytes_unref);
+  g_clear_error (&side->error);
+}
+
+static void
+side_unwatch (Side *side, GSource *source)
+{
+  if (side->tag != NULL)
+    g_source_remove_unix_fd (source, g_steal_pointer (&side->tag));
+}
+
+static GIOCondition
+side_get_events (Side *side, GSource *source)
+{
+  return side->tag != NULL ? g_source_query_unix_fd (source, side->tag) : 0;
+}
+
+static gssize
+fail_with_errno (GError **error)
+{
+  int code = errno;
+
+  if (code == EAGAIN)
+    return MCP_LINK_AGAIN;
+
+  g_set_error_literal (error, G_IO_ERROR, g_io_error_from_errno (code), g_strerror (code));
+  return -1;
+}
+
+static void
+link_finalize (gpointer data)
+{
+  McpLink *self = data;
+  gboolean closes_at_once = self->input.has_descriptor && self->output.has_descriptor &&
+                            !(G_IS_TCP_CONNECTION (self->stream) &&
+                              g_tcp_connection_get_graceful_disconnect ((gpointer) self->stream));
+
+  side_clear (&self->input);
+  side_clear (&self->output);
+
+  if (closes_at_once)
+    g_io_stream_close (self->stream, NULL, NULL);
+  else
+    g_io_stream_close_async (self->stream, G_PRIORITY_DEFAULT, NULL, NULL, NULL);
+
+  g_object_unref (self->stream);
+  g_object_unref (self->cancellable);
+  g_main_context_unref (self->context);
+}
+
+static void
+link_unref (McpLink *self)
+{
+  g_rc_box_release_full (self, link_finalize);
+}
+
+/* A stream that hides its descriptor may still write to a pipe. GSocket does the same. */
+static void
+ignore_sigpipe (void)
+{
+  struct sigaction action;
+
+  if (sigaction (SIGPIPE, NULL, &action) == 0 && action.sa_handler == SIG_DFL)
+    signal (SIGPIPE, SIG_IGN);
+}
+
+McpLink *
+mcp_link_new (GIOStream *stream, GSource *source)
+{
+  McpLink *self = g_rc_box_new0 (McpLink);
+
+  self->stream = g_object_ref (stream);
+  self->context = g_main_context_ref (g_source_get_context (source));
+  self->source = source;
+  self->cancellable = g_cancellable_new ();
+  side_init (&self->input, g_io_stream_get_input_stream (stream), G_IO_IN);
+  side_init (&self->output, g_io_stream_get_output_stream (stream), G_IO_OUT);
+
+  if (self->output.has_descriptor)
+    self->output.tag = g_source_add_unix_fd (source, self->output.descriptor.fd, G_IO_HUP);
+  else
+    ignore_sigpipe ();
+
+  return self;
+}
+
+void
+mcp_link_free (McpLink *self)
+{
+  side_unwatch (&self->input, self->source);
+  side_unwatch (&self->output, self->source);
+  g_cancellable_cancel (self->cancellable);
+  link_unref (self);
+}
+
+gboolean
+mcp_link_input_is_file (McpLink *self)
+{
+  if (self->input.has_descriptor)
+    return self->input.descriptor.kind == MCP_DESCRIPTOR_FILE;
+  return G_IS_FILE_INPUT_STREAM (g_io_stream_get_input_stream (self->stream));
+}
+
+/* The descriptor leaves the poll altogether, since a hang-up cannot be masked. */
+void
+mcp_link_watch_input (McpLink *self, gboolean watch)
+{
+  Side *side = &self->input;
+
+  if (!watch)
+    side_unwatch (side, self->source);
+  else if (side->has_descriptor && side->tag == NULL)
+    side->tag = g_source_add_unix_fd (self->source, side->descriptor.fd, G_IO_IN);
+}
+
+gboolean
+mcp_link_can_read (McpLink *self, gboolean polled)
+{
+  if (self->input.has_descriptor)
+    return polled && side_get_events (&self->input, self->source) != 0;
+  return self->input.state != SIDE_WAITING;
+}
+
+gboolean
+mcp_link_has_read_ahead (McpLink *self)
+{
+  return self->input.state == SIDE_FINISHED;
+}
+
+static void
+on_read (GObject *stream, GAsyncResult *result, gpointer user_data)
+{
+  McpLink *self = user_data;
+
+  self->input.bytes =
+      g_input_stream_read_bytes_finish (G_INPUT_STREAM (stream), result, &self->input.error);
+  self->input.state = SIDE_FINISHED;
+  link_unref (self);
+}
+
+/* Gives the size of what the asynchronous call moved, and copies it to @buffer if there is one. */
+static gssize
+side_take_result (Side *side, char *buffer, GError **error)
+{
+  g_autoptr (GBytes) bytes = NULL;
+  gsize size;
+
+  if (side->state != SIDE_FINISHED)
+    return MCP_LINK_AGAIN;
+
+  side->state = SIDE_READY;
+  bytes = g_steal_pointer (&side->bytes);
+  if (side->error != NULL)
+    {
+      g_propagate_error (error, g_steal_pointer (&side->error));
+      return -1;
+    }
+
+  size = g_bytes_get_size (bytes);
+  if (buffer != NULL && size > 0)
+    memcpy (buffer, g_bytes_get_data (bytes, NULL), size);
+  return size;
+}
+
+gssize
+mcp_link_read (McpLink *self, char *buffer, GError **error)
+{
+  Side *side = &self->input;
+
+  if (side->has_descriptor)
+    {
+      gssize count = mcp_descriptor_read (&side->descriptor, buffer, MCP_LINK_CHUNK);
+
+      return count >= 0 ? count : fail_with_errno (error);
+    }
+
+  if (side->state == SIDE_READY)
+    {
+      side->state = SIDE_WAITING;
+      g_main_context_push_thread_default (self->context);
+      g_input_stream_read_bytes_async (g_io_stream_get_input_stream (self->stream), MCP_LINK_CHUNK,
+                                       G_PRIORITY_DEFAULT, self->cancellable, on_read,
+                                       g_rc_box_acquire (self));
+      g_main_context_pop_thread_default (self->context);
+    }
+
+  return side_take_result (side, buffer, error);
+}
+
+gboolean
+mcp_link_can_write (McpLink *self, gboolean polled)
+{
+  return self->output.state != SIDE_WAITING ||
+         (polled && side_get_events (&self->output, self->source) != 0);
+}
+
+static void
+on_flushed (GObject *stream, GAsyncResult *result, gpointer user_data)
+{
+  McpLink *self = user_data;
+
+  g_output_stream_flush_finish (G_OUTPUT_STREAM (stream), result, &self->output.error);
+  self->output.state = SIDE_FINISHED;
+  link_unref (self);
+}
+
+static void
+on_written (GObject *object, GAsyncResult *result, gpointer user_data)
+{
+  GOutputStream *stream = G_OUTPUT_STREAM (object);
+  McpLink *self = user_data;
+
+  /* Flushing takes a thread, so only for a stream that can hold something back. */
+  if (g_output_stream_write_all_finish (stream, result, NULL, &self->output.error) &&
+      G_OUTPUT_STREAM_GET_CLASS (stream)->flush != NULL)
+    {
+      g_output_stream_flush_async (stream, G_PRIORITY_DEFAULT, self->cancellable, on_flushed, self);
+      return;
+    }
+
+  self->output.state = SIDE_FINISHED;
+  link_unref (self);
+}
+
+static gssize
+write_descriptor (McpLink *self, const char *data, gsize length, GError **error)
+{
+  Side *side = &self->output;
+  gssize count = mcp_descriptor_write (&side->descriptor, data, length);
+  SideState state;
+
+  if (count < 0)
+    count = fail_with_errno (error);
+
+  state = count == MCP_LINK_AGAIN ? SIDE_WAITING : SIDE_READY;
+  if (state != side->state)
+    g_source_modify_unix_fd (self->source, side->tag, state == SIDE_WAITING ? G_IO_OUT : G_IO_HUP);
+  side->state = state;
+  return count;
+}
+
+gssize
+mcp_link_write (McpLink *self, const char *data, gsize length, GError **error)
+{
+  Side *side = &self->output;
+
+  if (side->has_descriptor)
+    return write_descriptor (self, data, length, error);
+
+  if (side->state == SIDE_READY)
+    {
+      side->state = SIDE_WAITING;
+      side->bytes = g_bytes_new (data, MIN (length, MCP_LINK_CHUNK));
+      g_main_context_push_thread_default (self->context);
+      g_output_stream_write_all_async (g_io_stream_get_output_stream (self->stream),
+                                       g_bytes_get_data (side->bytes, NULL),
+                                       g_bytes_get_size (side->bytes), G_PRIORITY_DEFAULT,
+                                       self->cancellable, on_written, g_rc_box_acquire (self));
+      g_main_context_pop_thread_default (self->context);
+    }
+
+  return side_take_result (side, NULL, error);
+}
+
+gboolean
+mcp_link_reader_is_gone (McpLink *self)
+{
+  return (side_get_events (&self->output, self->source) & (G_IO_HUP | G_IO_ERR | G_IO_NVAL)) != 0;
+}
+
+void
+mcp_link_unwatch_output (McpLink *self)
+{
+  side_unwatch (&self->output, self->source);
+}
+
+static void
+on_output_closed (GObject *stream, GAsyncResult *result, gpointer user_data)
+{
+  g_output_stream_close_finish (G_OUTPUT_STREAM (stream), result, NULL);
+  link_unref (user_data);
+}
+
+void
+mcp_link_close_output (McpLink *self)
+{
+  GOutputStream *stream = g_io_stream_get_output_stream (self->stream);
+  Side *side = &self->output;
+
+  side_unwatch (side, self->source);
+
+  if (!side->has_descriptor)
+    {
+      g_main_context_push_thread_default (self->context);
+      g_output_stream_close_async (stream, G_PRIORITY_DEFAULT, self->cancellable, on_output_closed,
+                                   g_rc_box_acquire (self));
+      g_main_context_pop_thread_default (self->context);
+    }
+  else if (side->descriptor.kind == MCP_DESCRIPTOR_SOCKET)
+    shutdown (side->descriptor.fd, SHUT_WR);
+  else
+    {
+      mcp_descriptor_clear (&side->descriptor);
+      g_output_stream_close (stream, NULL, NULL);
+    }
+}
