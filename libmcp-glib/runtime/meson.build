@@ -1,16 +1,24 @@
 sources = [
   'mcp-buffer.c',
+  'mcp-child.c',
+  'mcp-command.c',
   'mcp-descriptor.c',
+  'mcp-drain.c',
   'mcp-error.c',
+  'mcp-lifeline.c',
   'mcp-log-format.c',
   'mcp-log-sink.c',
   'mcp-log.c',
+  'mcp-process.c',
+  'mcp-tail.c',
   'mcp-timer.c',
 ]
 headers = [
+  'mcp-command.h',
   'mcp-error.h',
 ]
 private_headers = [
+  'mcp-child-private.h',
   'mcp-log-private.h',
   'mcp-timer-private.h',
 ]
