@@ -13,6 +13,9 @@ test_env = environment(
 # The keyword arguments of every test that speaks TAP.
 test_defaults = {'env': test_env, 'protocol': 'tap', 'timeout': 300}
 
+# Runs a pinned Node or Python tool, which is its first argument.
+test_tool = find_program('tools/run')
+
 subdir('common')
 subdir('unit')
 subdir('integration')

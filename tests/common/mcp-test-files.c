@@ -3,6 +3,7 @@
 #include "mcp-test-files.h"
 
 #include "mcp-test-json.h"
+#include "mcp-test-wait.h"
 
 #include <glib/gstdio.h>
 
@@ -112,7 +113,23 @@ char *
 mcp_test_find_data (const char *name)
 {
   const char *root = g_getenv ("MCP_TEST_DATA");
-  g_autofree char *path = g_build_filename (root != NULL ? root : DEFAULT_DATA_DIR, name, NULL);
+  g_autofree char *path =
+      g_build_filename (root != NULL ? root : SOURCE_DIR "/../shared/data", name, NULL);
 
   return g_file_test (path, G_FILE_TEST_EXISTS) ? g_steal_pointer (&path) : NULL;
+}
+
+const char *
+mcp_test_find_tool (const char *name)
+{
+  const char *root = g_getenv ("MCP_TEST_TOOLS");
+  g_autofree char *path =
+      g_build_filename (root != NULL ? root : SOURCE_DIR "/_build-tools", "bin", name, NULL);
+
+  if (g_file_test (path, G_FILE_TEST_IS_EXECUTABLE))
+    return g_intern_string (path);
+
+  mcp_test_skip_missing (path);
+
+  return NULL;
 }

@@ -1,6 +1,6 @@
 test_common_args = [
   '-DMCP_COMPILATION',
-  '-DDEFAULT_DATA_DIR="@0@"'.format(meson.project_source_root() / '..' / 'shared' / 'data'),
+  '-DSOURCE_DIR="@0@"'.format(meson.project_source_root()),
 ]
 if get_option('b_sanitize').contains('address')
   test_common_args += '-DHAVE_ASAN'
