@@ -1,0 +1,63 @@
+#!/usr/bin/env python3
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""Prints "N passed, N failed, N skipped" for the meson-logs folders given.
+
+Meson counts test programs; this counts the cases in them. Each sanitizer report is a failure, and
+so is a run without tests.
+"""
+
+import json
+import re
+import sys
+from collections import Counter
+from pathlib import Path
+
+TAP_RESULT = re.compile(r"^(ok|not ok) \d+(.*)$", re.MULTILINE)
+OUTCOMES = {"OK": "passed", "EXPECTEDFAIL": "passed", "SKIP": "skipped"}
+
+
+def count_program(result: str, output: str) -> Counter[str]:
+    counts: Counter[str] = Counter()
+    for verdict, rest in TAP_RESULT.findall(output):
+        if re.search(r"# (SKIP|TODO)", rest, re.IGNORECASE):
+            counts["skipped"] += 1
+        else:
+            counts["passed" if verdict == "ok" else "failed"] += 1
+
+    # A program that crashed or hung has no line for the case that did it.
+    outcome = OUTCOMES.get(result, "failed")
+    if not counts or (outcome == "failed" and not counts["failed"]):
+        counts[outcome] += 1
+    return counts
+
+
+def count_run(logs: Path) -> Counter[str]:
+    counts: Counter[str] = Counter()
+    log = logs / "testlog.json"
+    for line in log.read_bytes().splitlines() if log.exists() else []:
+        program = json.loads(line)
+        counts += count_program(program["result"], program["stdout"] or "")
+
+    if not counts:
+        print(f"No test ran in {logs.parent}")
+        counts["failed"] += 1
+
+    for report in sorted(logs.glob("sanitizer.*")):
+        text = report.read_text(errors="replace")
+        # A process that is killed during its leak check leaves a note, not a report.
+        if re.search(r"^SUMMARY: |ERROR: |runtime error", text, re.MULTILINE):
+            print(f"{report}:\n{text}")
+            counts["failed"] += 1
+    return counts
+
+
+def main() -> int:
+    total: Counter[str] = Counter()
+    for logs in sys.argv[1:]:
+        total += count_run(Path(logs))
+    print(f"{total['passed']} passed, {total['failed']} failed, {total['skipped']} skipped")
+    return 1 if total["failed"] else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
