@@ -4,7 +4,7 @@
 
 #include <json-glib/json-glib.h>
 
-#include "mcp-version.h"
+#include "protocol/mcp-log-level.h"
 
 G_BEGIN_DECLS
 
@@ -15,7 +15,7 @@ G_BEGIN_DECLS
  * Properties: timeout, stall-timeout, log-level, meta, capabilities, allow-task.
  * Signals:
  *   void     progress     (McpCall *, double progress, double total, const char *message)
- *   void     log-message  (McpCall *, const char *level, const char *logger, JsonNode *data)
+ *   void     log-message  (McpCall *, McpLogLevel level, const char *logger, JsonNode *data)
  *   void     task-changed (McpCall *, const char *id, const char *status, const char *message)
  *   gboolean question     (McpCall *, McpInquiry *)
  */
@@ -30,7 +30,7 @@ void mcp_call_set_timeout (McpCall *self, double seconds);
 MCP_AVAILABLE_IN_ALL
 void mcp_call_set_stall_timeout (McpCall *self, double seconds);
 MCP_AVAILABLE_IN_ALL
-void mcp_call_set_log_level (McpCall *self, const char *level);
+void mcp_call_set_log_level (McpCall *self, McpLogLevel level);
 MCP_AVAILABLE_IN_ALL
 void mcp_call_set_meta (McpCall *self, JsonNode *meta);
 MCP_AVAILABLE_IN_ALL

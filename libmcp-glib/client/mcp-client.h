@@ -41,7 +41,7 @@ GType mcp_list_kind_get_type (void);
  * Signals:
  *   void     list-changed     (McpClient *, McpListKind)   RESOURCES stands for templates too
  *   void     resource-updated (McpClient *, const char *uri)
- *   void     log-message      (McpClient *, const char *level, const char *logger, JsonNode *data)
+ *   void     log-message      (McpClient *, McpLogLevel level, const char *logger, JsonNode *data)
  *   void     notification     (McpClient *, const char *method, JsonNode *params)   any other
  *   void     stderr-line      (McpClient *, const char *line)
  *   gboolean question         (McpClient *, McpInquiry *)   those that no McpCall took
