@@ -26,6 +26,7 @@ struct _McpJsonDocument
   gsize n_unused;
   gsize block_size;
   GSList *blocks;
+  gsize block_bytes; /* the size of all of those */
 };
 
 McpJsonDocument *mcp_json_document_new (const char *text, gsize length);

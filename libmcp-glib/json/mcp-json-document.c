@@ -22,6 +22,7 @@ mcp_json_document_new (const char *text, gsize length)
   self->n_unused = block_size;
   self->block_size = block_size;
   self->blocks = NULL;
+  self->block_bytes = 0;
   self->text = self->unused + block_size;
   self->length = length;
 
@@ -58,11 +59,13 @@ mcp_json_document_alloc_block (McpJsonDocument *self, gsize size)
   if (size > self->block_size)
     {
       block = g_malloc (size);
+      self->block_bytes += size;
     }
   else
     {
       self->block_size = MIN (2 * self->block_size, BLOCK_MAX);
       block = g_malloc (self->block_size);
+      self->block_bytes += self->block_size;
       self->unused = block + size;
       self->n_unused = self->block_size - size;
     }

@@ -1,0 +1,381 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Coercion and defaults.
+ *
+ * Each is a pass of its own, which only proposes changes: the evaluator has the last word, and a
+ * journal takes back whatever it does not accept. */
+
+#include "config.h"
+
+#include "json/mcp-schema-run-private.h"
+
+typedef enum
+{
+  PASS_COERCE,
+  /* Also keeps what brings a value closer to a branch, so that only real faults are reported. */
+  PASS_COERCE_FOR_REPORT,
+  PASS_FILL_DEFAULTS,
+} Pass;
+
+/* An entry of the journal. Swapping @target and @other undoes it, and doing so again redoes it. */
+typedef struct _Change
+{
+  struct _Change *next;
+  McpJson *target;
+  McpJson other;
+} Change;
+
+/* A default that is being filled in. */
+typedef struct _Expansion
+{
+  const struct _Expansion *outer;
+  const McpJson *default_value;
+} Expansion;
+
+typedef struct
+{
+  McpSchemaRun run; /* first, so that a visit can get back to the rest */
+  McpJsonDocument *document;
+  guint max_values;
+  Pass pass;
+  Change *journal; /* newest first */
+  const Expansion *expanding;
+} Adapter;
+
+static gboolean adapt (McpSchemaRun *run, const McpSchemaNode *node, const McpSchemaPlace *place);
+
+static void
+remember (Adapter *self, McpJson *target)
+{
+  Change *change = mcp_json_document_alloc (self->document, sizeof *change);
+
+  *change = (Change){ self->journal, target, *target };
+  self->journal = change;
+
+  if (++self->document->n_values > self->max_values)
+    mcp_schema_give_up (&self->run, "conversions and defaults passed the limit on values");
+}
+
+/* Swaps each change of @from, up to @stop, and moves it to @to. Returns how many there were. */
+static guint
+replay (Change **from, const Change *stop, Change **to)
+{
+  guint count = 0;
+
+  for (; *from != stop; count++)
+    {
+      Change *change = *from;
+      McpJson current = *change->target;
+
+      *change->target = change->other;
+      change->other = current;
+
+      *from = change->next;
+      change->next = *to;
+      *to = change;
+    }
+
+  return count;
+}
+
+static void
+undo_all (Adapter *self)
+{
+  Change *undone = NULL;
+
+  replay (&self->journal, NULL, &undone);
+}
+
+static void
+convert_string (Adapter *self, const McpSchemaNode *node, const McpSchemaPlace *place)
+{
+  g_autoptr (McpJsonDocument) parsed = NULL;
+  McpJson *value = place->value;
+  guint depth_left = MCP_JSON_DEFAULT_DEPTH;
+
+  if (mcp_schema_types_allow (node->possible_types, value) ||
+      !mcp_schema_spend (&self->run, 8 + value->length / 2))
+    return;
+
+  for (const McpSchemaPlace *outer = place->outer; outer != NULL && depth_left > 1;
+       outer = outer->outer)
+    depth_left--;
+
+  parsed =
+      mcp_json_document_parse (value->string, value->length, MCP_JSON_FLAGS_NONE, depth_left, NULL);
+  if (parsed == NULL || parsed->has_nul ||
+      !mcp_schema_types_allow (node->possible_types, &parsed->root))
+    return;
+
+  remember (self, value);
+  mcp_json_replace (value, mcp_json_document_copy (self->document, &parsed->root, value->offset));
+}
+
+static gboolean
+is_expanding (const Adapter *self, const McpJson *default_value)
+{
+  for (const Expansion *expansion = self->expanding; expansion != NULL;
+       expansion = expansion->outer)
+    if (expansion->default_value == default_value)
+      return TRUE;
+
+  return FALSE;
+}
+
+static void
+add_default (Adapter *self, const McpSchemaNode *property, const McpSchemaPlace *place)
+{
+  McpJson *object = place->value;
+  const McpJson *name = property->definition;
+  Expansion expansion = { self->expanding, property->default_value };
+  gsize allocated = self->document->block_bytes;
+  McpJson *last = object->children;
+  McpJson *member;
+
+  /* Generators often write "default": null for a property that cannot be null. */
+  if (self->run.limit != NULL || is_expanding (self, property->default_value) ||
+      !mcp_schema_test (&self->run, property,
+                        &(McpSchemaPlace){ place, (McpJson *) property->default_value }))
+    return;
+
+  member = mcp_json_document_copy (self->document, property->default_value, object->offset);
+  member->key = mcp_json_document_copy_text (self->document, name->key, name->key_length);
+  member->key_length = name->key_length;
+  member->has_nul |= name->has_nul;
+  self->document->has_nul |= member->has_nul;
+  mcp_schema_spend (&self->run, (self->document->block_bytes - allocated) / 8);
+
+  while (last != NULL && last->next != NULL)
+    last = last->next;
+
+  remember (self, object);
+  object->length++;
+  if (last != NULL)
+    remember (self, last);
+  *(last != NULL ? &last->next : &object->children) = member;
+
+  /* A default of {} takes the defaults of its own properties. */
+  self->expanding = &expansion;
+  adapt (&self->run, property, &(McpSchemaPlace){ place, member });
+  self->expanding = expansion.outer;
+}
+
+static void
+add_defaults (Adapter *self, const McpSchemaNode *node, const McpSchemaPlace *place)
+{
+  for (guint i = 0; i < mcp_schema_count (node->properties) && mcp_schema_spend (&self->run, 1);
+       i++)
+    {
+      const McpSchemaNode *property = node->properties->pdata[i];
+      const McpJson *name = property->definition;
+
+      if (property->default_value != NULL &&
+          mcp_schema_find_member (&self->run, place->value, name->key, name->key_length) == NULL)
+        add_default (self, property, place);
+    }
+}
+
+/* The first branch that matches, or NULL if none does or, for oneOf, more than one. */
+static const McpSchemaNode *
+find_match (McpSchemaRun *run,
+            const GPtrArray *branches,
+            gboolean exclusive,
+            const McpSchemaPlace *place)
+{
+  const McpSchemaNode *match = NULL;
+
+  for (guint i = 0; i < branches->len && (exclusive || match == NULL) && run->limit == NULL; i++)
+    if (mcp_schema_test (run, branches->pdata[i], place))
+      {
+        if (match != NULL)
+          return NULL;
+        match = branches->pdata[i];
+      }
+
+  return match;
+}
+
+/* Makes the value fit the branch that needs the fewest conversions, if any can be made to fit. */
+static void
+coerce_to_branch (Adapter *self,
+                  const GPtrArray *branches,
+                  gboolean exclusive,
+                  const McpSchemaPlace *place)
+{
+  Change *before = self->journal;
+  Change *best = NULL;
+  guint fewest = G_MAXUINT;
+
+  for (guint i = 0; i < branches->len && fewest > 1 && self->run.limit == NULL; i++)
+    {
+      Change *undone = NULL;
+      gboolean fits;
+      guint count;
+
+      adapt (&self->run, branches->pdata[i], place);
+      fits = self->journal != before && mcp_schema_test (&self->run, branches->pdata[i], place) &&
+             (!exclusive || find_match (&self->run, branches, TRUE, place) != NULL);
+
+      count = replay (&self->journal, before, &undone);
+      if (fits && count < fewest)
+        {
+          best = undone;
+          fewest = count;
+        }
+    }
+
+  replay (&best, NULL, &self->journal);
+}
+
+static void
+adapt_to_branches (Adapter *self,
+                   const GPtrArray *branches,
+                   gboolean exclusive,
+                   const McpSchemaPlace *place)
+{
+  const McpSchemaNode *branch = find_match (&self->run, branches, exclusive, place);
+
+  if (branch == NULL && self->pass == PASS_COERCE_FOR_REPORT)
+    branch = mcp_schema_guess_branch (&self->run, branches, place->value);
+
+  if (branch != NULL)
+    adapt (&self->run, branch, place);
+  else if (self->pass != PASS_FILL_DEFAULTS)
+    coerce_to_branch (self, branches, exclusive, place);
+}
+
+/* "if", "not" and "contains" only ask questions, so they never change anything. */
+static void
+adapt_to_logic (Adapter *self, const McpSchemaNode *node, const McpSchemaPlace *place)
+{
+  McpSchemaRun *run = &self->run;
+
+  adapt (run, node->ref, place);
+  adapt (run, mcp_schema_follow_dynamic_ref (run, node), place);
+
+  for (guint i = 0; i < mcp_schema_count (node->all_of); i++)
+    adapt (run, node->all_of->pdata[i], place);
+
+  if (node->any_of != NULL)
+    adapt_to_branches (self, node->any_of, FALSE, place);
+  if (node->one_of != NULL)
+    adapt_to_branches (self, node->one_of, TRUE, place);
+  if (node->condition != NULL)
+    adapt (run, mcp_schema_test (run, node->condition, place) ? node->then : node->otherwise,
+           place);
+
+  for (guint i = 0;
+       i < mcp_schema_count (node->dependent_schemas) && place->value->kind == MCP_JSON_OBJECT; i++)
+    {
+      const McpSchemaNode *dependent = node->dependent_schemas->pdata[i];
+
+      if (mcp_schema_find_member (run, place->value, dependent->definition->key,
+                                  dependent->definition->key_length) != NULL)
+        adapt (run, dependent, place);
+    }
+}
+
+static void
+adapt_unevaluated (McpSchemaRun *run, const McpSchemaNode *node, const McpSchemaPlace *place)
+{
+  const McpSchemaNode *rest = mcp_schema_get_unevaluated (node, place->value);
+  McpSchemaPlace inner = { place, mcp_json_first (place->value) };
+  g_autofree guint8 *seen = NULL;
+
+  if (rest == NULL || rest->types == 0 || inner.value == NULL)
+    return;
+
+  seen = g_malloc0 (place->value->length);
+  if (!mcp_schema_evaluate_keywords (run, node, place, seen))
+    return;
+
+  for (; inner.value != NULL; inner.value = inner.value->next, inner.index++)
+    if (!seen[inner.index])
+      adapt (run, rest, &inner);
+}
+
+/* An McpSchemaVisit that stops the walk only at a limit. @node may be NULL. */
+static gboolean
+adapt (McpSchemaRun *run, const McpSchemaNode *node, const McpSchemaPlace *place)
+{
+  Adapter *self = (Adapter *) run;
+  McpJson *value = place->value;
+  McpSchemaScope scope;
+
+  if (node == NULL ||
+      value->kind < (self->pass == PASS_FILL_DEFAULTS ? MCP_JSON_ARRAY : MCP_JSON_STRING))
+    return mcp_schema_spend (run, 1);
+  if (self->pass != PASS_FILL_DEFAULTS && mcp_schema_test (run, node, place))
+    return TRUE;
+  if (!mcp_schema_enter (run, &scope, node))
+    return FALSE;
+
+  if (value->kind == MCP_JSON_STRING)
+    convert_string (self, node, place);
+
+  if (node->uses & (MCP_SCHEMA_USES_ARRAY | MCP_SCHEMA_USES_OBJECT))
+    mcp_schema_visit_children (run, node, place, NULL, adapt);
+  if (self->pass == PASS_FILL_DEFAULTS && value->kind == MCP_JSON_OBJECT)
+    add_defaults (self, node, place);
+  if (node->uses & MCP_SCHEMA_USES_LOGIC)
+    adapt_to_logic (self, node, place);
+  adapt_unevaluated (run, node, place);
+
+  run->scope = scope.outer;
+  return TRUE;
+}
+
+/* Tells whether the pass changed the value into a valid one. If not, nothing has changed. */
+static gboolean
+run_pass (Adapter *self, Pass pass, const McpSchemaNode *root, const McpSchemaPlace *place)
+{
+  Change *before = self->journal;
+  Change *undone = NULL;
+
+  self->pass = pass;
+  adapt (&self->run, root, place);
+
+  if (self->journal != before && mcp_schema_test (&self->run, root, place) &&
+      self->run.limit == NULL)
+    return TRUE;
+
+  replay (&self->journal, before, &undone);
+  return FALSE;
+}
+
+char *
+mcp_schema_adapt (McpSchemaRun *run,
+                  McpSchema *schema,
+                  McpJsonDocument *document,
+                  const McpSchemaPlace *place,
+                  McpSchemaFlags flags,
+                  gboolean valid,
+                  const McpJson **culprit)
+{
+  Adapter self = { *run, document, document->n_values + 4 * MCP_JSON_MAX_VALUES };
+  char *faults = NULL;
+
+  if (!valid && (flags & MCP_SCHEMA_FLAGS_COERCE))
+    valid = run_pass (&self, PASS_COERCE, schema->root, place);
+
+  if (valid && (flags & MCP_SCHEMA_FLAGS_FILL_DEFAULTS) && schema->has_defaults)
+    run_pass (&self, PASS_FILL_DEFAULTS, schema->root, place);
+
+  /* A limit that is reached from here on only makes the explanation shorter. */
+  run->limit = self.run.limit;
+
+  if (!valid && run->limit == NULL)
+    {
+      self.run.work_left = run->work_left;
+      self.pass = PASS_COERCE_FOR_REPORT;
+      if (flags & MCP_SCHEMA_FLAGS_COERCE)
+        adapt (&self.run, schema->root, place);
+      faults = mcp_schema_explain (run, schema->root, place, culprit);
+      run->limit = NULL;
+    }
+
+  if (!valid || run->limit != NULL)
+    undo_all (&self);
+
+  return faults;
+}
