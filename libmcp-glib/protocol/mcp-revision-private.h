@@ -47,6 +47,7 @@ typedef enum
 
   MCP_HAS_ELICITATION_ID = MCP_BETWEEN (2025_11_25, 2025_11_25),
   MCP_HAS_ICONS = MCP_SINCE (2025_11_25),
+  MCP_HAS_PRIMING_EVENT = MCP_BETWEEN (2025_11_25, 2025_11_25),
   MCP_HAS_URL_ELICITATION = MCP_SINCE (2025_11_25),
 
   /* Structured content and output schemas that are not objects */

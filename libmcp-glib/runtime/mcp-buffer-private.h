@@ -16,9 +16,11 @@ typedef struct
   gsize length;
 } McpBuffer;
 
+MCP_PRIVATE_API
 void mcp_buffer_make_room (McpBuffer *self, gsize room);
 /* Gives back the memory that the content does not need. */
 void mcp_buffer_trim (McpBuffer *self);
+MCP_PRIVATE_API
 void mcp_buffer_clear (McpBuffer *self);
 
 static inline char *

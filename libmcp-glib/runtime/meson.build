@@ -18,6 +18,7 @@ headers = [
   'mcp-error.h',
 ]
 private_headers = [
+  'mcp-buffer-private.h',
   'mcp-child-private.h',
   'mcp-log-private.h',
   'mcp-timer-private.h',

@@ -45,7 +45,6 @@ claim (GError **error)
 
   /* GLib allows one log writer for each process, which is the application's to choose. The
    * default one prints through the C library, so that is where blocking is taken out. */
-  g_log_writer_default_set_use_stderr (TRUE);
   mcp_log_capture_stderr ();
 
   if ((fd = open ("/dev/null", O_RDONLY | O_CLOEXEC)) >= 0)
