@@ -52,7 +52,7 @@ remember (Adapter *self, McpJson *target)
   *change = (Change){ self->journal, target, *target };
   self->journal = change;
 
-  if (++self->document->n_values > self->max_values)
+  if (self->document->n_values > self->max_values)
     mcp_schema_give_up (&self->run, "conversions and defaults passed the limit on values");
 }
 
@@ -91,6 +91,7 @@ convert_string (Adapter *self, const McpSchemaNode *node, const McpSchemaPlace *
 {
   g_autoptr (McpJsonDocument) parsed = NULL;
   McpJson *value = place->value;
+  McpJson *converted;
   guint depth_left = MCP_JSON_DEFAULT_DEPTH;
 
   if (mcp_schema_types_allow (node->possible_types, value) ||
@@ -107,8 +108,9 @@ convert_string (Adapter *self, const McpSchemaNode *node, const McpSchemaPlace *
       !mcp_schema_types_allow (node->possible_types, &parsed->root))
     return;
 
+  converted = mcp_json_document_copy (self->document, &parsed->root, value->offset);
   remember (self, value);
-  mcp_json_replace (value, mcp_json_document_copy (self->document, &parsed->root, value->offset));
+  mcp_json_replace (value, converted);
 }
 
 static gboolean
@@ -352,7 +354,7 @@ mcp_schema_adapt (McpSchemaRun *run,
                   gboolean valid,
                   const McpJson **culprit)
 {
-  Adapter self = { *run, document, document->n_values + 4 * MCP_JSON_MAX_VALUES };
+  Adapter self = { *run, document, document->n_values + MCP_JSON_MAX_VALUES };
   char *faults = NULL;
 
   if (!valid && (flags & MCP_SCHEMA_FLAGS_COERCE))
@@ -367,6 +369,7 @@ mcp_schema_adapt (McpSchemaRun *run,
   if (!valid && run->limit == NULL)
     {
       self.run.work_left = run->work_left;
+      self.max_values = document->n_values + MCP_JSON_MAX_VALUES;
       self.pass = PASS_COERCE_FOR_REPORT;
       if (flags & MCP_SCHEMA_FLAGS_COERCE)
         adapt (&self.run, schema->root, place);

@@ -27,7 +27,7 @@ evaluate_number (McpSchemaRun *run, const McpSchemaNode *node, const McpSchemaPl
   if (node->exclusive_maximum != NULL &&
       mcp_schema_compare_numbers (value, node->exclusive_maximum) >= 0)
     return mcp_schema_fail (run, MCP_SCHEMA_FAULT_EXCLUSIVE_MAXIMUM, node, place);
-  if (node->multiple_of != NULL && !mcp_schema_is_multiple (value, node->multiple_of))
+  if (node->multiple_of != NULL && !mcp_schema_is_multiple (run, value, node->multiple_of))
     return mcp_schema_fail (run, MCP_SCHEMA_FAULT_MULTIPLE, node, place);
 
   return TRUE;

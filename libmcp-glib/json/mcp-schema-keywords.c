@@ -202,7 +202,7 @@ get_pattern (McpSchemaCompiler *compiler, const McpJson *owner, const char *sour
 
   if (pattern != NULL)
     return pattern;
-  if (!mcp_schema_compiler_spend (compiler, 2000 + 50 * length))
+  if (!mcp_schema_compiler_spend (compiler, 10000 + 50 * length))
     return NULL;
 
   pattern = mcp_schema_pattern_new (source, length, &error);

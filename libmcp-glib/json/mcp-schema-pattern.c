@@ -16,6 +16,7 @@
 struct _McpSchemaPattern
 {
   char *translation;
+  gsize size;
   gsize reach;
   GRegex *attempts[N_ATTEMPTS]; /* all but the first are compiled on demand */
 };
@@ -37,6 +38,7 @@ mcp_schema_pattern_new (const char *source, gsize length, GError **error)
   McpSchemaPattern *self = g_new0 (McpSchemaPattern, 1);
   g_autoptr (GError) refusal = NULL;
 
+  self->size = length;
   self->translation = mcp_schema_translate_pattern (source, length, &self->reach, error);
   if (self->translation != NULL && (self->attempts[0] = compile (self, 0, &refusal)) != NULL)
     return self;
@@ -79,11 +81,12 @@ get_attempt (McpSchemaPattern *self, guint attempt)
 gboolean
 mcp_schema_pattern_match (McpSchemaPattern *self, McpSchemaRun *run, const char *text, gsize length)
 {
+  /* One step of PCRE's can read far ahead in the text, and search a long class. */
+  gint64 weight = (gint64) (1 + MIN (self->reach, length) / 64) * (gint64) (1 + self->size / 512);
+
   for (guint attempt = 0; attempt < N_ATTEMPTS; attempt++)
     {
-      gint64 cost =
-          (gint64) (MATCH_LIMIT (attempt) / 4) * (gint64) (1 + MIN (self->reach, length) / 64) +
-          (gint64) length / 8;
+      gint64 cost = MATCH_LIMIT (attempt) / 4 * weight + (gint64) length / 8;
       g_autoptr (GError) error = NULL;
       GRegex *regex;
       gboolean found;

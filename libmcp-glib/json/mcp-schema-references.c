@@ -249,6 +249,9 @@ resolve (McpSchemaCompiler *compiler, McpSchemaReference reference)
     return refuse_keyword (compiler, MCP_SCHEMA_ERROR_UNSUPPORTED, reference.keyword,
                            "is outside the schema; copy what it names into $defs");
 
+  if (!mcp_schema_compiler_spend (compiler, g_hash_table_size (resource->anchors) / 4))
+    return FALSE;
+
   if (*fragment != '\0' && *fragment != '/')
     target = g_hash_table_lookup (resource->anchors, fragment);
   else if (!follow_pointer (compiler, resource->root, fragment, &target))

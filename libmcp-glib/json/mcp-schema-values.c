@@ -44,13 +44,17 @@ mcp_schema_compare_numbers (const McpJson *a, const McpJson *b)
 }
 
 gboolean
-mcp_schema_is_multiple (const McpJson *value, const McpJson *divisor)
+mcp_schema_is_multiple (McpSchemaRun *run, const McpJson *value, const McpJson *divisor)
 {
   double quotient = to_double (value) / to_double (divisor);
   gint64 left, right;
 
   if (mcp_json_as_integer (value, &left) && mcp_json_as_integer (divisor, &right))
     return left % right == 0;
+
+  /* fmod() takes time for each bit of the quotient. */
+  if (!mcp_schema_spend (run, fabs (quotient) < 0x1p64 ? 4 : 256))
+    return FALSE;
   if (fmod (to_double (value), to_double (divisor)) == 0)
     return TRUE;
   if (to_double (divisor) == floor (to_double (divisor)))

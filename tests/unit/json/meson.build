@@ -1,4 +1,15 @@
-foreach name : ['reader', 'writer', 'round-trip', 'schema-suite']
+json_tests = [
+  'reader',
+  'round-trip',
+  'schema-adapt',
+  'schema-errors',
+  'schema-limits',
+  'schema-patterns',
+  'schema-suite',
+  'writer',
+]
+
+foreach name : json_tests
   exe = executable(
     'test-' + name,
     'test-' + name + '.c',

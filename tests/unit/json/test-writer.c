@@ -2,7 +2,6 @@
 
 #include "json/mcp-json-private.h"
 
-#include <locale.h>
 #include <math.h>
 
 static void
@@ -139,7 +138,6 @@ test_canonical (void)
 int
 main (int argc, char **argv)
 {
-  setlocale (LC_ALL, "");
   g_test_init (&argc, &argv, NULL);
 
   g_test_add_func ("/json/writer/strings", test_strings);
