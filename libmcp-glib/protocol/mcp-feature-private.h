@@ -25,12 +25,15 @@ struct _McpFeatureClass
 
   /* Checks the shape of a definition that came from JSON, and fills fields from it. */
   gboolean (*load) (McpFeature *self, GError **error);
-  /* Optional, like the rest. */
+  /* The rest are optional. */
   gboolean (*prepare) (McpFeature *self, GError **error);
   const char *(*get_key) (McpFeature *self);
   /* Rewrites a copy of the definition for an old revision. */
   void (*degrade) (McpFeature *self, JsonObject *definition, McpRevision revision);
 };
+
+#define MCP_FEATURE_GET_CLASS(object) \
+  G_TYPE_INSTANCE_GET_CLASS ((object), MCP_TYPE_FEATURE, McpFeatureClass)
 
 /* @type is MCP_TYPE_TOOL, MCP_TYPE_RESOURCE or MCP_TYPE_PROMPT. */
 MCP_PRIVATE_API

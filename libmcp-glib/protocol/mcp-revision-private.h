@@ -46,12 +46,16 @@ typedef enum
   MCP_HAS_VERSION_HEADER = MCP_SINCE (2025_06_18),
 
   MCP_HAS_ELICITATION_ID = MCP_BETWEEN (2025_11_25, 2025_11_25),
+  /* Choices with titles ("oneOf") and multiple choices in forms */
+  MCP_HAS_FORM_CHOICES = MCP_SINCE (2025_11_25),
   MCP_HAS_ICONS = MCP_SINCE (2025_11_25),
   MCP_HAS_PRIMING_EVENT = MCP_BETWEEN (2025_11_25, 2025_11_25),
   MCP_HAS_URL_ELICITATION = MCP_SINCE (2025_11_25),
 
   /* Structured content and output schemas that are not objects */
   MCP_HAS_ANY_STRUCTURED_CONTENT = MCP_SINCE (2026_07_28),
+  /* true and false as the schema of a tool's property */
+  MCP_HAS_BOOLEAN_SCHEMAS = MCP_SINCE (2026_07_28),
 } McpRevisionTrait;
 
 static inline gboolean

@@ -54,11 +54,25 @@ const McpToolHeader *mcp_tool_get_headers (McpTool *self, guint *n_headers);
 /* The argument that @header mirrors, or NULL if it is absent. */
 MCP_PRIVATE_API
 const McpJson *mcp_tool_header_find (const McpToolHeader *header, const McpJson *arguments);
-void mcp_tool_scan_headers (McpTool *self);
 
 /* Translated sentences on what some hosts refuse in the definition; empty if there is nothing.
  * @exposed_name is the name that clients see, or NULL for the tool's own. */
 MCP_PRIVATE_API
 GStrv mcp_tool_lint (McpTool *self, const char *exposed_name);
+
+/* Between the files that make up McpTool. */
+
+/* @path holds the names that lead to @schema, and is NULL-terminated; @direct says that each is a
+ * key of "properties", with no other keyword on the way. Returns whether to go on. */
+typedef gboolean (*McpSchemaVisitor) (JsonObject *schema,
+                                      GPtrArray *path,
+                                      gboolean direct,
+                                      gpointer data);
+
+/* Visits the input schema and every schema in it. Returns FALSE if @visitor stopped that. */
+gboolean mcp_tool_visit_input_schema (McpTool *self, McpSchemaVisitor visitor, gpointer data);
+gboolean mcp_tool_prepare_schemas (McpFeature *feature, GError **error);
+void mcp_tool_degrade (McpFeature *feature, JsonObject *definition, McpRevision revision);
+void mcp_tool_scan_headers (McpTool *self);
 
 G_END_DECLS

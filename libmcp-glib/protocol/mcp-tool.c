@@ -1,0 +1,423 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "config.h"
+
+#include "protocol/mcp-node-private.h"
+#include "protocol/mcp-tool-private.h"
+
+/**
+ * McpTool:
+ *
+ * The definition of a tool: a function that a model can call.
+ *
+ * ```c
+ * g_autoptr (McpTool) tool = mcp_tool_new ("greet", "Greets someone",
+ *     "{\"type\": \"object\", \"properties\": {\"name\": {\"type\": \"string\"}}}");
+ *
+ * mcp_tool_set_hints (tool, MCP_TOOL_HINTS_READ_ONLY);
+ * ```
+ *
+ * The schemas are compiled when the tool is added to a server, which is also when a mistake in
+ * them is reported.
+ */
+
+struct _McpToolClass
+{
+  McpFeatureClass parent_class;
+};
+
+enum
+{
+  PROP_HINTS = 1,
+  PROP_IDEMPOTENCY,
+  PROP_VALIDATE,
+  N_PROPS
+};
+
+static GParamSpec *properties[N_PROPS];
+
+/* Each hint is the opposite of its annotation's default. */
+static const struct
+{
+  McpToolHints hint;
+  const char *annotation;
+  gboolean value;
+} hint_annotations[] = {
+  { MCP_TOOL_HINTS_READ_ONLY, "readOnlyHint", TRUE },
+  { MCP_TOOL_HINTS_IDEMPOTENT, "idempotentHint", TRUE },
+  { MCP_TOOL_HINTS_NON_DESTRUCTIVE, "destructiveHint", FALSE },
+  { MCP_TOOL_HINTS_CLOSED_WORLD, "openWorldHint", FALSE },
+};
+
+G_DEFINE_FLAGS_TYPE (McpToolHints,
+                     mcp_tool_hints,
+                     G_DEFINE_ENUM_VALUE (MCP_TOOL_HINTS_NONE, "none"),
+                     G_DEFINE_ENUM_VALUE (MCP_TOOL_HINTS_READ_ONLY, "read-only"),
+                     G_DEFINE_ENUM_VALUE (MCP_TOOL_HINTS_IDEMPOTENT, "idempotent"),
+                     G_DEFINE_ENUM_VALUE (MCP_TOOL_HINTS_NON_DESTRUCTIVE, "non-destructive"),
+                     G_DEFINE_ENUM_VALUE (MCP_TOOL_HINTS_CLOSED_WORLD, "closed-world"))
+
+G_DEFINE_FINAL_TYPE (McpTool, mcp_tool, MCP_TYPE_FEATURE)
+
+static gboolean
+mcp_tool_load (McpFeature *feature, GError **error)
+{
+  static const char *const objects[] = { "inputSchema", "outputSchema", "annotations" };
+  McpTool *self = MCP_TOOL (feature);
+  JsonObject *annotations = mcp_object_get_object (feature->definition, "annotations");
+
+  for (gsize i = 0; i < G_N_ELEMENTS (objects); i++)
+    if (json_object_has_member (feature->definition, objects[i]) &&
+        mcp_object_get_object (feature->definition, objects[i]) == NULL)
+      return mcp_set_invalid_data (error, "\"%s\" must be an object", objects[i]);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (hint_annotations); i++)
+    if (mcp_object_has_boolean (annotations, hint_annotations[i].annotation,
+                                hint_annotations[i].value))
+      self->hints |= hint_annotations[i].hint;
+
+  mcp_tool_scan_headers (self);
+  return TRUE;
+}
+
+static void
+mcp_tool_get_property (GObject *object, guint prop_id, GValue *value, GParamSpec *pspec)
+{
+  McpTool *self = MCP_TOOL (object);
+
+  switch (prop_id)
+    {
+    case PROP_HINTS:
+      g_value_set_flags (value, self->hints);
+      break;
+    case PROP_IDEMPOTENCY:
+      g_value_set_boolean (value, self->idempotency);
+      break;
+    case PROP_VALIDATE:
+      g_value_set_boolean (value, self->validate);
+      break;
+    default:
+      G_OBJECT_WARN_INVALID_PROPERTY_ID (object, prop_id, pspec);
+    }
+}
+
+static void
+mcp_tool_set_property (GObject *object, guint prop_id, const GValue *value, GParamSpec *pspec)
+{
+  McpTool *self = MCP_TOOL (object);
+
+  switch (prop_id)
+    {
+    case PROP_HINTS:
+      mcp_tool_set_hints (self, g_value_get_flags (value));
+      break;
+    case PROP_IDEMPOTENCY:
+      mcp_tool_set_idempotency (self, g_value_get_boolean (value));
+      break;
+    case PROP_VALIDATE:
+      mcp_tool_set_validate (self, g_value_get_boolean (value));
+      break;
+    default:
+      G_OBJECT_WARN_INVALID_PROPERTY_ID (object, prop_id, pspec);
+    }
+}
+
+static void
+mcp_tool_finalize (GObject *object)
+{
+  McpTool *self = MCP_TOOL (object);
+
+  g_clear_object (&self->input_validator);
+  g_clear_object (&self->output_validator);
+  g_clear_error (&self->input_error);
+  g_clear_error (&self->output_error);
+  g_clear_pointer (&self->headers, g_array_unref);
+  g_clear_error (&self->header_error);
+
+  G_OBJECT_CLASS (mcp_tool_parent_class)->finalize (object);
+}
+
+static void
+mcp_tool_class_init (McpToolClass *klass)
+{
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
+  McpFeatureClass *feature_class = &klass->parent_class;
+  const GParamFlags flags = G_PARAM_READWRITE | G_PARAM_EXPLICIT_NOTIFY | G_PARAM_STATIC_STRINGS;
+
+  object_class->get_property = mcp_tool_get_property;
+  object_class->set_property = mcp_tool_set_property;
+  object_class->finalize = mcp_tool_finalize;
+
+  feature_class->load = mcp_tool_load;
+  feature_class->prepare = mcp_tool_prepare_schemas;
+  feature_class->degrade = mcp_tool_degrade;
+
+  /**
+   * McpTool:hints:
+   *
+   * What the tool says about its effects.
+   */
+  properties[PROP_HINTS] =
+      g_param_spec_flags ("hints", NULL, NULL, MCP_TYPE_TOOL_HINTS, MCP_TOOL_HINTS_NONE, flags);
+
+  /**
+   * McpTool:idempotency:
+   *
+   * Whether the tool has an optional `idempotency_key` argument, with which a model can repeat
+   * a call without repeating its effect. The argument joins the input schema when the tool is
+   * added to a server.
+   */
+  properties[PROP_IDEMPOTENCY] = g_param_spec_boolean ("idempotency", NULL, NULL, FALSE, flags);
+
+  /**
+   * McpTool:validate:
+   *
+   * Whether a server checks arguments and structured results against the schemas. Turn it off
+   * to pass on another server's tool whose schemas cannot be compiled.
+   */
+  properties[PROP_VALIDATE] = g_param_spec_boolean ("validate", NULL, NULL, TRUE, flags);
+
+  g_object_class_install_properties (object_class, N_PROPS, properties);
+}
+
+static void
+mcp_tool_init (McpTool *self)
+{
+  self->validate = TRUE;
+}
+
+static void
+set_schema (McpTool *self, const char *member, const char *text, GError **problem)
+{
+  JsonObject *definition = self->parent_instance.definition;
+  g_autoptr (JsonNode) schema = NULL;
+
+  g_clear_error (problem);
+  json_object_remove_member (definition, member);
+
+  if (text == NULL)
+    return;
+
+  schema = mcp_json_parse (text, -1, problem);
+  if (schema == NULL)
+    g_prefix_error (problem, "%s: ", member);
+  else if (!JSON_NODE_HOLDS_OBJECT (schema))
+    mcp_set_invalid_data (problem, "\"%s\" must be an object", member);
+  else
+    json_object_set_member (definition, member, g_steal_pointer (&schema));
+}
+
+/**
+ * mcp_tool_new:
+ * @name: the name that a model calls the tool by
+ * @description: (nullable): what the tool does, written for a model
+ * @input_schema: (nullable): the text of a JSON Schema for the arguments, or %NULL if the tool
+ *   takes none
+ *
+ * Defines a tool.
+ *
+ * Returns: (transfer full): a new tool
+ */
+McpTool *
+mcp_tool_new (const char *name, const char *description, const char *input_schema)
+{
+  McpTool *self;
+
+  g_return_val_if_fail (name != NULL, NULL);
+
+  self = g_object_new (MCP_TYPE_TOOL, "name", name, "description", description, NULL);
+  set_schema (self, "inputSchema", input_schema, &self->input_error);
+  mcp_tool_scan_headers (self);
+
+  return self;
+}
+
+/**
+ * mcp_tool_new_from_json:
+ * @definition: an item of the result of `tools/list`
+ * @error: return location for an error
+ *
+ * Defines a tool from a copy of @definition. One of the wrong shape gives
+ * %G_IO_ERROR_INVALID_DATA.
+ *
+ * Returns: (transfer full): a new tool, or %NULL on error
+ */
+McpTool *
+mcp_tool_new_from_json (JsonNode *definition, GError **error)
+{
+  g_return_val_if_fail (definition != NULL, NULL);
+
+  return mcp_feature_new_from_node (MCP_TYPE_TOOL, definition, error);
+}
+
+/**
+ * mcp_tool_get_input_schema:
+ * @self: a tool
+ *
+ * Gets the schema of the arguments, which must not be changed.
+ *
+ * Returns: (transfer none) (nullable): an object, or %NULL if the tool was defined without one
+ *   and no server has it yet
+ */
+JsonNode *
+mcp_tool_get_input_schema (McpTool *self)
+{
+  g_return_val_if_fail (MCP_IS_TOOL (self), NULL);
+
+  return json_object_get_member (self->parent_instance.definition, "inputSchema");
+}
+
+/**
+ * mcp_tool_get_output_schema:
+ * @self: a tool
+ *
+ * Gets the schema of the structured result, which must not be changed.
+ *
+ * Returns: (transfer none) (nullable): an object, if the tool has such a schema
+ */
+JsonNode *
+mcp_tool_get_output_schema (McpTool *self)
+{
+  g_return_val_if_fail (MCP_IS_TOOL (self), NULL);
+
+  return json_object_get_member (self->parent_instance.definition, "outputSchema");
+}
+
+/**
+ * mcp_tool_set_output_schema:
+ * @self: a tool that no server has yet
+ * @output_schema: (nullable): the text of a JSON Schema
+ *
+ * Promises that each successful result has structured content that satisfies @output_schema.
+ *
+ * Revisions before 2026-07-28 allow only `"type": "object"`. Their clients see no other schema,
+ * and get such a result as text.
+ */
+void
+mcp_tool_set_output_schema (McpTool *self, const char *output_schema)
+{
+  g_return_if_fail (MCP_IS_TOOL (self));
+  g_return_if_fail (!self->parent_instance.prepared);
+
+  set_schema (self, "outputSchema", output_schema, &self->output_error);
+}
+
+/**
+ * mcp_tool_get_hints:
+ * @self: a tool
+ *
+ * Gets [property@Tool:hints].
+ *
+ * Returns: the hints
+ */
+McpToolHints
+mcp_tool_get_hints (McpTool *self)
+{
+  g_return_val_if_fail (MCP_IS_TOOL (self), MCP_TOOL_HINTS_NONE);
+
+  return self->hints;
+}
+
+/**
+ * mcp_tool_set_hints:
+ * @self: a tool that no server has yet
+ * @hints: the hints
+ *
+ * Sets [property@Tool:hints].
+ */
+void
+mcp_tool_set_hints (McpTool *self, McpToolHints hints)
+{
+  JsonObject *annotations;
+
+  g_return_if_fail (MCP_IS_TOOL (self));
+  g_return_if_fail (!self->parent_instance.prepared);
+
+  if (self->hints == hints)
+    return;
+
+  annotations = mcp_object_ensure_object (self->parent_instance.definition, "annotations");
+  for (gsize i = 0; i < G_N_ELEMENTS (hint_annotations); i++)
+    {
+      if (hints & hint_annotations[i].hint)
+        json_object_set_boolean_member (annotations, hint_annotations[i].annotation,
+                                        hint_annotations[i].value);
+      else
+        json_object_remove_member (annotations, hint_annotations[i].annotation);
+    }
+
+  self->hints = hints;
+  g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_HINTS]);
+}
+
+/**
+ * mcp_tool_get_idempotency:
+ * @self: a tool
+ *
+ * Gets [property@Tool:idempotency].
+ *
+ * Returns: whether the tool has an `idempotency_key` argument
+ */
+gboolean
+mcp_tool_get_idempotency (McpTool *self)
+{
+  g_return_val_if_fail (MCP_IS_TOOL (self), FALSE);
+
+  return self->idempotency;
+}
+
+/**
+ * mcp_tool_set_idempotency:
+ * @self: a tool that no server has yet
+ * @idempotency: whether the tool has an `idempotency_key` argument
+ *
+ * Sets [property@Tool:idempotency].
+ */
+void
+mcp_tool_set_idempotency (McpTool *self, gboolean idempotency)
+{
+  g_return_if_fail (MCP_IS_TOOL (self));
+  g_return_if_fail (!self->parent_instance.prepared);
+
+  if (self->idempotency == !!idempotency)
+    return;
+
+  self->idempotency = !!idempotency;
+  g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_IDEMPOTENCY]);
+}
+
+/**
+ * mcp_tool_get_validate:
+ * @self: a tool
+ *
+ * Gets [property@Tool:validate].
+ *
+ * Returns: whether a server checks values against the schemas
+ */
+gboolean
+mcp_tool_get_validate (McpTool *self)
+{
+  g_return_val_if_fail (MCP_IS_TOOL (self), FALSE);
+
+  return self->validate;
+}
+
+/**
+ * mcp_tool_set_validate:
+ * @self: a tool that no server has yet
+ * @validate: whether a server checks values against the schemas
+ *
+ * Sets [property@Tool:validate].
+ */
+void
+mcp_tool_set_validate (McpTool *self, gboolean validate)
+{
+  g_return_if_fail (MCP_IS_TOOL (self));
+  g_return_if_fail (!self->parent_instance.prepared);
+
+  if (self->validate == !!validate)
+    return;
+
+  self->validate = !!validate;
+  g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_VALIDATE]);
+}
