@@ -204,3 +204,9 @@ mcp_json_document_write_source (McpJsonDocument *self, const McpJson *scalar, GS
   mcp_json_append (out, start, (gsize) (end - start));
   MCP_JSON_APPEND (out, "\"");
 }
+
+gsize
+mcp_json_document_get_size (McpJsonDocument *self)
+{
+  return self->length + self->block_bytes;
+}

@@ -78,6 +78,8 @@ MCP_PRIVATE_API
 McpJson *mcp_json_document_get_root (McpJsonDocument *self);
 MCP_PRIVATE_API
 gboolean mcp_json_document_has_nul (McpJsonDocument *self);
+/* About how much memory the document holds. */
+gsize mcp_json_document_get_size (McpJsonDocument *self);
 /* An empty object that lives as long as the document. */
 MCP_PRIVATE_API
 McpJson *mcp_json_document_new_object (McpJsonDocument *self);

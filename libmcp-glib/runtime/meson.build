@@ -9,7 +9,9 @@ sources = [
   'mcp-log-format.c',
   'mcp-log-sink.c',
   'mcp-log.c',
+  'mcp-mailbox.c',
   'mcp-process.c',
+  'mcp-random.c',
   'mcp-tail.c',
   'mcp-timer.c',
 ]
@@ -21,5 +23,7 @@ private_headers = [
   'mcp-buffer-private.h',
   'mcp-child-private.h',
   'mcp-log-private.h',
+  'mcp-mailbox-private.h',
+  'mcp-random-private.h',
   'mcp-timer-private.h',
 ]

@@ -18,7 +18,10 @@ G_DECLARE_FINAL_TYPE (McpServer, mcp_server, MCP, SERVER, GObject)
 MCP_AVAILABLE_IN_ALL
 McpServer *mcp_server_new (const char *name, const char *version);
 MCP_AVAILABLE_IN_ALL
-void mcp_server_add_icon (McpServer *self, const char *uri, const char *mime_type);
+void mcp_server_add_icon (McpServer *self,
+                          const char *uri,
+                          const char *mime_type,
+                          const char *size);
 
 MCP_AVAILABLE_IN_ALL
 gboolean mcp_server_add_tool (McpServer *self,
@@ -53,6 +56,8 @@ MCP_AVAILABLE_IN_ALL
 McpTool *mcp_server_lookup_tool (McpServer *self, const char *name);
 MCP_AVAILABLE_IN_ALL
 void mcp_server_notify_resource_updated (McpServer *self, const char *uri);
+MCP_AVAILABLE_IN_ALL
+char **mcp_server_dup_subscribed_uris (McpServer *self);
 
 MCP_AVAILABLE_IN_ALL
 McpSession *mcp_server_serve (McpServer *self, GIOStream *stream);

@@ -1,0 +1,1 @@
+echo_server = executable('echo-server', 'echo-server.c', dependencies: mcp_glib_dep)

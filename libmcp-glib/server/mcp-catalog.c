@@ -1,0 +1,439 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "config.h"
+
+#include "server/mcp-catalog-private.h"
+
+#include "protocol/mcp-feature-private.h"
+#include "server/mcp-request-private.h"
+
+#define LOADING_WAIT (5 * G_TIME_SPAN_SECOND)
+
+void
+mcp_callback_clear (McpCallback *self)
+{
+  McpCallback old = *self;
+
+  *self = (McpCallback){ NULL };
+  if (old.destroy != NULL)
+    old.destroy (old.user_data);
+}
+
+static void
+entry_clear (gpointer data)
+{
+  McpEntry *self = data;
+
+  mcp_callback_clear (&self->complete);
+  mcp_callback_clear (&self->serve);
+  mcp_bulkhead_unref (self->bulkhead);
+  g_object_unref (self->feature);
+  g_free (self->key);
+}
+
+McpEntry *
+mcp_entry_ref (McpEntry *self)
+{
+  return g_rc_box_acquire (self);
+}
+
+void
+mcp_entry_unref (McpEntry *self)
+{
+  g_rc_box_release_full (self, entry_clear);
+}
+
+guint
+mcp_shelf_find_after (const McpShelf *self, guint64 serial)
+{
+  guint low = 0;
+  guint high = self->entries->len;
+
+  while (low < high)
+    {
+      guint middle = low + (high - low) / 2;
+      const McpEntry *entry = g_ptr_array_index (self->entries, middle);
+
+      if (entry->serial <= serial)
+        low = middle + 1;
+      else
+        high = middle;
+    }
+
+  return low;
+}
+
+void
+mcp_catalog_init (McpCatalog *self)
+{
+  self->by_feature = g_hash_table_new (NULL, NULL);
+  for (guint i = 0; i < MCP_N_SHELVES; i++)
+    {
+      self->shelves[i].by_key = g_hash_table_new (g_str_hash, g_str_equal);
+      self->shelves[i].entries = g_ptr_array_new ();
+    }
+}
+
+/* Drops the entry last, because its destroy notification may change the catalog. */
+static void
+remove_entry (McpCatalog *self, McpEntry *entry)
+{
+  McpShelf *shelf = &self->shelves[entry->shelf];
+
+  g_hash_table_remove (self->by_feature, entry->feature);
+  g_hash_table_remove (shelf->by_key, entry->key);
+  g_ptr_array_remove_index (shelf->entries, mcp_shelf_find_after (shelf, entry->serial - 1));
+  mcp_entry_unref (entry);
+}
+
+void
+mcp_catalog_empty (McpCatalog *self)
+{
+  for (guint i = 0; i < MCP_N_SHELVES; i++)
+    {
+      GPtrArray *entries = self->shelves[i].entries;
+
+      while (entries->len > 0)
+        remove_entry (self, g_ptr_array_index (entries, entries->len - 1));
+    }
+}
+
+void
+mcp_catalog_clear (McpCatalog *self)
+{
+  mcp_catalog_empty (self);
+  mcp_timer_stop (&self->wake_up);
+  g_hash_table_unref (self->by_feature);
+  for (guint i = 0; i < MCP_N_SHELVES; i++)
+    {
+      g_hash_table_unref (self->shelves[i].by_key);
+      g_ptr_array_unref (self->shelves[i].entries);
+    }
+}
+
+McpEntry *
+mcp_catalog_lookup (McpCatalog *self, McpShelfKind shelf, const char *key)
+{
+  return g_hash_table_lookup (self->shelves[shelf].by_key, key);
+}
+
+static void
+serve_again (gpointer data)
+{
+  g_autoptr (McpRequest) request = g_object_ref (data);
+
+  mcp_request_leave_queue (request);
+  mcp_timer_stop (&request->retry);
+  mcp_request_serve (request);
+}
+
+gboolean
+mcp_catalog_wait (McpCatalog *self, McpRequest *request)
+{
+  gint64 limit = request->received + LOADING_WAIT;
+
+  if (self->n_loading == 0 || g_get_monotonic_time () >= limit)
+    return FALSE;
+
+  mcp_request_join_queue (request, &self->waiting);
+  mcp_timer_start (&request->retry, request->server->timers, limit, serve_again, request);
+  return TRUE;
+}
+
+static void
+wake_waiting (gpointer data)
+{
+  McpCatalog *self = data;
+
+  for (guint n = self->waiting.length; n > 0 && self->waiting.length > 0; n--)
+    serve_again (self->waiting.head->data);
+}
+
+static void
+schedule_wake_up (McpServer *server)
+{
+  McpCatalog *self = &server->catalog;
+
+  if (self->waiting.length > 0)
+    mcp_timer_start (&self->wake_up, server->timers, 0, wake_waiting, self);
+}
+
+void
+mcp_server_begin_loading (McpServer *self)
+{
+  self->catalog.n_loading++;
+}
+
+void
+mcp_server_end_loading (McpServer *self)
+{
+  g_return_if_fail (self->catalog.n_loading > 0);
+
+  self->catalog.n_loading--;
+  schedule_wake_up (self);
+}
+
+static McpShelfKind
+shelf_for_type (GType type)
+{
+  if (type == MCP_TYPE_TOOL)
+    return MCP_SHELF_TOOLS;
+  return type == MCP_TYPE_PROMPT ? MCP_SHELF_PROMPTS : MCP_SHELF_RESOURCES;
+}
+
+static gboolean
+check_free (McpCatalog *self,
+            McpShelfKind shelf,
+            McpFeature *feature,
+            const char *key,
+            GError **error)
+{
+  static const char *const nouns[] = { "tool", "resource", "resource template", "prompt" };
+
+  if (mcp_catalog_lookup (self, shelf, key) == NULL &&
+      !g_hash_table_contains (self->by_feature, feature))
+    return TRUE;
+
+  g_set_error (error, G_IO_ERROR, G_IO_ERROR_EXISTS, "The server already has the %s “%s”",
+               nouns[shelf], key);
+  return FALSE;
+}
+
+gboolean
+mcp_server_add_full (McpServer *self,
+                     McpFeature *feature,
+                     const char *exposed_name,
+                     McpBulkhead *bulkhead,
+                     McpHandler handler,
+                     gpointer user_data,
+                     GDestroyNotify destroy,
+                     GError **error)
+{
+  McpCatalog *catalog = &self->catalog;
+  McpCallback serve = { handler, user_data, destroy };
+  McpShelfKind shelf = shelf_for_type (G_OBJECT_TYPE (feature));
+  const char *key = exposed_name;
+  McpEntry *entry;
+
+  if (!mcp_feature_prepare (feature, error))
+    {
+      mcp_callback_clear (&serve);
+      return FALSE;
+    }
+
+  if (key == NULL || shelf == MCP_SHELF_RESOURCES)
+    key = mcp_feature_get_key (feature);
+  if (shelf == MCP_SHELF_RESOURCES && mcp_resource_is_template (MCP_RESOURCE (feature)))
+    shelf = MCP_SHELF_TEMPLATES;
+
+  if (!check_free (catalog, shelf, feature, key, error))
+    {
+      mcp_callback_clear (&serve);
+      return FALSE;
+    }
+
+  entry = g_rc_box_new0 (McpEntry);
+  entry->feature = g_object_ref (feature);
+  entry->key = g_strdup (key);
+  entry->shelf = shelf;
+  entry->serial = ++catalog->last_serial;
+  entry->bulkhead = mcp_bulkhead_ref (bulkhead != NULL ? bulkhead : self->bulkhead);
+  entry->serve = serve;
+
+  g_hash_table_insert (catalog->by_feature, feature, entry);
+  g_hash_table_insert (catalog->shelves[shelf].by_key, entry->key, entry);
+  g_ptr_array_add (catalog->shelves[shelf].entries, entry);
+
+  mcp_subscriptions_list_changed (self, shelf);
+  schedule_wake_up (self);
+  return TRUE;
+}
+
+/**
+ * mcp_server_add_tool:
+ * @self: a server
+ * @tool: the tool, whose definition is fixed from now on
+ * @handler: (scope notified) (closure user_data) (destroy destroy): serves its calls
+ * @user_data: data for @handler
+ * @destroy: (nullable): frees @user_data once the tool is removed and its last call has ended
+ * @error: return location for an error
+ *
+ * Offers a tool, and tells the clients. @handler sees only arguments that are valid for the
+ * tool's input schema, with its defaults filled in.
+ *
+ * Returns: `FALSE` if a schema is invalid or the name is taken
+ */
+gboolean
+mcp_server_add_tool (McpServer *self,
+                     McpTool *tool,
+                     McpHandler handler,
+                     gpointer user_data,
+                     GDestroyNotify destroy,
+                     GError **error)
+{
+  g_return_val_if_fail (MCP_IS_SERVER (self), FALSE);
+  g_return_val_if_fail (MCP_IS_TOOL (tool), FALSE);
+  g_return_val_if_fail (handler != NULL, FALSE);
+
+  return mcp_server_add_full (self, MCP_FEATURE (tool), NULL, NULL, handler, user_data, destroy,
+                              error);
+}
+
+/**
+ * mcp_server_add_resource:
+ * @self: a server
+ * @resource: the resource or template, whose definition is fixed from now on
+ * @handler: (scope notified) (closure user_data) (destroy destroy): serves its reads
+ * @user_data: data for @handler
+ * @destroy: (nullable): frees @user_data once the resource is removed and its last read has ended
+ * @error: return location for an error
+ *
+ * Offers a resource, and tells the clients. The name of a request is the URI to read, and its
+ * arguments are the variables of the template. A URI goes to the resource that has it, or else to
+ * the first template that matches.
+ *
+ * Returns: `FALSE` if the URI or template is invalid or taken
+ */
+gboolean
+mcp_server_add_resource (McpServer *self,
+                         McpResource *resource,
+                         McpHandler handler,
+                         gpointer user_data,
+                         GDestroyNotify destroy,
+                         GError **error)
+{
+  g_return_val_if_fail (MCP_IS_SERVER (self), FALSE);
+  g_return_val_if_fail (MCP_IS_RESOURCE (resource), FALSE);
+  g_return_val_if_fail (handler != NULL, FALSE);
+
+  return mcp_server_add_full (self, MCP_FEATURE (resource), NULL, NULL, handler, user_data, destroy,
+                              error);
+}
+
+/**
+ * mcp_server_add_prompt:
+ * @self: a server
+ * @prompt: the prompt, whose definition is fixed from now on
+ * @handler: (scope notified) (closure user_data) (destroy destroy): builds its messages
+ * @user_data: data for @handler
+ * @destroy: (nullable): frees @user_data once the prompt is removed and its last call has ended
+ * @error: return location for an error
+ *
+ * Offers a prompt, and tells the clients.
+ *
+ * Returns: `FALSE` if the name is taken
+ */
+gboolean
+mcp_server_add_prompt (McpServer *self,
+                       McpPrompt *prompt,
+                       McpHandler handler,
+                       gpointer user_data,
+                       GDestroyNotify destroy,
+                       GError **error)
+{
+  g_return_val_if_fail (MCP_IS_SERVER (self), FALSE);
+  g_return_val_if_fail (MCP_IS_PROMPT (prompt), FALSE);
+  g_return_val_if_fail (handler != NULL, FALSE);
+
+  return mcp_server_add_full (self, MCP_FEATURE (prompt), NULL, NULL, handler, user_data, destroy,
+                              error);
+}
+
+/**
+ * mcp_server_set_completer:
+ * @self: a server
+ * @feature: a prompt or resource template of @self that has no completer yet
+ * @handler: (scope notified) (closure user_data) (destroy destroy): suggests values
+ * @user_data: data for @handler
+ * @destroy: (nullable): frees @user_data once @feature is removed and its last call has ended
+ *
+ * Completes the arguments of @feature. @handler learns what to complete from
+ * [method@Request.get_completion_argument], and answers with [method@Request.return_completions].
+ */
+void
+mcp_server_set_completer (McpServer *self,
+                          McpFeature *feature,
+                          McpHandler handler,
+                          gpointer user_data,
+                          GDestroyNotify destroy)
+{
+  McpEntry *entry;
+
+  g_return_if_fail (MCP_IS_SERVER (self));
+  g_return_if_fail (handler != NULL);
+
+  entry = g_hash_table_lookup (self->catalog.by_feature, feature);
+  g_return_if_fail (entry != NULL && entry->complete.handler == NULL);
+
+  entry->complete = (McpCallback){ handler, user_data, destroy };
+}
+
+/**
+ * mcp_server_remove:
+ * @self: a server
+ * @feature: a tool, resource or prompt
+ *
+ * Stops offering @feature, and tells the clients. Its pending calls finish.
+ *
+ * Returns: whether @self offered it
+ */
+gboolean
+mcp_server_remove (McpServer *self, McpFeature *feature)
+{
+  McpEntry *entry;
+
+  g_return_val_if_fail (MCP_IS_SERVER (self), FALSE);
+  g_return_val_if_fail (MCP_IS_FEATURE (feature), FALSE);
+
+  entry = g_hash_table_lookup (self->catalog.by_feature, feature);
+  if (entry == NULL)
+    return FALSE;
+
+  mcp_subscriptions_list_changed (self, entry->shelf);
+  remove_entry (&self->catalog, entry);
+  return TRUE;
+}
+
+McpFeature *
+mcp_server_lookup (McpServer *self, GType type, const char *key)
+{
+  McpEntry *entry = mcp_catalog_lookup (&self->catalog, shelf_for_type (type), key);
+
+  if (entry == NULL && type == MCP_TYPE_RESOURCE)
+    entry = mcp_catalog_lookup (&self->catalog, MCP_SHELF_TEMPLATES, key);
+  return entry != NULL ? entry->feature : NULL;
+}
+
+/**
+ * mcp_server_lookup_tool:
+ * @self: a server
+ * @name: the name that clients see
+ *
+ * Finds a tool that @self offers.
+ *
+ * Returns: (transfer none) (nullable): the tool
+ */
+McpTool *
+mcp_server_lookup_tool (McpServer *self, const char *name)
+{
+  g_return_val_if_fail (MCP_IS_SERVER (self), NULL);
+  g_return_val_if_fail (name != NULL, NULL);
+
+  return MCP_TOOL (mcp_server_lookup (self, MCP_TYPE_TOOL, name));
+}
+
+void
+mcp_server_foreach (McpServer *self, McpFeatureFunc func, gpointer user_data)
+{
+  for (guint i = 0; i < MCP_N_SHELVES; i++)
+    {
+      GPtrArray *entries = self->catalog.shelves[i].entries;
+
+      for (guint j = 0; j < entries->len; j++)
+        {
+          const McpEntry *entry = g_ptr_array_index (entries, j);
+
+          func (entry->feature, entry->key, user_data);
+        }
+    }
+}

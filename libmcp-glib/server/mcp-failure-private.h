@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#pragma once
+
+#include "server/mcp-request-private.h"
+
+G_BEGIN_DECLS
+
+/* What a call that has ended did to the world. */
+typedef enum
+{
+  MCP_EFFECT_NONE,    /* it can run again */
+  MCP_EFFECT_KNOWN,   /* its result says */
+  MCP_EFFECT_UNKNOWN, /* it was cut off */
+} McpEffect;
+
+/* An error as the client gets it. */
+typedef struct
+{
+  int code;         /* of the JSON-RPC error; 0 if the failure is a tool's result */
+  const char *kind; /* "timeout", "denied" and so on */
+  char *message;
+  char *json; /* the failure object, or the data of the error; may be NULL */
+  McpEffect effect;
+} McpFailure;
+
+void mcp_failure_init (McpFailure *self, McpRequest *request, const GError *error);
+void mcp_failure_clear (McpFailure *self);
+void mcp_failure_to_reply (const McpFailure *self, McpRequest *request, McpReply *reply);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (McpFailure, mcp_failure_clear)
+
+G_END_DECLS

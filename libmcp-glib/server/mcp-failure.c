@@ -1,0 +1,252 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "config.h"
+
+#include "server/mcp-failure-private.h"
+
+#include "server/mcp-members-private.h"
+
+#include <math.h>
+
+typedef struct
+{
+  const char *name;
+  gboolean transient; /* the same call could succeed later */
+  gboolean cut_off;   /* work that had started may or may not have been done */
+  int io_code;        /* the GIO error that means the same, or -1 */
+} Kind;
+
+static const Kind kinds[] = {
+  [MCP_ERROR_FAILED] = { "failed", FALSE, FALSE, -1 },
+  [MCP_ERROR_TIMEOUT] = { "timeout", TRUE, TRUE, G_IO_ERROR_TIMED_OUT },
+  [MCP_ERROR_OVERLOADED] = { "overloaded", TRUE, FALSE, -1 },
+  [MCP_ERROR_SHUTDOWN] = { "shutdown", TRUE, TRUE, -1 },
+  [MCP_ERROR_INVALID_ARGUMENTS] = { "invalid_arguments", FALSE, FALSE,
+                                    G_IO_ERROR_INVALID_ARGUMENT },
+  [MCP_ERROR_DENIED] = { "denied", FALSE, FALSE, G_IO_ERROR_PERMISSION_DENIED },
+  [MCP_ERROR_NOT_FOUND] = { "not_found", FALSE, FALSE, G_IO_ERROR_NOT_FOUND },
+  [MCP_ERROR_TOO_LARGE] = { "too_large", FALSE, FALSE, G_IO_ERROR_MESSAGE_TOO_LARGE },
+  [MCP_ERROR_UPSTREAM_ERROR] = { "upstream_error", TRUE, FALSE, -1 },
+  [MCP_ERROR_PLUGIN_CRASHED] = { "plugin_crashed", TRUE, TRUE, -1 },
+};
+
+static McpError
+classify (const GError *error)
+{
+  for (guint i = 0; i < G_N_ELEMENTS (kinds); i++)
+    if (g_error_matches (error, MCP_ERROR, (int) i) ||
+        g_error_matches (error, G_IO_ERROR, kinds[i].io_code))
+      return i;
+
+  return MCP_ERROR_FAILED;
+}
+
+static const char *
+get_detail (McpRequest *request, const char *key)
+{
+  return request->details != NULL ? g_tree_lookup (request->details, key) : NULL;
+}
+
+static gboolean
+is_repeatable (McpRequest *request)
+{
+  if (request->method->kind != MCP_REQUEST_KIND_TOOL)
+    return TRUE;
+
+  return (mcp_tool_get_hints (MCP_TOOL (request->feature)) &
+          (MCP_TOOL_HINTS_READ_ONLY | MCP_TOOL_HINTS_IDEMPOTENT)) != 0;
+}
+
+static gboolean
+is_retryable (McpRequest *request, McpError code)
+{
+  const char *given = get_detail (request, "retryable");
+
+  if (given != NULL)
+    return g_str_equal (given, "true");
+  if (!kinds[code].transient)
+    return FALSE;
+  if (!request->started || code == MCP_ERROR_OVERLOADED)
+    return TRUE;
+
+  /* With the same key, a call that was cut off is never run again. */
+  return is_repeatable (request) && !(kinds[code].cut_off && request->claim != NULL);
+}
+
+static char *
+compose_message (const char *cause, gboolean retryable, McpEffect effect)
+{
+  GString *message = g_string_new (cause);
+  const char *advice = NULL;
+
+  if (retryable)
+    advice = " Safe to retry.";
+  else if (effect == MCP_EFFECT_UNKNOWN)
+    advice = " It had started and may have had effects; check before retrying.";
+
+  if (advice != NULL && message->len > 0 && !g_str_has_suffix (cause, advice))
+    {
+      if (strchr (".!?\n", message->str[message->len - 1]) == NULL)
+        g_string_append_c (message, '.');
+      g_string_append (message, advice);
+    }
+
+  return g_string_free (message, FALSE);
+}
+
+static void
+write_default (GString *out, McpRequest *request, const char *key, const char *json)
+{
+  if (get_detail (request, key) == NULL)
+    mcp_member_write (out, key, json);
+}
+
+static void
+write_default_seconds (GString *out, McpRequest *request, const char *key, double seconds)
+{
+  if (get_detail (request, key) == NULL)
+    {
+      mcp_member_write (out, key, "");
+      mcp_json_write_double (out, round (seconds * 1e6) / 1e6);
+    }
+}
+
+static void
+write_details (GString *out, McpRequest *request, const char *const *reserved)
+{
+  if (request->details == NULL)
+    return;
+
+  MCP_MEMBERS_FOREACH (node, request->details)
+    if (!g_strv_contains (reserved, g_tree_node_key (node)))
+      mcp_member_write (out, g_tree_node_key (node), g_tree_node_value (node));
+}
+
+/* The codes that older revisions left to implementations mean nothing to the client, and a
+ * missing resource changed its code. */
+static int
+code_for_revision (int code, McpRequest *request)
+{
+  if (code == MCP_PROTOCOL_ERROR_RESOURCE_NOT_FOUND)
+    {
+      if (request->method->kind != MCP_REQUEST_KIND_RESOURCE ||
+          mcp_revision_has (request->revision, MCP_HAS_STATELESS))
+        return MCP_PROTOCOL_ERROR_INVALID_PARAMS;
+      return code;
+    }
+
+  if (code == 0 || (code <= -32000 && code > MCP_PROTOCOL_ERROR_HEADER_MISMATCH) ||
+      (code < MCP_PROTOCOL_ERROR_UNSUPPORTED_VERSION && code >= -32099))
+    return MCP_PROTOCOL_ERROR_INTERNAL;
+  return code;
+}
+
+static void
+init_protocol_error (McpFailure *self, McpRequest *request, int code, const char *message)
+{
+  g_autoptr (GString) data = g_string_new ("{");
+
+  if (code == MCP_PROTOCOL_ERROR_RESOURCE_NOT_FOUND && request->name != NULL &&
+      get_detail (request, "uri") == NULL)
+    mcp_member_write_string (data, "uri", request->name);
+  if (code == MCP_PROTOCOL_ERROR_MISSING_CAPABILITY)
+    write_default (data, request, "requiredCapabilities",
+                   request->missing_capability != NULL ? request->missing_capability : "{}");
+  write_details (data, request, (const char *const[]){ NULL });
+
+  self->code = code_for_revision (code, request);
+  self->kind = "protocol_error";
+  self->message = g_strdup (message);
+  self->json = data->len > 1 ? g_strconcat (data->str, "}", NULL) : NULL;
+  self->effect = MCP_EFFECT_NONE;
+}
+
+static char *
+compose_object (McpFailure *self, McpRequest *request, McpError code, gboolean retryable)
+{
+  static const char *const reserved[] = { "error", "tool", "message", NULL };
+  GString *out = g_string_new ("{");
+  gint64 elapsed = g_get_monotonic_time () - request->epoch;
+
+  mcp_member_write_string (out, "error", self->kind);
+  if (request->method->kind == MCP_REQUEST_KIND_TOOL)
+    mcp_member_write_string (out, "tool", request->name);
+  if (code == MCP_ERROR_TIMEOUT)
+    write_default (out, request, "phase", request->started ? "\"handler\"" : "\"queue\"");
+  write_default_seconds (out, request, "elapsed_seconds", round ((double) elapsed / 1e3) / 1e3);
+  if (code == MCP_ERROR_TIMEOUT)
+    write_default_seconds (out, request, "timeout_seconds", request->timeout);
+  if (code == MCP_ERROR_TIMEOUT || code == MCP_ERROR_SHUTDOWN)
+    write_default (out, request, "started", request->started ? "true" : "false");
+  write_default (out, request, "retryable", retryable ? "true" : "false");
+  mcp_member_write_string (out, "message", self->message);
+  write_details (out, request, reserved);
+
+  return g_string_free (g_string_append_c (out, '}'), FALSE);
+}
+
+void
+mcp_failure_init (McpFailure *self, McpRequest *request, const GError *error)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&request->lock);
+  McpRequestKind kind = request->method->kind;
+  McpError code = classify (error);
+  gboolean retryable;
+
+  if (error->domain == MCP_PROTOCOL_ERROR)
+    {
+      init_protocol_error (self, request, error->code, error->message);
+      return;
+    }
+  if (kind == MCP_REQUEST_KIND_RESOURCE && code == MCP_ERROR_NOT_FOUND)
+    {
+      init_protocol_error (self, request, MCP_PROTOCOL_ERROR_RESOURCE_NOT_FOUND, error->message);
+      return;
+    }
+
+  retryable = is_retryable (request, code);
+  if (retryable || !request->started)
+    self->effect = MCP_EFFECT_NONE;
+  else
+    self->effect = kinds[code].cut_off ? MCP_EFFECT_UNKNOWN : MCP_EFFECT_KNOWN;
+
+  /* A task that the server abandons has failed, rather than completed with an error. */
+  if (kind == MCP_REQUEST_KIND_TOOL && (request->outlet != NULL || code != MCP_ERROR_SHUTDOWN))
+    self->code = 0;
+  else if (code == MCP_ERROR_INVALID_ARGUMENTS || code == MCP_ERROR_NOT_FOUND)
+    self->code = MCP_PROTOCOL_ERROR_INVALID_PARAMS;
+  else
+    self->code = MCP_PROTOCOL_ERROR_INTERNAL;
+
+  self->kind = kinds[code].name;
+  self->message = compose_message (error->message, retryable, self->effect);
+  self->json = compose_object (self, request, code, retryable);
+}
+
+void
+mcp_failure_clear (McpFailure *self)
+{
+  g_clear_pointer (&self->message, g_free);
+  g_clear_pointer (&self->json, g_free);
+}
+
+void
+mcp_failure_to_reply (const McpFailure *self, McpRequest *request, McpReply *reply)
+{
+  McpFeature *tool = request->feature;
+
+  /* A call that is refused early has not looked for its tool yet. */
+  if (tool == NULL)
+    tool = mcp_server_lookup (request->server, MCP_TYPE_TOOL, request->name);
+
+  mcp_reply_begin (reply, request, mcp_server_take_buffer (request->server));
+  reply->is_error = TRUE;
+  MCP_JSON_APPEND (reply->text, "\"content\":[{\"type\":\"text\",\"text\":");
+  mcp_json_write_string (reply->text, self->json, -1);
+  MCP_JSON_APPEND (reply->text, "}],\"isError\":true");
+
+  /* Clients check structured content against the output schema, and would discard the failure. */
+  if (mcp_revision_has (request->revision, MCP_HAS_STRUCTURED_CONTENT) &&
+      (tool == NULL || mcp_tool_get_output_schema (MCP_TOOL (tool)) == NULL))
+    mcp_member_write (reply->text, "structuredContent", self->json);
+}

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#pragma once
+
+#include "server/mcp-failure-private.h"
+
+G_BEGIN_DECLS
+
+/* Runs a tool call at most once for each caller, tool and key. */
+
+gboolean mcp_idempotency_read_key (McpRequest *request, GError **error);
+/* Admits the request if its key is new. Otherwise it gets the first call's result. */
+void mcp_idempotency_claim (McpRequest *request);
+/* Records how the call that holds a claim ended. @reply may have no text. */
+void mcp_idempotency_settle (McpRequest *request, McpEffect effect, const McpReply *reply);
+
+G_END_DECLS

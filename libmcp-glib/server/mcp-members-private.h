@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#pragma once
+
+#include "json/mcp-json-private.h"
+
+G_BEGIN_DECLS
+
+/* The members of a JSON object as a GTree of key → JSON text. Unlike a JsonObject it shares
+ * nothing with what it was built from, so it can pass between threads. */
+
+GTree *mcp_members_new (void);
+/* Adds the members of @object, which may be NULL. */
+void mcp_members_add_all (GTree *self, const McpJson *object);
+/* The same for the JSON text of an object, or NULL. */
+void mcp_members_add_text (GTree *self, const char *object);
+void mcp_members_add (GTree *self, const char *key, const McpJson *value);
+/* With no @json, removes the member. */
+void mcp_members_set (GTree *self, const char *key, const char *json);
+void mcp_members_set_object (GTree *self, const char *key, GTree *members);
+
+#define MCP_MEMBERS_FOREACH(node, tree) \
+  for (GTreeNode *node = g_tree_node_first (tree); node != NULL; node = g_tree_node_next (node))
+
+/* Appends the members to an object that is open. */
+void mcp_members_write_inner (GTree *self, GString *out);
+/* Appends an object. */
+void mcp_members_write (GTree *self, GString *out);
+/* Appends "key":json, after a comma unless it is the first in its object. */
+void mcp_member_write (GString *out, const char *key, const char *json);
+void mcp_member_write_string (GString *out, const char *key, const char *text);
+
+/* Reads text that we wrote, with no limits. NULL if it is damaged. */
+McpJsonDocument *mcp_json_document_parse_own (const char *text);
+
+G_END_DECLS

@@ -1,0 +1,210 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "config.h"
+
+#include "protocol/mcp-prompt-private.h"
+#include "protocol/mcp-resource-private.h"
+#include "protocol/mcp-tool-private.h"
+#include "server/mcp-idempotency-private.h"
+#include "server/mcp-methods-private.h"
+#include "server/mcp-rounds-private.h"
+#include "json/mcp-schema-private.h"
+
+/* The methods that reach a handler: look-up, then validation, then admission. */
+
+static gboolean
+wait_or_refuse (McpRequest *request, int code, const char *what, GError **error)
+{
+  McpCatalog *catalog = &request->server->catalog;
+
+  if (mcp_catalog_wait (catalog, request))
+    return TRUE;
+
+  g_set_error (error, MCP_PROTOCOL_ERROR, code, "%s: %.200s%s", what, request->name,
+               catalog->n_loading > 0 ? " (some plugins are still starting)" : "");
+  return FALSE;
+}
+
+static void
+bind_entry (McpRequest *request, McpEntry *entry)
+{
+  request->entry = mcp_entry_ref (entry);
+  request->feature = g_object_ref (entry->feature);
+
+  if (entry->feature->timeout > 0)
+    request->timeout = entry->feature->timeout;
+  else if (mcp_bulkhead_get_timeout (entry->bulkhead) > 0)
+    request->timeout = mcp_bulkhead_get_timeout (entry->bulkhead);
+
+  /* It has waited for its plugin, which has a limit of its own. */
+  if (request->indexed)
+    {
+      request->epoch = g_get_monotonic_time ();
+      mcp_request_watch_deadline (request);
+    }
+}
+
+static gboolean
+read_arguments (McpRequest *request, const McpJson *holder, GError **error)
+{
+  g_autofree char *path = NULL;
+
+  request->arguments = mcp_json_get (holder, "arguments");
+  if (request->arguments == NULL || request->arguments->kind == MCP_JSON_NULL)
+    request->arguments = mcp_json_document_new_object (request->document);
+  if (request->arguments->kind != MCP_JSON_OBJECT)
+    return mcp_invalid_params (error, "\"arguments\" must be an object");
+
+  if (mcp_json_document_has_nul (request->document))
+    path = mcp_json_find_nul (request->arguments);
+  if (path == NULL)
+    return TRUE;
+
+  g_set_error (error, MCP_ERROR, MCP_ERROR_INVALID_ARGUMENTS,
+               "“%.200s” holds the character U+0000, which arguments cannot have", path);
+  return FALSE;
+}
+
+static gboolean
+validate_arguments (McpRequest *request, GError **error)
+{
+  McpSchema *validator = mcp_tool_get_input_validator (MCP_TOOL (request->feature));
+  McpSchemaFlags flags = MCP_SCHEMA_FLAGS_FILL_DEFAULTS;
+  g_autoptr (GError) mismatch = NULL;
+
+  if (request->server->policy.coerce_arguments)
+    flags |= MCP_SCHEMA_FLAGS_COERCE;
+
+  if (validator == NULL ||
+      mcp_schema_check (validator, request->document, request->arguments, flags, &mismatch))
+    return TRUE;
+
+  g_set_error_literal (error, MCP_ERROR,
+                       g_error_matches (mismatch, MCP_SCHEMA_ERROR, MCP_SCHEMA_ERROR_TOO_COMPLEX)
+                           ? MCP_ERROR_TOO_LARGE
+                           : MCP_ERROR_INVALID_ARGUMENTS,
+                       mismatch->message);
+  return FALSE;
+}
+
+gboolean
+mcp_serve_call_tool (McpRequest *request, GError **error)
+{
+  McpEntry *entry = mcp_catalog_lookup (&request->server->catalog, MCP_SHELF_TOOLS, request->name);
+
+  if (entry == NULL)
+    return wait_or_refuse (request, MCP_PROTOCOL_ERROR_INVALID_PARAMS, "Unknown tool", error);
+
+  bind_entry (request, entry);
+  if (!read_arguments (request, request->params, error) || !validate_arguments (request, error) ||
+      !mcp_idempotency_read_key (request, error) || !mcp_rounds_restore (request, error))
+    return FALSE;
+
+  if (request->idempotency_key != NULL)
+    mcp_idempotency_claim (request);
+  else
+    mcp_request_admit (request);
+  return TRUE;
+}
+
+static McpEntry *
+match_template (McpRequest *request)
+{
+  GPtrArray *entries = request->server->catalog.shelves[MCP_SHELF_TEMPLATES].entries;
+
+  for (guint i = 0; i < entries->len; i++)
+    {
+      McpEntry *entry = g_ptr_array_index (entries, i);
+      JsonObject *variables = mcp_resource_match (MCP_RESOURCE (entry->feature), request->name);
+
+      if (variables != NULL)
+        {
+          request->arguments_node = json_node_new (JSON_NODE_OBJECT);
+          json_node_take_object (request->arguments_node, variables);
+          request->arguments_document = mcp_json_document_new_from_node (request->arguments_node);
+          request->arguments = mcp_json_document_get_root (request->arguments_document);
+          return entry;
+        }
+    }
+
+  return NULL;
+}
+
+gboolean
+mcp_serve_read_resource (McpRequest *request, GError **error)
+{
+  McpEntry *entry =
+      mcp_catalog_lookup (&request->server->catalog, MCP_SHELF_RESOURCES, request->name);
+
+  if (entry != NULL)
+    request->arguments = mcp_json_document_new_object (request->document);
+  else
+    entry = match_template (request);
+
+  if (entry == NULL)
+    return wait_or_refuse (request, MCP_PROTOCOL_ERROR_RESOURCE_NOT_FOUND, "Resource not found",
+                           error);
+
+  bind_entry (request, entry);
+  if (!mcp_rounds_restore (request, error))
+    return FALSE;
+
+  mcp_request_admit (request);
+  return TRUE;
+}
+
+gboolean
+mcp_serve_get_prompt (McpRequest *request, GError **error)
+{
+  McpEntry *entry =
+      mcp_catalog_lookup (&request->server->catalog, MCP_SHELF_PROMPTS, request->name);
+
+  if (entry == NULL)
+    return wait_or_refuse (request, MCP_PROTOCOL_ERROR_INVALID_PARAMS, "Unknown prompt", error);
+
+  bind_entry (request, entry);
+  if (!read_arguments (request, request->params, error) ||
+      !mcp_prompt_check_arguments (MCP_PROMPT (entry->feature), request->arguments, error) ||
+      !mcp_rounds_restore (request, error))
+    return FALSE;
+
+  mcp_request_admit (request);
+  return TRUE;
+}
+
+gboolean
+mcp_serve_complete (McpRequest *request, GError **error)
+{
+  McpCatalog *catalog = &request->server->catalog;
+  const McpJson *ref = mcp_json_get (request->params, "ref");
+  const char *type = mcp_json_get_string (ref, "type");
+  gboolean is_prompt = g_strcmp0 (type, "ref/prompt") == 0;
+  const char *typed;
+  McpEntry *entry;
+
+  if (is_prompt || g_strcmp0 (type, "ref/resource") == 0)
+    request->name = mcp_json_get_string (ref, is_prompt ? "name" : "uri");
+  if (request->name == NULL)
+    return mcp_invalid_params (error, "\"ref\" must name a prompt or a resource template");
+  if (mcp_request_get_completion_argument (request, &typed) == NULL || typed == NULL)
+    return mcp_invalid_params (error, "\"argument\" needs the strings \"name\" and \"value\"");
+
+  entry = mcp_catalog_lookup (catalog, is_prompt ? MCP_SHELF_PROMPTS : MCP_SHELF_TEMPLATES,
+                              request->name);
+  if (entry == NULL && !is_prompt)
+    entry = mcp_catalog_lookup (catalog, MCP_SHELF_RESOURCES, request->name);
+  if (entry == NULL)
+    return wait_or_refuse (request, MCP_PROTOCOL_ERROR_INVALID_PARAMS,
+                           is_prompt ? "Unknown prompt" : "Unknown resource template", error);
+
+  bind_entry (request, entry);
+  if (!read_arguments (request, mcp_json_get (request->params, "context"), error))
+    return FALSE;
+
+  if (entry->complete.handler != NULL)
+    mcp_request_admit (request);
+  else
+    mcp_request_succeed_with (request,
+                              "\"completion\":{\"values\":[],\"total\":0,\"hasMore\":false}");
+  return TRUE;
+}

@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#pragma once
+
+#include "server/mcp-request-private.h"
+
+G_BEGIN_DECLS
+
+/* The "serve" functions of McpMethod, by the file that has them. */
+
+/* mcp-methods-lifecycle.c */
+gboolean mcp_serve_initialize (McpRequest *request, GError **error);
+gboolean mcp_serve_discover (McpRequest *request, GError **error);
+gboolean mcp_serve_ping (McpRequest *request, GError **error);
+gboolean mcp_serve_set_level (McpRequest *request, GError **error);
+
+/* mcp-methods-list.c */
+gboolean mcp_serve_list_tools (McpRequest *request, GError **error);
+gboolean mcp_serve_list_resources (McpRequest *request, GError **error);
+gboolean mcp_serve_list_templates (McpRequest *request, GError **error);
+gboolean mcp_serve_list_prompts (McpRequest *request, GError **error);
+
+/* mcp-methods-call.c */
+gboolean mcp_serve_call_tool (McpRequest *request, GError **error);
+gboolean mcp_serve_read_resource (McpRequest *request, GError **error);
+gboolean mcp_serve_get_prompt (McpRequest *request, GError **error);
+gboolean mcp_serve_complete (McpRequest *request, GError **error);
+
+/* mcp-methods-subscribe.c */
+gboolean mcp_serve_subscribe (McpRequest *request, GError **error);
+gboolean mcp_serve_unsubscribe (McpRequest *request, GError **error);
+gboolean mcp_serve_listen (McpRequest *request, GError **error);
+
+/* mcp-methods-task.c */
+gboolean mcp_serve_get_task (McpRequest *request, GError **error);
+gboolean mcp_serve_update_task (McpRequest *request, GError **error);
+gboolean mcp_serve_cancel_task (McpRequest *request, GError **error);
+
+/* Sets an "Invalid params" error, and returns FALSE. */
+gboolean mcp_invalid_params (GError **error, const char *format, ...) G_GNUC_PRINTF (2, 3);
+
+G_END_DECLS

@@ -1,0 +1,178 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "config.h"
+
+#include "protocol/mcp-question-private.h"
+#include "server/mcp-members-private.h"
+#include "server/mcp-rounds-private.h"
+
+/* The handler's side of asking. */
+
+static const char *
+get_missing_capability (McpRequest *self, McpQuestion *question)
+{
+  return mcp_question_get_missing_capability (question, self->revision, self->capabilities);
+}
+
+/**
+ * mcp_request_can_ask:
+ * @self: a request
+ * @question: a question
+ *
+ * Checks whether the client has the capability to answer @question.
+ *
+ * Returns: whether [method@Request.ask] can get an answer
+ */
+gboolean
+mcp_request_can_ask (McpRequest *self, McpQuestion *question)
+{
+  g_return_val_if_fail (MCP_IS_REQUEST (self), FALSE);
+  g_return_val_if_fail (MCP_IS_QUESTION (question), FALSE);
+
+  return self->method->kind != MCP_REQUEST_KIND_COMPLETION &&
+         get_missing_capability (self, question) == NULL;
+}
+
+static JsonNode *
+parse_member (const char *text)
+{
+  g_autoptr (McpJsonDocument) document = mcp_json_document_parse_own (text);
+
+  return document != NULL ? mcp_json_to_node (mcp_json_document_get_root (document)) : NULL;
+}
+
+/* An answer in the signed state stands. Of the new ones, only those that are asked for count. */
+static const char *
+find_answer (McpRequest *self, McpRounds *rounds, const char *key)
+{
+  const McpJson *given = mcp_json_get (mcp_json_get (self->params, "inputResponses"), key);
+
+  if (given != NULL && g_tree_lookup (rounds->answers, key) == NULL &&
+      mcp_revision_has (self->revision, MCP_HAS_STATELESS))
+    mcp_members_add (rounds->answers, key, given);
+
+  return g_tree_lookup (rounds->answers, key);
+}
+
+static void
+add_question (McpRounds *rounds, const char *key, McpQuestion *question)
+{
+  McpOpenQuestion open = { NULL };
+
+  for (guint i = 0; i < rounds->open->len; i++)
+    if (g_str_equal (g_array_index (rounds->open, McpOpenQuestion, i).key, key))
+      return;
+
+  open.key = g_strdup (key);
+  open.question = g_object_ref (question);
+  g_array_append_val (rounds->open, open);
+}
+
+/**
+ * mcp_request_ask:
+ * @self: a request for a tool, resource or prompt
+ * @key: names the question within this call
+ * @question: what to ask the user, the model or the client
+ * @error: return location for an error
+ *
+ * Gets the answer to a question, without waiting for it.
+ *
+ * The first time, this records the question and fails with [error@McpGLib.Error.INPUT_REQUIRED].
+ * Fail the request with that error. The library then gets the answer and runs the handler again
+ * from its start, and this time the same @key gives the answer. So do nothing before an `ask`
+ * that must not happen twice, or note that it did with [method@Request.save]. To ask several
+ * questions in one round, ask them all before failing.
+ *
+ * The time that the client takes does not count against the deadline, but against
+ * [property@Server:input-timeout]. The content of an accepted form is valid for its schema.
+ *
+ * Returns: (transfer full): the client's result, such as `{"action": "accept", "content": {…}}`
+ */
+JsonNode *
+mcp_request_ask (McpRequest *self, const char *key, McpQuestion *question, GError **error)
+{
+  g_autoptr (GMutexLocker) locker = NULL;
+  g_autoptr (JsonNode) answer = NULL;
+  const char *missing;
+  const char *text;
+  McpRounds *rounds;
+
+  g_return_val_if_fail (MCP_IS_REQUEST (self), NULL);
+  g_return_val_if_fail (self->method->kind != MCP_REQUEST_KIND_COMPLETION, NULL);
+  g_return_val_if_fail (key != NULL && g_utf8_validate (key, -1, NULL), NULL);
+  g_return_val_if_fail (MCP_IS_QUESTION (question), NULL);
+
+  if (!mcp_question_check (question, error))
+    return NULL;
+
+  locker = g_mutex_locker_new (&self->lock);
+  rounds = mcp_rounds_ensure (self);
+
+  text = find_answer (self, rounds, key);
+  answer = text != NULL ? parse_member (text) : NULL;
+  if (answer != NULL)
+    return mcp_question_check_answer (question, answer, error) ? g_steal_pointer (&answer) : NULL;
+
+  missing = get_missing_capability (self, question);
+  if (missing != NULL)
+    {
+      self->missing_capability = missing;
+      g_set_error (error, MCP_PROTOCOL_ERROR, MCP_PROTOCOL_ERROR_MISSING_CAPABILITY,
+                   "This call needs the client capability %s", missing);
+      return NULL;
+    }
+
+  if (self->state == MCP_REQUEST_RUNNING)
+    add_question (rounds, key, question);
+  g_set_error (error, MCP_ERROR, MCP_ERROR_INPUT_REQUIRED, "“%s” has no answer yet", key);
+  return NULL;
+}
+
+/**
+ * mcp_request_save:
+ * @self: a request
+ * @key: a name for the value
+ * @value: the value
+ *
+ * Keeps a value for the handler's next run, after a round of questions.
+ *
+ * In the stateless era the client carries it. It cannot change the value, but it can read it, so
+ * save no secret.
+ */
+void
+mcp_request_save (McpRequest *self, const char *key, JsonNode *value)
+{
+  g_autoptr (GMutexLocker) locker = NULL;
+
+  g_return_if_fail (MCP_IS_REQUEST (self));
+  g_return_if_fail (key != NULL);
+  g_return_if_fail (value != NULL);
+
+  locker = g_mutex_locker_new (&self->lock);
+  if (self->state == MCP_REQUEST_RUNNING)
+    g_tree_replace (mcp_rounds_ensure (self)->saved, g_strdup (key),
+                    mcp_json_to_string (value, FALSE));
+}
+
+/**
+ * mcp_request_dup_saved:
+ * @self: a request
+ * @key: the name that was given to [method@Request.save]
+ *
+ * Gets a value that this or an earlier run of the handler saved.
+ *
+ * Returns: (transfer full) (nullable): the value
+ */
+JsonNode *
+mcp_request_dup_saved (McpRequest *self, const char *key)
+{
+  g_autoptr (GMutexLocker) locker = NULL;
+  const char *text;
+
+  g_return_val_if_fail (MCP_IS_REQUEST (self), NULL);
+  g_return_val_if_fail (key != NULL, NULL);
+
+  locker = g_mutex_locker_new (&self->lock);
+  text = self->rounds != NULL ? g_tree_lookup (self->rounds->saved, key) : NULL;
+  return text != NULL ? parse_member (text) : NULL;
+}

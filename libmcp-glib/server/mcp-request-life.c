@@ -1,0 +1,354 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "config.h"
+
+#include "server/mcp-failure-private.h"
+#include "server/mcp-idempotency-private.h"
+#include "server/mcp-request-private.h"
+#include "server/mcp-rounds-private.h"
+#include "server/mcp-session-private.h"
+
+/* The way of a request from its message to its one answer. */
+
+McpRequest *
+mcp_request_new (McpSession *session,
+                 McpJsonDocument *document,
+                 const McpMessage *message,
+                 McpOutlet *outlet)
+{
+  McpRequest *self = (McpRequest *) g_object_new_with_properties (MCP_TYPE_REQUEST, 0, NULL, NULL);
+  const McpJson *root = mcp_json_document_get_root (document);
+
+  self->server = g_object_ref (session->server);
+  self->document = mcp_json_document_ref (document);
+  self->size =
+      mcp_json_document_get_size (document) / (root->kind == MCP_JSON_ARRAY ? root->length : 1);
+  self->id = message->id;
+  self->params = message->params;
+  self->meta = mcp_json_get (message->params, "_meta");
+  self->caller = g_strdup (outlet->caller);
+  self->received = self->epoch = g_get_monotonic_time ();
+  self->timeout = self->server->policy.timeout;
+  self->outlet = mcp_outlet_hold (outlet);
+
+  mcp_session_add_request (session, self);
+  return self;
+}
+
+void
+mcp_request_set_state (McpRequest *self, McpRequestState state)
+{
+  g_mutex_lock (&self->lock);
+  self->state = state;
+  g_mutex_unlock (&self->lock);
+}
+
+McpRequestState
+mcp_request_get_state (McpRequest *self)
+{
+  McpRequestState state;
+
+  g_mutex_lock (&self->lock);
+  state = self->state;
+  g_mutex_unlock (&self->lock);
+  return state;
+}
+
+void
+mcp_request_join_queue (McpRequest *self, GQueue *queue)
+{
+  self->queue = queue;
+  g_queue_push_tail_link (queue, &self->queue_link);
+}
+
+void
+mcp_request_leave_queue (McpRequest *self)
+{
+  if (self->queue != NULL)
+    g_queue_unlink (g_steal_pointer (&self->queue), &self->queue_link);
+}
+
+void
+mcp_request_post (McpRequest *self, McpMailboxFunc func)
+{
+  mcp_mailbox_post (self->server->mailbox, func, g_object_ref (self), g_object_unref);
+}
+
+void
+mcp_request_send (McpRequest *self,
+                  McpMessageKind kind,
+                  const char *id,
+                  const char *method,
+                  const char *params)
+{
+  mcp_outlet_send_call (self->outlet, self->server, kind, id, method, params);
+}
+
+void
+mcp_request_serve (McpRequest *self)
+{
+  g_autoptr (GError) error = NULL;
+
+  if (!self->method->serve (self, &error))
+    mcp_request_fail (self, error);
+}
+
+/* Returns whether the caller is the one to end the request, and so has to call retire(). */
+static gboolean
+conclude (McpRequest *self)
+{
+  gboolean first;
+
+  g_mutex_lock (&self->lock);
+  first = self->state != MCP_REQUEST_DONE;
+  self->state = MCP_REQUEST_DONE;
+  g_mutex_unlock (&self->lock);
+  return first;
+}
+
+/* Lets go of everything that belongs to the server's context. */
+static void
+retire (McpRequest *self)
+{
+  mcp_timer_stop (&self->deadline);
+  mcp_timer_stop (&self->retry);
+  mcp_callback_clear (&self->later);
+  mcp_request_leave_queue (self);
+  mcp_request_release_slot (self);
+  g_clear_pointer (&self->listener, mcp_listener_free);
+  if (!self->has_worker)
+    g_clear_pointer (&self->entry, mcp_entry_unref);
+
+  if (self->session != NULL)
+    mcp_session_remove_request (self->session, self);
+  g_object_unref (self);
+}
+
+static void
+send_result (McpRequest *self, McpReply *reply)
+{
+  mcp_reply_end_result (reply, self);
+
+  if (self->outlet != NULL)
+    {
+      MCP_JSON_APPEND (reply->text, "}");
+      self->outlet->funcs->send (self->outlet, MCP_MESSAGE_RESULT, 0, reply->text->str,
+                                 reply->text->len);
+    }
+  else
+    {
+      mcp_task_complete (self->task, reply->text->str + reply->result_offset);
+    }
+
+  mcp_server_return_buffer (self->server, g_steal_pointer (&reply->text));
+  mcp_reply_clear (reply);
+}
+
+static void
+send_success (McpRequest *self, McpReply *reply)
+{
+  /* A question is not a result: the key is free for the round that answers it. */
+  if (self->claim != NULL)
+    mcp_idempotency_settle (self, reply->result_type != NULL ? MCP_EFFECT_NONE : MCP_EFFECT_KNOWN,
+                            reply);
+  send_result (self, reply);
+}
+
+static void
+send_error (McpRequest *self, const McpFailure *failure)
+{
+  g_autoptr (GString) id = NULL;
+
+  if (self->outlet == NULL)
+    {
+      mcp_task_fail (self->task, failure->code, failure->message, failure->json);
+      return;
+    }
+
+  id = g_string_new (NULL);
+  mcp_json_document_write_source (self->document, self->id, id);
+  mcp_outlet_send_error (self->outlet, self->server, self->revision, id->str, failure->code,
+                         failure->message, failure->json);
+}
+
+static void
+send_failure (McpRequest *self, const GError *error)
+{
+  g_auto (McpFailure) failure = { 0 };
+  McpReply reply = { 0 };
+
+  mcp_failure_init (&failure, self, error);
+  if (failure.code == 0)
+    mcp_failure_to_reply (&failure, self, &reply);
+
+  if (self->claim != NULL)
+    mcp_idempotency_settle (self, failure.effect, &reply);
+
+  if (failure.code == 0)
+    send_result (self, &reply);
+  else
+    send_error (self, &failure);
+}
+
+void
+mcp_request_succeed (McpRequest *self, McpReply *reply)
+{
+  if (!conclude (self))
+    {
+      mcp_reply_clear (reply);
+      return;
+    }
+
+  send_success (self, reply);
+  retire (self);
+}
+
+void
+mcp_request_succeed_with (McpRequest *self, const char *members)
+{
+  McpReply reply;
+
+  mcp_reply_begin (&reply, self, mcp_server_take_buffer (self->server));
+  g_string_append (reply.text, members);
+  mcp_request_succeed (self, &reply);
+}
+
+void
+mcp_request_fail (McpRequest *self, const GError *error)
+{
+  if (!conclude (self))
+    return;
+
+  mcp_rounds_withdraw (self);
+  send_failure (self, error);
+  retire (self);
+}
+
+static gboolean
+is_question (const GError *error)
+{
+  return g_error_matches (error, MCP_ERROR, MCP_ERROR_INPUT_REQUIRED);
+}
+
+static void
+deliver (McpRequest *self, McpReply *reply)
+{
+  if (reply->error == NULL)
+    mcp_request_succeed (self, reply);
+  else if (is_question (reply->error))
+    mcp_rounds_begin (self);
+  else
+    mcp_request_fail (self, reply->error);
+
+  mcp_reply_clear (reply);
+}
+
+static gboolean
+take_posted_reply (McpRequest *self, McpReply *reply)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+
+  *reply = self->reply;
+  self->reply = (McpReply){ NULL };
+  return reply->text != NULL || reply->error != NULL;
+}
+
+static void
+deliver_posted (gpointer data)
+{
+  McpReply reply;
+
+  if (take_posted_reply (data, &reply))
+    deliver (data, &reply);
+}
+
+void
+mcp_request_offer (McpRequest *self, McpReply *reply)
+{
+  gboolean direct = mcp_request_in_context (self);
+  gboolean first;
+
+  g_mutex_lock (&self->lock);
+  first = self->state == MCP_REQUEST_RUNNING;
+  /* The answer must not overtake what the request has in the mailbox. */
+  direct = direct && self->n_posted_notes == 0 && self->task == NULL;
+  if (first)
+    {
+      self->state = MCP_REQUEST_ANSWERED;
+      if (!direct)
+        self->reply = *reply;
+    }
+  g_mutex_unlock (&self->lock);
+
+  if (!first)
+    mcp_reply_clear (reply);
+  else if (direct)
+    deliver (self, reply);
+  else
+    mcp_request_post (self, deliver_posted);
+}
+
+void
+mcp_request_invoke (McpRequest *self, const McpCallback *callback)
+{
+  g_autoptr (GError) error = NULL;
+  gboolean wanted;
+
+  g_mutex_lock (&self->lock);
+  wanted = self->state == MCP_REQUEST_RUNNING;
+  self->started |= wanted;
+  g_mutex_unlock (&self->lock);
+
+  if (!wanted || callback->handler (self, callback->user_data, &error))
+    return;
+
+  /* An exception in Python sets no error. */
+  if (error == NULL)
+    error =
+        g_error_new_literal (MCP_ERROR, MCP_ERROR_FAILED, "The handler failed without saying why");
+  mcp_request_return_error (self, error);
+}
+
+static void
+drop (McpRequest *self, const McpReply *reply)
+{
+  McpEffect effect = self->started ? MCP_EFFECT_UNKNOWN : MCP_EFFECT_NONE;
+
+  if (self->claim != NULL)
+    mcp_idempotency_settle (self, reply->text != NULL ? MCP_EFFECT_KNOWN : effect, reply);
+  if (self->outlet == NULL)
+    mcp_task_forget (self->task);
+}
+
+void
+mcp_request_interrupt (McpRequest *self, const GError *why)
+{
+  GCancellable *cancellable;
+  McpReply reply;
+
+  if (!conclude (self))
+    return;
+
+  g_mutex_lock (&self->lock);
+  self->interrupted = TRUE;
+  cancellable = self->cancellable;
+  g_mutex_unlock (&self->lock);
+
+  /* Handlers of the signal may still add details to the failure. */
+  g_cancellable_cancel (cancellable);
+  mcp_rounds_withdraw (self);
+
+  /* An answer that a worker gave in time beats the interruption. */
+  take_posted_reply (self, &reply);
+  if (why == NULL)
+    drop (self, &reply);
+  else if (reply.text != NULL)
+    send_success (self, &reply);
+  else if (reply.error != NULL && !is_question (reply.error))
+    send_failure (self, reply.error);
+  else
+    send_failure (self, why);
+
+  mcp_reply_clear (&reply);
+  retire (self);
+}

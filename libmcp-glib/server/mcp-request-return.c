@@ -1,0 +1,236 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "config.h"
+
+#include "protocol/mcp-result-private.h"
+#include "protocol/mcp-tool-private.h"
+#include "server/mcp-members-private.h"
+#include "server/mcp-request-private.h"
+#include "json/mcp-schema-private.h"
+
+/* The most that the protocol allows in one answer. */
+#define MAX_COMPLETIONS 100
+
+static void
+begin_reply (McpRequest *self, McpReply *reply)
+{
+  mcp_reply_begin (reply, self,
+                   mcp_request_in_context (self) ? mcp_server_take_buffer (self->server)
+                                                 : g_string_sized_new (256));
+}
+
+static McpSchema *
+get_output_validator (McpRequest *self)
+{
+  if (self->method->kind != MCP_REQUEST_KIND_TOOL)
+    return NULL;
+  return mcp_tool_get_output_validator (MCP_TOOL (self->feature));
+}
+
+static gboolean
+check_result (McpRequest *self, McpResult *result, GError **error)
+{
+  g_autoptr (GError) mismatch = NULL;
+  McpSchema *validator = get_output_validator (self);
+  McpJsonDocument *document;
+  McpJson *structured = mcp_result_peek_structured (result, &document);
+
+  if (self->method->kind == MCP_REQUEST_KIND_COMPLETION)
+    {
+      g_set_error_literal (error, MCP_ERROR, MCP_ERROR_FAILED,
+                           "The completer returned something other than completions");
+      return FALSE;
+    }
+
+  /* Only a tool's result can say that it is an error. */
+  if (mcp_result_get_is_error (result) && self->method->kind != MCP_REQUEST_KIND_TOOL)
+    {
+      g_autofree char *text = mcp_result_dup_text (result);
+
+      g_set_error_literal (error, MCP_ERROR, MCP_ERROR_FAILED, text != NULL ? text : "Failed");
+      return FALSE;
+    }
+
+  if (validator == NULL || mcp_result_get_is_error (result))
+    return TRUE;
+
+  if (structured == NULL)
+    g_set_error_literal (error, MCP_ERROR, MCP_ERROR_FAILED,
+                         "The tool has an output schema, but returned no structured content");
+  else if (!mcp_schema_check (validator, document, structured, MCP_SCHEMA_FLAGS_NONE, &mismatch))
+    g_set_error (error, MCP_ERROR, MCP_ERROR_FAILED,
+                 "The tool's result does not match its output schema: %s", mismatch->message);
+  else
+    return TRUE;
+
+  return FALSE;
+}
+
+/**
+ * mcp_request_return_result:
+ * @self: a request
+ * @result: the answer
+ *
+ * Answers with any content. If the tool has an output schema and the structured content of
+ * @result does not match it, the request fails instead.
+ */
+void
+mcp_request_return_result (McpRequest *self, McpResult *result)
+{
+  McpReply reply = { NULL };
+
+  g_return_if_fail (MCP_IS_REQUEST (self));
+  g_return_if_fail (MCP_IS_RESULT (result));
+
+  if (check_result (self, result, &reply.error))
+    {
+      begin_reply (self, &reply);
+      mcp_reply_set_result (&reply, self, result);
+    }
+
+  mcp_request_offer (self, &reply);
+}
+
+/**
+ * mcp_request_return_text:
+ * @self: a request
+ * @text: the answer; bytes that are not UTF-8 become U+FFFD
+ *
+ * Answers with text: the content of a tool's result or of a resource, or the one message of a
+ * prompt.
+ */
+void
+mcp_request_return_text (McpRequest *self, const char *text)
+{
+  McpReply reply;
+
+  g_return_if_fail (MCP_IS_REQUEST (self));
+  g_return_if_fail (text != NULL);
+
+  if (self->method->kind != MCP_REQUEST_KIND_TOOL || get_output_validator (self) != NULL)
+    {
+      g_autoptr (McpResult) result = mcp_result_new ();
+
+      mcp_result_add_text (result, text);
+      mcp_request_return_result (self, result);
+      return;
+    }
+
+  /* The most common answer is the same in every revision, and needs no objects. */
+  begin_reply (self, &reply);
+  MCP_JSON_APPEND (reply.text, "\"content\":[{\"type\":\"text\",\"text\":");
+  mcp_json_write_string (reply.text, text, -1);
+  MCP_JSON_APPEND (reply.text, "}]");
+  mcp_request_offer (self, &reply);
+}
+
+/**
+ * mcp_request_return_structured:
+ * @self: a request
+ * @value: the answer
+ *
+ * Answers with structured content, and with the same as JSON text for clients that show only
+ * that.
+ */
+void
+mcp_request_return_structured (McpRequest *self, JsonNode *value)
+{
+  g_autoptr (McpResult) result = NULL;
+
+  g_return_if_fail (MCP_IS_REQUEST (self));
+  g_return_if_fail (value != NULL);
+
+  result = mcp_result_new ();
+  mcp_result_set_structured (result, value);
+  mcp_request_return_result (self, result);
+}
+
+/**
+ * mcp_request_return_completions:
+ * @self: a request for completions
+ * @values: (array zero-terminated=1): the suggestions, best first
+ *
+ * Answers a completion. The client gets the first 100 values, and how many there are.
+ */
+void
+mcp_request_return_completions (McpRequest *self, const char *const *values)
+{
+  McpReply reply;
+  guint total;
+
+  g_return_if_fail (MCP_IS_REQUEST (self));
+  g_return_if_fail (self->method->kind == MCP_REQUEST_KIND_COMPLETION);
+  g_return_if_fail (values != NULL);
+
+  total = g_strv_length ((GStrv) values);
+
+  begin_reply (self, &reply);
+  MCP_JSON_APPEND (reply.text, "\"completion\":{\"values\":[");
+  for (guint i = 0; i < MIN (total, MAX_COMPLETIONS); i++)
+    {
+      if (i > 0)
+        MCP_JSON_APPEND (reply.text, ",");
+      mcp_json_write_string (reply.text, values[i], -1);
+    }
+  g_string_append_printf (reply.text, "],\"total\":%u,\"hasMore\":%s}", total,
+                          total > MAX_COMPLETIONS ? "true" : "false");
+  mcp_request_offer (self, &reply);
+}
+
+/**
+ * mcp_request_return_error:
+ * @self: a request
+ * @error: why it failed
+ *
+ * Fails the request, as returning `FALSE` from its handler does.
+ *
+ * A tool call gets a result that a model can act on: the kind of failure, the message, the time
+ * taken and whether a retry is safe. The kind comes from [error@Error], or from the matching code
+ * of [error@Gio.IOErrorEnum]. An error in [error@ProtocolError] becomes a JSON-RPC error with that
+ * code, as does any failure of a resource, prompt or completer.
+ */
+void
+mcp_request_return_error (McpRequest *self, const GError *error)
+{
+  McpReply reply = { NULL };
+
+  g_return_if_fail (MCP_IS_REQUEST (self));
+  g_return_if_fail (error != NULL);
+
+  reply.error = g_error_copy (error);
+  mcp_request_offer (self, &reply);
+}
+
+/**
+ * mcp_request_set_detail:
+ * @self: a request
+ * @key: the name of a member
+ * @value: (nullable): its value, or `NULL` to remove it
+ *
+ * Adds a member to the failure, should the request fail: `phase`, `status`, or the output so far.
+ * For a JSON-RPC error it goes into `data`.
+ *
+ * `phase`, `retryable` and `timeout_seconds` replace what the library would say. Set `retryable`
+ * to `true` only if a retry could help and cannot do the work twice.
+ */
+void
+mcp_request_set_detail (McpRequest *self, const char *key, JsonNode *value)
+{
+  g_autoptr (GMutexLocker) locker = NULL;
+  char *text;
+
+  g_return_if_fail (MCP_IS_REQUEST (self));
+  g_return_if_fail (key != NULL);
+
+  /* Kept as text, because a JsonNode cannot be shared between threads. */
+  text = value != NULL ? mcp_json_to_string (value, FALSE) : NULL;
+
+  locker = g_mutex_locker_new (&self->lock);
+  if (self->details == NULL)
+    self->details = mcp_members_new ();
+
+  if (text != NULL)
+    g_tree_replace (self->details, g_strdup (key), text);
+  else
+    g_tree_remove (self->details, key);
+}

@@ -1,0 +1,322 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "config.h"
+
+#include "server/mcp-request-private.h"
+
+#include "server/mcp-rounds-private.h"
+
+#include <math.h>
+
+/**
+ * McpRequest:
+ *
+ * One call of a tool, resource, prompt or completer.
+ *
+ * A request is answered exactly once. The first call of a `return` method wins; if the deadline
+ * passes, the client cancels or the server stops before that, the library ends the request and
+ * fires its cancellable. Answers and progress that come later are dropped.
+ *
+ * Every method may be called from any thread.
+ */
+
+G_DEFINE_FINAL_TYPE (McpRequest, mcp_request, G_TYPE_OBJECT)
+
+static void
+mcp_request_finalize (GObject *object)
+{
+  McpRequest *self = MCP_REQUEST (object);
+
+  mcp_reply_clear (&self->reply);
+  g_clear_pointer (&self->rounds, mcp_rounds_free);
+  g_clear_pointer (&self->details, g_tree_unref);
+  g_clear_pointer (&self->arguments_node, json_node_unref);
+  g_clear_pointer (&self->arguments_document, mcp_json_document_unref);
+  g_clear_pointer (&self->capabilities_document, mcp_json_document_unref);
+  g_clear_pointer (&self->document, mcp_json_document_unref);
+  g_clear_pointer (&self->caller, g_free);
+  g_clear_pointer (&self->idempotency_key, g_free);
+  g_clear_object (&self->task);
+  g_clear_object (&self->cancellable);
+  g_clear_object (&self->feature);
+  g_clear_object (&self->server);
+  g_mutex_clear (&self->lock);
+
+  G_OBJECT_CLASS (mcp_request_parent_class)->finalize (object);
+}
+
+static void
+mcp_request_class_init (McpRequestClass *klass)
+{
+  G_OBJECT_CLASS (klass)->finalize = mcp_request_finalize;
+}
+
+static void
+mcp_request_init (McpRequest *self)
+{
+  g_mutex_init (&self->lock);
+  self->session_link.data = self;
+  self->queue_link.data = self;
+  self->log_level = MCP_LOG_LEVEL_NONE;
+  self->progress = -INFINITY;
+}
+
+/**
+ * mcp_request_get_name:
+ * @self: a request
+ *
+ * Gets what was asked for: the name of the tool or prompt as the client knows it, or the URI.
+ *
+ * Returns: the name
+ */
+const char *
+mcp_request_get_name (McpRequest *self)
+{
+  g_return_val_if_fail (MCP_IS_REQUEST (self), NULL);
+
+  return self->name;
+}
+
+/**
+ * mcp_request_get_caller:
+ * @self: a request
+ *
+ * Gets the identity that the transport verified. Tasks, idempotency keys and the state between
+ * rounds of questions belong to it.
+ *
+ * Returns: (nullable): the identity, or `NULL` on a transport that does not authenticate
+ */
+const char *
+mcp_request_get_caller (McpRequest *self)
+{
+  g_return_val_if_fail (MCP_IS_REQUEST (self), NULL);
+
+  return self->caller;
+}
+
+/**
+ * mcp_request_get_idempotency_key:
+ * @self: a request
+ *
+ * Gets the key under which the server runs this call only once, for passing on to a service.
+ *
+ * Returns: (nullable): the key, if the client gave one
+ */
+const char *
+mcp_request_get_idempotency_key (McpRequest *self)
+{
+  g_return_val_if_fail (MCP_IS_REQUEST (self), NULL);
+
+  return self->idempotency_key;
+}
+
+static JsonNode *
+dup_object (const McpJson *value)
+{
+  if (mcp_json_is (value, MCP_JSON_OBJECT))
+    return mcp_json_to_node (value);
+  return mcp_json_to_node (&(const McpJson){ .kind = MCP_JSON_OBJECT });
+}
+
+/**
+ * mcp_request_dup_meta:
+ * @self: a request
+ *
+ * Gets the `_meta` of the request, which holds `traceparent` for example.
+ *
+ * Returns: (transfer full): an object, empty if there was none
+ */
+JsonNode *
+mcp_request_dup_meta (McpRequest *self)
+{
+  g_return_val_if_fail (MCP_IS_REQUEST (self), NULL);
+
+  return dup_object (self->meta);
+}
+
+/**
+ * mcp_request_dup_client_capabilities:
+ * @self: a request
+ *
+ * Gets the capabilities that the client declared. See also [method@Request.can_ask].
+ *
+ * Returns: (transfer full): an object
+ */
+JsonNode *
+mcp_request_dup_client_capabilities (McpRequest *self)
+{
+  g_return_val_if_fail (MCP_IS_REQUEST (self), NULL);
+
+  return dup_object (self->capabilities);
+}
+
+/**
+ * mcp_request_get_arguments:
+ * @self: a request
+ *
+ * Gets all arguments. The typed getters are faster, because they build no tree.
+ *
+ * Returns: (transfer none): an object, which must not be changed
+ */
+JsonNode *
+mcp_request_get_arguments (McpRequest *self)
+{
+  g_return_val_if_fail (MCP_IS_REQUEST (self), NULL);
+
+  if (g_atomic_pointer_get (&self->arguments_node) == NULL)
+    {
+      JsonNode *node = dup_object (self->arguments);
+
+      if (!g_atomic_pointer_compare_and_exchange (&self->arguments_node, NULL, node))
+        json_node_unref (node);
+    }
+
+  return g_atomic_pointer_get (&self->arguments_node);
+}
+
+/**
+ * mcp_request_dup_arguments_text:
+ * @self: a request
+ *
+ * Gets all arguments as JSON text, for languages that have a JSON reader of their own.
+ *
+ * Returns: (transfer full): the text of an object
+ */
+char *
+mcp_request_dup_arguments_text (McpRequest *self)
+{
+  GString *text;
+
+  g_return_val_if_fail (MCP_IS_REQUEST (self), NULL);
+
+  text = g_string_new (NULL);
+  mcp_json_write (text, self->arguments);
+  return g_string_free (text, FALSE);
+}
+
+/**
+ * mcp_request_has_argument:
+ * @self: a request
+ * @name: the name of an argument
+ *
+ * Checks for an argument.
+ *
+ * Returns: whether it is there and is not `null`
+ */
+gboolean
+mcp_request_has_argument (McpRequest *self, const char *name)
+{
+  const McpJson *value;
+
+  g_return_val_if_fail (MCP_IS_REQUEST (self), FALSE);
+  g_return_val_if_fail (name != NULL, FALSE);
+
+  value = mcp_json_get (self->arguments, name);
+  return value != NULL && value->kind != MCP_JSON_NULL;
+}
+
+/**
+ * mcp_request_get_string:
+ * @self: a request
+ * @name: the name of an argument
+ *
+ * Gets a string argument.
+ *
+ * Returns: (nullable): the string, or `NULL` if the argument is absent or something else
+ */
+const char *
+mcp_request_get_string (McpRequest *self, const char *name)
+{
+  g_return_val_if_fail (MCP_IS_REQUEST (self), NULL);
+  g_return_val_if_fail (name != NULL, NULL);
+
+  return mcp_json_get_string (self->arguments, name);
+}
+
+/**
+ * mcp_request_get_int:
+ * @self: a request
+ * @name: the name of an argument
+ * @fallback: the result if it is absent, or not an integer that fits
+ *
+ * Gets an integer argument.
+ *
+ * Returns: the integer
+ */
+gint64
+mcp_request_get_int (McpRequest *self, const char *name, gint64 fallback)
+{
+  gint64 value;
+
+  g_return_val_if_fail (MCP_IS_REQUEST (self), fallback);
+  g_return_val_if_fail (name != NULL, fallback);
+
+  return mcp_json_as_integer (mcp_json_get (self->arguments, name), &value) ? value : fallback;
+}
+
+/**
+ * mcp_request_get_double:
+ * @self: a request
+ * @name: the name of an argument
+ * @fallback: the result if it is absent or not a number
+ *
+ * Gets a numeric argument.
+ *
+ * Returns: the number
+ */
+double
+mcp_request_get_double (McpRequest *self, const char *name, double fallback)
+{
+  double value;
+
+  g_return_val_if_fail (MCP_IS_REQUEST (self), fallback);
+  g_return_val_if_fail (name != NULL, fallback);
+
+  return mcp_json_as_double (mcp_json_get (self->arguments, name), &value) ? value : fallback;
+}
+
+/**
+ * mcp_request_get_boolean:
+ * @self: a request
+ * @name: the name of an argument
+ * @fallback: the result if it is absent or not a boolean
+ *
+ * Gets a boolean argument.
+ *
+ * Returns: the boolean
+ */
+gboolean
+mcp_request_get_boolean (McpRequest *self, const char *name, gboolean fallback)
+{
+  const McpJson *value;
+
+  g_return_val_if_fail (MCP_IS_REQUEST (self), fallback);
+  g_return_val_if_fail (name != NULL, fallback);
+
+  value = mcp_json_get (self->arguments, name);
+  return mcp_json_is (value, MCP_JSON_BOOLEAN) ? value->boolean : fallback;
+}
+
+/**
+ * mcp_request_get_completion_argument:
+ * @self: a request
+ * @out_typed: (out) (optional) (nullable) (transfer none): what the user has typed so far
+ *
+ * Gets the argument that a completer is to suggest values for. The arguments of the request are
+ * those that the user has filled in already.
+ *
+ * Returns: (nullable): its name, or `NULL` if @self is not a completion
+ */
+const char *
+mcp_request_get_completion_argument (McpRequest *self, const char **out_typed)
+{
+  const McpJson *argument = NULL;
+
+  g_return_val_if_fail (MCP_IS_REQUEST (self), NULL);
+
+  if (self->method->kind == MCP_REQUEST_KIND_COMPLETION)
+    argument = mcp_json_get (self->params, "argument");
+  if (out_typed != NULL)
+    *out_typed = mcp_json_get_string (argument, "value");
+  return mcp_json_get_string (argument, "name");
+}

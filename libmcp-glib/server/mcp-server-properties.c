@@ -1,0 +1,256 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "config.h"
+
+#include "server/mcp-server-state-private.h"
+
+#include "json/mcp-json-private.h"
+
+#define FLAGS (G_PARAM_READWRITE | G_PARAM_CONSTRUCT | G_PARAM_STATIC_STRINGS)
+#define FIELD(member) G_STRUCT_OFFSET (McpServer, member)
+#define SHORTEST 0.001
+#define LONGEST 1e9
+
+/* Every property is a plain field, and its id is the offset of that. */
+
+static void
+mcp_server_get_property (GObject *object, guint offset, GValue *value, GParamSpec *pspec)
+{
+  if (pspec->value_type == G_TYPE_DOUBLE)
+    g_value_set_double (value, G_STRUCT_MEMBER (double, object, offset));
+  else if (pspec->value_type == G_TYPE_UINT)
+    g_value_set_uint (value, G_STRUCT_MEMBER (guint, object, offset));
+  else if (pspec->value_type == G_TYPE_BOOLEAN)
+    g_value_set_boolean (value, G_STRUCT_MEMBER (gboolean, object, offset));
+  else
+    g_value_set_string (value, G_STRUCT_MEMBER (char *, object, offset));
+}
+
+static void
+mcp_server_set_property (GObject *object, guint offset, const GValue *value, GParamSpec *pspec)
+{
+  McpServer *self = MCP_SERVER (object);
+
+  if (pspec->value_type == G_TYPE_DOUBLE)
+    {
+      G_STRUCT_MEMBER (double, self, offset) = g_value_get_double (value);
+    }
+  else if (pspec->value_type == G_TYPE_UINT)
+    {
+      G_STRUCT_MEMBER (guint, self, offset) = g_value_get_uint (value);
+    }
+  else if (pspec->value_type == G_TYPE_BOOLEAN)
+    {
+      G_STRUCT_MEMBER (gboolean, self, offset) = g_value_get_boolean (value);
+    }
+  else if (pspec->value_type == G_TYPE_STRING)
+    {
+      g_free (G_STRUCT_MEMBER (char *, self, offset));
+      G_STRUCT_MEMBER (char *, self, offset) = g_value_dup_string (value);
+      mcp_server_update_info (self);
+    }
+  else
+    {
+      g_clear_pointer (&self->signing_key, g_bytes_unref);
+      self->signing_key = g_value_dup_boxed (value);
+    }
+}
+
+static void
+install_string (GObjectClass *klass, const char *name, guint offset)
+{
+  g_object_class_install_property (klass, offset,
+                                   g_param_spec_string (name, NULL, NULL, NULL, FLAGS));
+}
+
+static void
+install_seconds (GObjectClass *klass, const char *name, guint offset, double min, double preset)
+{
+  g_object_class_install_property (
+      klass, offset, g_param_spec_double (name, NULL, NULL, min, LONGEST, preset, FLAGS));
+}
+
+static void
+install_count (GObjectClass *klass,
+               const char *name,
+               guint offset,
+               guint min,
+               guint max,
+               guint preset)
+{
+  g_object_class_install_property (klass, offset,
+                                   g_param_spec_uint (name, NULL, NULL, min, max, preset, FLAGS));
+}
+
+void
+mcp_server_install_properties (GObjectClass *klass)
+{
+  klass->get_property = mcp_server_get_property;
+  klass->set_property = mcp_server_set_property;
+
+  /**
+   * McpServer:name:
+   *
+   * The name that clients see.
+   */
+  install_string (klass, "name", FIELD (name));
+
+  /**
+   * McpServer:version:
+   *
+   * The version of the program.
+   */
+  install_string (klass, "version", FIELD (version));
+
+  /**
+   * McpServer:title:
+   *
+   * A name for people to read.
+   */
+  install_string (klass, "title", FIELD (title));
+
+  /**
+   * McpServer:instructions:
+   *
+   * What a model should know to use the server well.
+   */
+  install_string (klass, "instructions", FIELD (instructions));
+
+  /**
+   * McpServer:timeout:
+   *
+   * The deadline of a call in seconds, unless its feature or plugin has one. Time in the queue
+   * counts; time spent waiting for a person does not.
+   */
+  install_seconds (klass, "timeout", FIELD (policy.timeout), SHORTEST, 45);
+
+  /**
+   * McpServer:drain-timeout:
+   *
+   * How many seconds pending requests get to finish after the end of a session's input.
+   */
+  install_seconds (klass, "drain-timeout", FIELD (policy.drain_timeout), 0, 60);
+
+  /**
+   * McpServer:input-timeout:
+   *
+   * How many seconds a client gets to answer one round of questions.
+   */
+  install_seconds (klass, "input-timeout", FIELD (policy.input_timeout), SHORTEST, 600);
+
+  /**
+   * McpServer:task-timeout:
+   *
+   * The deadline in seconds of a call that has become a task.
+   */
+  install_seconds (klass, "task-timeout", FIELD (policy.task_timeout), SHORTEST, 3600);
+
+  /**
+   * McpServer:retention:
+   *
+   * For how many seconds finished tasks and idempotency keys are kept.
+   */
+  install_seconds (klass, "retention", FIELD (policy.retention), SHORTEST, 86400);
+
+  /**
+   * McpServer:cache-ttl:
+   *
+   * For how many seconds clients may cache lists and the server's capabilities.
+   */
+  install_seconds (klass, "cache-ttl", FIELD (policy.cache_ttl), 0, 0);
+
+  /**
+   * McpServer:max-message-size:
+   *
+   * The size of the largest message in bytes, for sessions that start from now on. The pending
+   * requests of a session may add up to 16 times this.
+   */
+  install_count (klass, "max-message-size", FIELD (policy.max_message_size), 1, G_MAXINT,
+                 16 * 1024 * 1024);
+
+  /**
+   * McpServer:max-depth:
+   *
+   * How deeply the JSON of a message may nest.
+   */
+  install_count (klass, "max-depth", FIELD (policy.max_depth), 1, MCP_JSON_MAX_DEPTH,
+                 MCP_JSON_DEFAULT_DEPTH);
+
+  /**
+   * McpServer:max-concurrency:
+   *
+   * How many calls run at once in each plugin that does not say otherwise, and how many threads
+   * the server's own blocking handlers get.
+   */
+  install_count (klass, "max-concurrency", FIELD (policy.max_concurrency), 1, G_MAXINT, 64);
+
+  /**
+   * McpServer:max-queued:
+   *
+   * How many calls may wait for their turn in each plugin. The next is answered `overloaded`.
+   */
+  install_count (klass, "max-queued", FIELD (policy.max_queued), 0, G_MAXINT, 20000);
+
+  /**
+   * McpServer:max-pending:
+   *
+   * How many requests a session may have pending. The next is answered `overloaded`, or if the
+   * input is a regular file, not read yet.
+   */
+  install_count (klass, "max-pending", FIELD (policy.max_pending), 1, G_MAXINT, 20000);
+
+  /**
+   * McpServer:max-backlog:
+   *
+   * How many bytes may wait for a peer to read them before its session stops reading too.
+   */
+  install_count (klass, "max-backlog", FIELD (policy.max_backlog), 1, G_MAXINT, 4 * 1024 * 1024);
+
+  /**
+   * McpServer:max-input-rounds:
+   *
+   * How many rounds of questions one call may ask.
+   */
+  install_count (klass, "max-input-rounds", FIELD (policy.max_input_rounds), 1, G_MAXINT, 16);
+
+  /**
+   * McpServer:max-subscriptions:
+   *
+   * How many resources and tasks one session or notification stream may subscribe to.
+   */
+  install_count (klass, "max-subscriptions", FIELD (policy.max_subscriptions), 1, G_MAXINT, 1000);
+
+  /**
+   * McpServer:max-tasks:
+   *
+   * How many tasks may run at once.
+   */
+  install_count (klass, "max-tasks", FIELD (policy.max_tasks), 1, G_MAXINT, 1000);
+
+  /**
+   * McpServer:page-size:
+   *
+   * How many features a page of a list holds at most.
+   */
+  install_count (klass, "page-size", FIELD (policy.page_size), 1, G_MAXINT, 1000);
+
+  /**
+   * McpServer:coerce-arguments:
+   *
+   * Whether a string such as `"5"` or `"true"` is converted where the schema wants what it
+   * spells. Models often send these.
+   */
+  g_object_class_install_property (
+      klass, FIELD (policy.coerce_arguments),
+      g_param_spec_boolean ("coerce-arguments", NULL, NULL, TRUE, FLAGS));
+
+  /**
+   * McpServer:signing-key:
+   *
+   * The secret that signs the state between rounds of questions: 32 random bytes or more. Replicas
+   * share one. By default each server makes up its own.
+   */
+  g_object_class_install_property (klass, FIELD (signing_key),
+                                   g_param_spec_boxed ("signing-key", NULL, NULL, G_TYPE_BYTES,
+                                                       G_PARAM_WRITABLE | G_PARAM_STATIC_STRINGS));
+}

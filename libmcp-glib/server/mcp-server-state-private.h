@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#pragma once
+
+#include "runtime/mcp-mailbox-private.h"
+#include "server/mcp-catalog-private.h"
+#include "server/mcp-server-private.h"
+#include "server/mcp-store-queue-private.h"
+#include "server/mcp-subscriptions-private.h"
+#include "server/mcp-task-private.h"
+
+G_BEGIN_DECLS
+
+/* Shared by the files of this folder only. Other threads may read the context, the mailbox and
+ * the policy; the rest belongs to the context. */
+struct _McpServer
+{
+  GObject parent_instance;
+
+  GMainContext *context;
+  McpTimerQueue *timers;
+  McpMailbox *mailbox;
+  McpServerPolicy policy;
+
+  char *name;
+  char *version;
+  char *title;
+  char *instructions;
+  GString *icons; /* JSON objects, with commas between them */
+  GString *info;  /* the serverInfo object */
+  GBytes *signing_key;
+
+  McpBulkhead *bulkhead; /* of the features that belong to no plugin */
+  McpCatalog catalog;
+  McpSubscriptions subscriptions;
+  McpTasks tasks;
+  McpStoreQueue *store;
+  GHashTable *claims; /* store key → McpClaim of the call that runs under an idempotency key */
+
+  GQueue sessions;
+  GString *spare_buffer;
+};
+
+/* An empty buffer for one outgoing message. Reuse spares most messages an allocation. */
+GString *mcp_server_take_buffer (McpServer *self);
+void mcp_server_return_buffer (McpServer *self, GString *buffer);
+
+void mcp_server_install_properties (GObjectClass *klass);
+void mcp_server_update_info (McpServer *self);
+GBytes *mcp_server_get_signing_key (McpServer *self);
+void mcp_server_add_session (McpServer *self, McpSession *session);
+void mcp_server_remove_session (McpServer *self, McpSession *session);
+void mcp_server_emit_subscription_changed (McpServer *self, const char *uri, gboolean subscribed);
+
+G_END_DECLS

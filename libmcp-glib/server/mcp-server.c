@@ -1,0 +1,312 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "config.h"
+
+#include "server/mcp-server-state-private.h"
+
+#include "runtime/mcp-random-private.h"
+#include "server/mcp-members-private.h"
+#include "server/mcp-session-private.h"
+
+/* A buffer that grew past this is not kept for the next message. */
+#define MAX_SPARE_BUFFER (64 * 1024)
+#define STORE_FLUSH_SECONDS 2.0
+
+/**
+ * McpServer:
+ *
+ * Offers tools, resources and prompts to any number of clients, in every revision of the protocol
+ * at once.
+ *
+ * A server belongs to the thread-default main context of its creation. Its handlers and signals
+ * run there, and its methods are to be called from there. It gives every call a deadline and
+ * exactly one answer, and it keeps reading while handlers work.
+ *
+ * ```c
+ * g_autoptr (McpServer) server = mcp_server_new ("example", "1.0");
+ * g_autoptr (McpTool) tool = mcp_tool_new ("now", "The current time", NULL);
+ *
+ * if (!mcp_server_add_tool (server, tool, tell_time, NULL, NULL, &error) ||
+ *     !mcp_server_run_stdio (server, &error))
+ *   g_printerr ("%s\n", error->message);
+ * ```
+ */
+
+G_DEFINE_FINAL_TYPE (McpServer, mcp_server, G_TYPE_OBJECT)
+
+enum
+{
+  SIGNAL_SUBSCRIPTION_CHANGED,
+  SIGNAL_IDLE,
+  N_SIGNALS,
+};
+
+static guint signals[N_SIGNALS];
+
+void
+mcp_server_update_info (McpServer *self)
+{
+  g_string_assign (self->info, "{");
+  mcp_member_write_string (self->info, "name", self->name != NULL ? self->name : "");
+  mcp_member_write_string (self->info, "version", self->version != NULL ? self->version : "");
+  if (self->title != NULL)
+    mcp_member_write_string (self->info, "title", self->title);
+  if (self->icons->len > 0)
+    g_string_append_printf (self->info, ",\"icons\":[%s]", self->icons->str);
+  g_string_append_c (self->info, '}');
+}
+
+static void
+mcp_server_dispose (GObject *object)
+{
+  mcp_catalog_empty (&MCP_SERVER (object)->catalog);
+
+  G_OBJECT_CLASS (mcp_server_parent_class)->dispose (object);
+}
+
+static void
+mcp_server_finalize (GObject *object)
+{
+  McpServer *self = MCP_SERVER (object);
+
+  mcp_catalog_clear (&self->catalog);
+  mcp_subscriptions_clear (&self->subscriptions);
+  mcp_tasks_clear (&self->tasks);
+  g_clear_pointer (&self->store, mcp_store_queue_free);
+  g_clear_pointer (&self->claims, g_hash_table_unref);
+  g_clear_pointer (&self->bulkhead, mcp_bulkhead_unref);
+  g_clear_pointer (&self->mailbox, mcp_mailbox_free);
+  g_clear_pointer (&self->timers, mcp_timer_queue_free);
+  g_clear_pointer (&self->context, g_main_context_unref);
+  g_clear_pointer (&self->signing_key, g_bytes_unref);
+  g_free (self->name);
+  g_free (self->version);
+  g_free (self->title);
+  g_free (self->instructions);
+  g_string_free (self->icons, TRUE);
+  g_string_free (self->info, TRUE);
+  if (self->spare_buffer != NULL)
+    g_string_free (self->spare_buffer, TRUE);
+
+  G_OBJECT_CLASS (mcp_server_parent_class)->finalize (object);
+}
+
+static void
+mcp_server_class_init (McpServerClass *klass)
+{
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
+
+  object_class->dispose = mcp_server_dispose;
+  object_class->finalize = mcp_server_finalize;
+  mcp_server_install_properties (object_class);
+
+  /**
+   * McpServer::subscription-changed:
+   * @self: the server
+   * @uri: the URI of a resource
+   * @subscribed: whether any client wants to hear of its changes
+   *
+   * Emitted when the first client subscribes to @uri and when the last one leaves, so that a
+   * resource has to be watched only in between. @uri is as the client gave it, and may name
+   * nothing.
+   */
+  signals[SIGNAL_SUBSCRIPTION_CHANGED] =
+      g_signal_new ("subscription-changed", MCP_TYPE_SERVER, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                    G_TYPE_NONE, 2, G_TYPE_STRING, G_TYPE_BOOLEAN);
+
+  /**
+   * McpServer::idle:
+   *
+   * Emitted when the last session has closed.
+   */
+  signals[SIGNAL_IDLE] = g_signal_new ("idle", MCP_TYPE_SERVER, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
+                                       NULL, G_TYPE_NONE, 0);
+}
+
+static void
+mcp_server_init (McpServer *self)
+{
+  self->context = g_main_context_ref_thread_default ();
+  self->timers = mcp_timer_queue_new (self->context);
+  self->mailbox = mcp_mailbox_new (self->context);
+  self->icons = g_string_new (NULL);
+  self->info = g_string_new (NULL);
+  self->claims = g_hash_table_new (g_str_hash, g_str_equal);
+  self->store = mcp_store_queue_new (self);
+
+  self->bulkhead = mcp_bulkhead_new ("The server");
+  mcp_bulkhead_set_max_concurrency (self->bulkhead, MCP_BULKHEAD_UNLIMITED);
+
+  mcp_catalog_init (&self->catalog);
+  mcp_subscriptions_init (&self->subscriptions);
+  mcp_tasks_init (&self->tasks);
+}
+
+/**
+ * mcp_server_new:
+ * @name: the name that clients see
+ * @version: the version of the program
+ *
+ * Creates a server on the thread-default main context.
+ *
+ * Returns: (transfer full): a server that offers nothing yet
+ */
+McpServer *
+mcp_server_new (const char *name, const char *version)
+{
+  g_return_val_if_fail (name != NULL, NULL);
+  g_return_val_if_fail (version != NULL, NULL);
+
+  return g_object_new (MCP_TYPE_SERVER, "name", name, "version", version, NULL);
+}
+
+/**
+ * mcp_server_add_icon:
+ * @self: a server
+ * @uri: an `https:` or `data:` URI
+ * @mime_type: (nullable): the type of the image
+ * @size: (nullable): such as `48x48`, or `any` for a scalable image
+ *
+ * Adds an icon that clients can show for the server.
+ */
+void
+mcp_server_add_icon (McpServer *self, const char *uri, const char *mime_type, const char *size)
+{
+  g_return_if_fail (MCP_IS_SERVER (self));
+  g_return_if_fail (uri != NULL);
+
+  g_string_append (self->icons, self->icons->len > 0 ? ",{" : "{");
+  mcp_member_write_string (self->icons, "src", uri);
+  if (mime_type != NULL)
+    mcp_member_write_string (self->icons, "mimeType", mime_type);
+  if (size != NULL)
+    {
+      mcp_member_write (self->icons, "sizes", "[");
+      mcp_json_write_string (self->icons, size, -1);
+      g_string_append_c (self->icons, ']');
+    }
+  g_string_append_c (self->icons, '}');
+  mcp_server_update_info (self);
+}
+
+/* Each call may close any number of sessions, so this works on a copy of the list. */
+static void
+foreach_session (McpServer *self, void (*func) (McpSession *session))
+{
+  g_autoptr (GPtrArray) sessions = g_ptr_array_new_with_free_func (g_object_unref);
+
+  for (GList *link = self->sessions.head; link != NULL; link = link->next)
+    g_ptr_array_add (sessions, g_object_ref (link->data));
+  for (guint i = 0; i < sessions->len; i++)
+    func (g_ptr_array_index (sessions, i));
+}
+
+void
+mcp_server_drain (McpServer *self)
+{
+  foreach_session (self, mcp_session_drain);
+}
+
+/**
+ * mcp_server_close:
+ * @self: a server
+ *
+ * Closes every session as [method@Session.close] does, fails the tasks that still run, and removes
+ * every feature. That drops the handlers, and with them any references that they hold to @self.
+ */
+void
+mcp_server_close (McpServer *self)
+{
+  g_return_if_fail (MCP_IS_SERVER (self));
+
+  g_object_ref (self);
+  foreach_session (self, mcp_session_close);
+  mcp_tasks_interrupt_all (&self->tasks);
+  mcp_catalog_empty (&self->catalog);
+
+  /* The process may exit next, and the results that it has are worth a short wait. */
+  mcp_store_queue_flush (self->store, STORE_FLUSH_SECONDS);
+  g_object_unref (self);
+}
+
+void
+mcp_server_add_session (McpServer *self, McpSession *session)
+{
+  g_object_ref (session);
+  g_queue_push_tail_link (&self->sessions, &session->server_link);
+}
+
+void
+mcp_server_remove_session (McpServer *self, McpSession *session)
+{
+  g_queue_unlink (&self->sessions, &session->server_link);
+  if (self->sessions.length == 0)
+    g_signal_emit (self, signals[SIGNAL_IDLE], 0);
+  g_object_unref (session);
+}
+
+void
+mcp_server_emit_subscription_changed (McpServer *self, const char *uri, gboolean subscribed)
+{
+  g_signal_emit (self, signals[SIGNAL_SUBSCRIPTION_CHANGED], 0, uri, subscribed);
+}
+
+guint
+mcp_server_get_n_sessions (McpServer *self)
+{
+  return self->sessions.length;
+}
+
+const McpServerPolicy *
+mcp_server_get_policy (McpServer *self)
+{
+  return &self->policy;
+}
+
+GMainContext *
+mcp_server_get_context (McpServer *self)
+{
+  return self->context;
+}
+
+McpTimerQueue *
+mcp_server_get_timers (McpServer *self)
+{
+  return self->timers;
+}
+
+GBytes *
+mcp_server_get_signing_key (McpServer *self)
+{
+  if (self->signing_key == NULL)
+    {
+      guint8 key[32];
+
+      mcp_random_fill (key, sizeof key);
+      self->signing_key = g_bytes_new (key, sizeof key);
+    }
+
+  return self->signing_key;
+}
+
+McpJsonDocument *
+mcp_server_parse (McpServer *self, const char *text, gsize length, GError **error)
+{
+  return mcp_json_document_parse (text, length, MCP_JSON_FLAGS_NONE, self->policy.max_depth, error);
+}
+
+GString *
+mcp_server_take_buffer (McpServer *self)
+{
+  return self->spare_buffer != NULL ? g_steal_pointer (&self->spare_buffer)
+                                    : g_string_sized_new (1024);
+}
+
+void
+mcp_server_return_buffer (McpServer *self, GString *buffer)
+{
+  if (self->spare_buffer == NULL && buffer->allocated_len <= MAX_SPARE_BUFFER)
+    self->spare_buffer = g_string_truncate (buffer, 0);
+  else
+    g_string_free (buffer, TRUE);
+}

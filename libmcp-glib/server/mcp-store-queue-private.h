@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#pragma once
+
+#include "server/mcp-store-private.h"
+#include "json/mcp-json-private.h"
+
+G_BEGIN_DECLS
+
+/* Runs a server's changes to its store on a thread of their own, one at a time and in order. Each
+ * value is a JSON object with its format version in "v". */
+typedef struct _McpStoreQueue McpStoreQueue;
+
+typedef enum
+{
+  MCP_STORE_KEEP,
+  MCP_STORE_WRITE,
+  MCP_STORE_DELETE,
+} McpStoreAction;
+
+typedef struct
+{
+  /* On the store's thread, and again if another process got in between. @members is the value,
+   * empty if there is no record. To write, change it and the expiry and holder of @record. */
+  McpStoreAction (*edit) (GTree *members, McpRecord *record, gpointer data);
+  /* On the server's context, with the value as it now is, or with an error. Optional. */
+  void (*done) (McpServer *server,
+                const char *key,
+                GTree *members,
+                const GError *error,
+                gpointer data);
+  GDestroyNotify destroy;
+} McpStoreJobFuncs;
+
+McpStoreQueue *mcp_store_queue_new (McpServer *server);
+void mcp_store_queue_free (McpStoreQueue *self);
+void mcp_store_queue_push (McpStoreQueue *self,
+                           const char *key,
+                           const McpStoreJobFuncs *funcs,
+                           gpointer data);
+/* Blocks until every change is written, for at most @seconds. */
+void mcp_store_queue_flush (McpStoreQueue *self, double seconds);
+guint mcp_store_queue_get_length (McpStoreQueue *self);
+gboolean mcp_store_queue_is_shared (McpStoreQueue *self);
+
+/* A key of fixed length, in which neither @caller, which may be NULL, nor the rest can pass for
+ * another. */
+char *mcp_store_make_key (const char *kind,
+                          const char *caller,
+                          const char *scope,
+                          const char *name);
+
+G_END_DECLS

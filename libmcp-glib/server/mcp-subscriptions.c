@@ -1,0 +1,339 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "config.h"
+
+#include "server/mcp-subscriptions-private.h"
+
+#include "server/mcp-members-private.h"
+#include "server/mcp-methods-private.h"
+#include "server/mcp-session-private.h"
+
+#define MAX_URI_LENGTH 8192
+
+struct _McpListener
+{
+  GList link;
+  McpServer *server;
+  McpOutlet *outlet;
+  McpRequest *request;
+
+  McpLists lists;
+  GTree *uris;  /* a set */
+  GTree *tasks; /* store key → what was last seen of the task, or NULL */
+
+  McpLists changed_lists;
+  GTree *changed_uris;  /* a set */
+  GTree *changed_tasks; /* store key → the members of its notification */
+};
+
+static const struct
+{
+  McpLists list;
+  const char *method;
+} list_notifications[] = {
+  { MCP_LISTS_TOOLS, "notifications/tools/list_changed" },
+  { MCP_LISTS_RESOURCES, "notifications/resources/list_changed" },
+  { MCP_LISTS_PROMPTS, "notifications/prompts/list_changed" },
+};
+
+static gboolean
+contains (GTree *tree, const char *key)
+{
+  return g_tree_lookup_node (tree, key) != NULL;
+}
+
+void
+mcp_subscriptions_init (McpSubscriptions *self)
+{
+  self->uris = mcp_members_new ();
+}
+
+void
+mcp_subscriptions_clear (McpSubscriptions *self)
+{
+  mcp_timer_stop (&self->flush);
+  g_tree_unref (self->uris);
+}
+
+static void
+count_listener (McpServer *server, const char *uri, int change)
+{
+  GTree *uris = server->subscriptions.uris;
+  int *count = g_tree_lookup (uris, uri);
+
+  if (count == NULL)
+    {
+      g_tree_insert (uris, g_strdup (uri), g_memdup2 (&change, sizeof change));
+      mcp_server_emit_subscription_changed (server, uri, TRUE);
+      return;
+    }
+
+  *count += change;
+  if (*count == 0)
+    {
+      g_tree_remove (uris, uri);
+      mcp_server_emit_subscription_changed (server, uri, FALSE);
+    }
+}
+
+McpListener *
+mcp_listener_new (McpServer *server, McpOutlet *outlet, McpRequest *request, McpLists lists)
+{
+  McpListener *self = g_new0 (McpListener, 1);
+
+  self->link.data = self;
+  self->server = server;
+  self->outlet = outlet;
+  self->request = request;
+  self->lists = lists;
+  self->uris = mcp_members_new ();
+  self->tasks = mcp_members_new ();
+  self->changed_uris = mcp_members_new ();
+  self->changed_tasks = mcp_members_new ();
+
+  g_queue_push_tail_link (&server->subscriptions.listeners, &self->link);
+  return self;
+}
+
+void
+mcp_listener_free (McpListener *self)
+{
+  g_queue_unlink (&self->server->subscriptions.listeners, &self->link);
+  MCP_MEMBERS_FOREACH (node, self->uris)
+    count_listener (self->server, g_tree_node_key (node), -1);
+
+  g_tree_unref (self->uris);
+  g_tree_unref (self->tasks);
+  g_tree_unref (self->changed_uris);
+  g_tree_unref (self->changed_tasks);
+  g_free (self);
+}
+
+static gboolean
+check_room (McpListener *self, GError **error)
+{
+  guint limit = self->server->policy.max_subscriptions;
+
+  if ((guint) (g_tree_nnodes (self->uris) + g_tree_nnodes (self->tasks)) < limit)
+    return TRUE;
+  return mcp_invalid_params (error, "The limit is %u subscriptions (max-subscriptions)", limit);
+}
+
+gboolean
+mcp_listener_add_uri (McpListener *self, const char *uri, GError **error)
+{
+  if (contains (self->uris, uri))
+    return TRUE;
+  if (strlen (uri) > MAX_URI_LENGTH)
+    return mcp_invalid_params (error, "A URI to subscribe to has at most %d bytes", MAX_URI_LENGTH);
+  if (!check_room (self, error))
+    return FALSE;
+
+  g_tree_insert (self->uris, g_strdup (uri), NULL);
+  count_listener (self->server, uri, 1);
+  return TRUE;
+}
+
+void
+mcp_listener_remove_uri (McpListener *self, const char *uri)
+{
+  g_tree_remove (self->changed_uris, uri);
+  if (g_tree_remove (self->uris, uri))
+    count_listener (self->server, uri, -1);
+}
+
+gboolean
+mcp_listener_add_task (McpListener *self, const char *key, GError **error)
+{
+  if (!check_room (self, error))
+    return FALSE;
+
+  g_tree_replace (self->tasks, g_strdup (key), NULL);
+  return TRUE;
+}
+
+static void
+write_subscription_id (McpListener *self, GString *out)
+{
+  mcp_member_write (out, MCP_META_SUBSCRIPTION_ID, "");
+  mcp_json_document_write_source (self->request->document, self->request->id, out);
+}
+
+void
+mcp_listener_notify (McpListener *self, const char *method, const char *members)
+{
+  g_autoptr (GString) params = g_string_append (g_string_new ("{"), members);
+
+  if (self->request != NULL)
+    {
+      mcp_member_write (params, "_meta", "{");
+      write_subscription_id (self, params);
+      MCP_JSON_APPEND (params, "}");
+    }
+  MCP_JSON_APPEND (params, "}");
+
+  mcp_outlet_send_call (self->outlet, self->server, MCP_MESSAGE_NOTIFICATION, NULL, method,
+                        params->len > 2 ? params->str : NULL);
+}
+
+static void
+flush_listener (McpListener *self)
+{
+  if (mcp_outlet_is_congested (self->outlet))
+    return;
+
+  for (guint i = 0; i < G_N_ELEMENTS (list_notifications); i++)
+    if (self->changed_lists & list_notifications[i].list)
+      mcp_listener_notify (self, list_notifications[i].method, "");
+
+  MCP_MEMBERS_FOREACH (node, self->changed_uris)
+    {
+      g_autoptr (GString) members = g_string_new (NULL);
+
+      mcp_member_write_string (members, "uri", g_tree_node_key (node));
+      mcp_listener_notify (self, "notifications/resources/updated", members->str);
+    }
+
+  MCP_MEMBERS_FOREACH (node, self->changed_tasks)
+    mcp_listener_notify (self, "notifications/tasks", g_tree_node_value (node));
+
+  self->changed_lists = 0;
+  g_tree_remove_all (self->changed_uris);
+  g_tree_remove_all (self->changed_tasks);
+}
+
+void
+mcp_listener_end (McpListener *self)
+{
+  McpRequest *request = self->request;
+  GString *meta = g_string_new (NULL);
+  McpReply reply;
+
+  flush_listener (self);
+  write_subscription_id (self, meta);
+  mcp_reply_begin (&reply, request, mcp_server_take_buffer (self->server));
+  reply.meta = g_string_free (meta, FALSE);
+  mcp_request_succeed (request, &reply);
+}
+
+static void
+flush (gpointer data)
+{
+  McpServer *server = data;
+
+  for (GList *link = server->subscriptions.listeners.head; link != NULL; link = link->next)
+    flush_listener (link->data);
+}
+
+void
+mcp_subscriptions_schedule_flush (McpServer *server)
+{
+  McpSubscriptions *self = &server->subscriptions;
+
+  if (self->listeners.length > 0 && !mcp_timer_is_running (&self->flush))
+    mcp_timer_start (&self->flush, server->timers, 0, flush, server);
+}
+
+void
+mcp_subscriptions_list_changed (McpServer *server, McpShelfKind shelf)
+{
+  static const McpLists lists[MCP_N_SHELVES] = {
+    [MCP_SHELF_TOOLS] = MCP_LISTS_TOOLS,
+    [MCP_SHELF_RESOURCES] = MCP_LISTS_RESOURCES,
+    [MCP_SHELF_TEMPLATES] = MCP_LISTS_RESOURCES,
+    [MCP_SHELF_PROMPTS] = MCP_LISTS_PROMPTS,
+  };
+
+  for (GList *link = server->subscriptions.listeners.head; link != NULL; link = link->next)
+    {
+      McpListener *listener = link->data;
+
+      listener->changed_lists |= listener->lists & lists[shelf];
+    }
+
+  mcp_subscriptions_schedule_flush (server);
+}
+
+void
+mcp_subscriptions_task_seen (McpServer *server,
+                             const char *key,
+                             const char *members,
+                             gboolean ended)
+{
+  for (GList *link = server->subscriptions.listeners.head; link != NULL; link = link->next)
+    {
+      McpListener *listener = link->data;
+
+      if (!contains (listener->tasks, key))
+        continue;
+
+      if (members != NULL && g_strcmp0 (g_tree_lookup (listener->tasks, key), members) != 0)
+        {
+          g_tree_replace (listener->changed_tasks, g_strdup (key), g_strdup (members));
+          mcp_subscriptions_schedule_flush (server);
+        }
+
+      if (ended)
+        g_tree_remove (listener->tasks, key);
+      else
+        g_tree_replace (listener->tasks, g_strdup (key), g_strdup (members));
+    }
+}
+
+void
+mcp_subscriptions_collect_tasks (McpServer *server, GHashTable *keys)
+{
+  for (GList *link = server->subscriptions.listeners.head; link != NULL; link = link->next)
+    MCP_MEMBERS_FOREACH (node, ((McpListener *) link->data)->tasks)
+      g_hash_table_add (keys, g_strdup (g_tree_node_key (node)));
+}
+
+/**
+ * mcp_server_notify_resource_updated:
+ * @self: a server
+ * @uri: the URI of a resource
+ *
+ * Tells the clients that subscribed to @uri that it has changed. Changes in quick succession may
+ * be told as one.
+ */
+void
+mcp_server_notify_resource_updated (McpServer *self, const char *uri)
+{
+  g_return_if_fail (MCP_IS_SERVER (self));
+  g_return_if_fail (uri != NULL);
+
+  if (!contains (self->subscriptions.uris, uri))
+    return;
+
+  for (GList *link = self->subscriptions.listeners.head; link != NULL; link = link->next)
+    {
+      McpListener *listener = link->data;
+
+      if (contains (listener->uris, uri))
+        g_tree_replace (listener->changed_uris, g_strdup (uri), NULL);
+    }
+
+  mcp_subscriptions_schedule_flush (self);
+}
+
+/**
+ * mcp_server_dup_subscribed_uris:
+ * @self: a server
+ *
+ * Lists the URIs that clients are subscribed to, for code that starts later than they did. From
+ * then on, [signal@Server::subscription-changed] tells of changes.
+ *
+ * Returns: (transfer full) (array zero-terminated=1): the URIs
+ */
+char **
+mcp_server_dup_subscribed_uris (McpServer *self)
+{
+  g_autoptr (GStrvBuilder) uris = NULL;
+
+  g_return_val_if_fail (MCP_IS_SERVER (self), NULL);
+
+  uris = g_strv_builder_new ();
+  MCP_MEMBERS_FOREACH (node, self->subscriptions.uris)
+    g_strv_builder_add (uris, g_tree_node_key (node));
+  return g_strv_builder_end (uris);
+}
