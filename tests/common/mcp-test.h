@@ -14,4 +14,5 @@
 #include "mcp-test-peer.h"
 #include "mcp-test-process.h"
 #include "mcp-test-schema.h"
+#include "mcp-test-upstream.h"
 #include "mcp-test-wait.h"

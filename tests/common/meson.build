@@ -17,6 +17,7 @@ test_common = static_library(
   'mcp-test-peer.c',
   'mcp-test-process.c',
   'mcp-test-schema.c',
+  'mcp-test-upstream.c',
   'mcp-test-wait.c',
   'mcp-test-wire.c',
   c_args: test_common_args,

@@ -4,3 +4,6 @@ subdir('protocol')
 subdir('transport')
 subdir('client')
 subdir('plugin')
+if have_http
+  subdir('upstream')
+endif

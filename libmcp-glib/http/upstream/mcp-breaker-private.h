@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#pragma once
+
+#include "mcp-version.h"
+
+G_BEGIN_DECLS
+
+/* A circuit breaker for each origin. Times are monotonic microseconds. */
+typedef struct
+{
+  guint threshold;      /* failures in a row that open a circuit; 0 for never */
+  gint64 recovery_time; /* between probes */
+  GHashTable *circuits; /* only origins whose last call failed */
+} McpBreaker;
+
+typedef enum
+{
+  MCP_BREAKER_CLOSED,
+  MCP_BREAKER_PROBE,
+  MCP_BREAKER_OPEN,
+} McpBreakerVerdict;
+
+void mcp_breaker_init (McpBreaker *self);
+void mcp_breaker_clear (McpBreaker *self);
+
+/* An open circuit admits one probe for each recovery time, so a probe that is cancelled needs no
+ * report. */
+McpBreakerVerdict mcp_breaker_admit (McpBreaker *self, const char *origin, gint64 now);
+
+/* When the next probe is due, or 0 if the circuit is closed. */
+gint64 mcp_breaker_get_probe_time (McpBreaker *self, const char *origin);
+
+void mcp_breaker_record_success (McpBreaker *self, const char *origin);
+void mcp_breaker_record_failure (McpBreaker *self, const char *origin, gint64 now);
+
+G_END_DECLS

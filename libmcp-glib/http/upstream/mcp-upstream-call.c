@@ -1,0 +1,332 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "config.h"
+
+#include <string.h>
+
+#include "http/upstream/mcp-upstream-call-private.h"
+#include "http/upstream/mcp-url-private.h"
+#include "runtime/mcp-error.h"
+
+#define DEFAULT_TIMEOUT 45.0
+
+/**
+ * McpUpstreamCall:
+ *
+ * One request for [class@Upstream] to send and, afterwards, its outcome.
+ *
+ * A call is sent once. Errors never show the path, query or headers of the request, so those may
+ * hold secrets.
+ */
+
+G_DEFINE_FINAL_TYPE (McpUpstreamCall, mcp_upstream_call, G_TYPE_OBJECT)
+
+static gboolean
+is_token (const char *text)
+{
+  return text[0] != '\0' &&
+         text[strspn (text, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "!#$%&'*+-.^_`|~")] == '\0';
+}
+
+static gboolean
+has_control_character (const char *text)
+{
+  for (; *text != '\0'; text++)
+    if (g_ascii_iscntrl (*text) && *text != '\t')
+      return TRUE;
+
+  return FALSE;
+}
+
+static gboolean
+is_one_of (const char *name, const char *const *names)
+{
+  for (; *names != NULL; names++)
+    if (g_ascii_strcasecmp (name, *names) == 0)
+      return TRUE;
+
+  return FALSE;
+}
+
+static void
+mcp_upstream_call_finalize (GObject *object)
+{
+  McpUpstreamCall *self = MCP_UPSTREAM_CALL (object);
+
+  mcp_upstream_call_set_response (self, NULL, NULL);
+  g_clear_pointer (&self->method, g_free);
+  g_clear_pointer (&self->url, g_uri_unref);
+  g_clear_pointer (&self->headers, soup_message_headers_unref);
+  g_clear_pointer (&self->body, g_bytes_unref);
+  g_clear_pointer (&self->failure_details, json_node_unref);
+
+  G_OBJECT_CLASS (mcp_upstream_call_parent_class)->finalize (object);
+}
+
+static void
+mcp_upstream_call_class_init (McpUpstreamCallClass *klass)
+{
+  G_OBJECT_CLASS (klass)->finalize = mcp_upstream_call_finalize;
+}
+
+static void
+mcp_upstream_call_init (McpUpstreamCall *self)
+{
+  self->timeout = DEFAULT_TIMEOUT;
+  self->headers = soup_message_headers_new (SOUP_MESSAGE_HEADERS_REQUEST);
+}
+
+/**
+ * mcp_upstream_call_new:
+ * @method: the HTTP method, such as `GET`
+ * @url: an `http` or `https` URL without a user name
+ * @error: return location for `MCP_ERROR_INVALID_ARGUMENTS`
+ *
+ * Creates a call. Characters that cannot stand in a URL are percent-encoded.
+ *
+ * Returns: (transfer full): the call, or `NULL` if the method or the URL is not valid
+ */
+McpUpstreamCall *
+mcp_upstream_call_new (const char *method, const char *url, GError **error)
+{
+  static const char *const idempotent_methods[] = {
+    "GET", "HEAD", "OPTIONS", "PUT", "DELETE", NULL
+  };
+  g_autoptr (McpUpstreamCall) self = NULL;
+
+  g_return_val_if_fail (method != NULL, NULL);
+  g_return_val_if_fail (url != NULL, NULL);
+  g_return_val_if_fail (error == NULL || *error == NULL, NULL);
+
+  if (!is_token (method) || g_ascii_strcasecmp (method, "CONNECT") == 0)
+    {
+      g_set_error (error, MCP_ERROR, MCP_ERROR_INVALID_ARGUMENTS,
+                   "\"%s\" is not an HTTP method that can be sent.", method);
+      return NULL;
+    }
+
+  self = g_object_new (MCP_TYPE_UPSTREAM_CALL, NULL);
+  self->method = g_ascii_strup (method, -1);
+  self->idempotent = is_one_of (method, idempotent_methods);
+  self->url = mcp_url_parse (NULL, url, error);
+
+  return self->url != NULL ? g_steal_pointer (&self) : NULL;
+}
+
+/**
+ * mcp_upstream_call_set_header:
+ * @self: a call
+ * @name: the name of the header
+ * @value: its value
+ * @error: return location for `MCP_ERROR_INVALID_ARGUMENTS`
+ *
+ * Sets a request header, in place of any of the same name.
+ *
+ * No header but `Accept` and `Content-Type` follows a redirect to another origin.
+ *
+ * Returns: `FALSE` if the name is malformed or belongs to HTTP's own framing, or if the value has
+ *   a control character such as a line break
+ */
+gboolean
+mcp_upstream_call_set_header (McpUpstreamCall *self,
+                              const char *name,
+                              const char *value,
+                              GError **error)
+{
+  static const char *const framing[] = {
+    "Connection", "Content-Length", "Expect", "Transfer-Encoding", "Upgrade", NULL,
+  };
+
+  g_return_val_if_fail (MCP_IS_UPSTREAM_CALL (self), FALSE);
+  g_return_val_if_fail (name != NULL, FALSE);
+  g_return_val_if_fail (value != NULL, FALSE);
+  g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
+
+  if (!is_token (name) || is_one_of (name, framing))
+    {
+      g_set_error (error, MCP_ERROR, MCP_ERROR_INVALID_ARGUMENTS,
+                   "\"%s\" is not a header that can be set.", name);
+      return FALSE;
+    }
+  if (has_control_character (value))
+    {
+      g_set_error (error, MCP_ERROR, MCP_ERROR_INVALID_ARGUMENTS,
+                   "The value of the header %s has a line break or another control character.",
+                   name);
+      return FALSE;
+    }
+
+  soup_message_headers_replace (self->headers, name, value);
+  return TRUE;
+}
+
+/**
+ * mcp_upstream_call_set_body:
+ * @self: a call
+ * @body: (nullable): the request body
+ *
+ * Sets the request body. Give its type as the `Content-Type` header.
+ */
+void
+mcp_upstream_call_set_body (McpUpstreamCall *self, GBytes *body)
+{
+  g_autoptr (GBytes) previous = NULL;
+
+  g_return_if_fail (MCP_IS_UPSTREAM_CALL (self));
+
+  previous = self->body;
+  self->body = body != NULL ? g_bytes_ref (body) : NULL;
+}
+
+/**
+ * mcp_upstream_call_set_timeout:
+ * @self: a call
+ * @seconds: the time allowed, 45 by default
+ *
+ * Sets the deadline of the whole call, with all of its retries and redirects. It counts from
+ * [method@Upstream.send_async].
+ */
+void
+mcp_upstream_call_set_timeout (McpUpstreamCall *self, double seconds)
+{
+  g_return_if_fail (MCP_IS_UPSTREAM_CALL (self));
+  g_return_if_fail (seconds >= 0);
+
+  self->timeout = seconds;
+}
+
+/**
+ * mcp_upstream_call_set_idempotent:
+ * @self: a call
+ * @idempotent: whether it is harmless if the server gets the request twice
+ *
+ * Says whether the request may be sent again after it may have reached the server. By default it
+ * may for `GET`, `HEAD`, `OPTIONS`, `PUT` and `DELETE`.
+ */
+void
+mcp_upstream_call_set_idempotent (McpUpstreamCall *self, gboolean idempotent)
+{
+  g_return_if_fail (MCP_IS_UPSTREAM_CALL (self));
+
+  self->idempotent = !!idempotent;
+}
+
+/**
+ * mcp_upstream_call_get_status:
+ * @self: a call
+ *
+ * Gets the HTTP status of the response.
+ *
+ * Returns: the status, or 0 if the call did not end with a response
+ */
+guint
+mcp_upstream_call_get_status (McpUpstreamCall *self)
+{
+  g_return_val_if_fail (MCP_IS_UPSTREAM_CALL (self), 0);
+
+  return self->status;
+}
+
+/**
+ * mcp_upstream_call_get_response_headers:
+ * @self: a call
+ *
+ * Gets the headers of the response.
+ *
+ * Returns: (transfer none) (nullable): the headers, or `NULL` if the status is 0
+ */
+SoupMessageHeaders *
+mcp_upstream_call_get_response_headers (McpUpstreamCall *self)
+{
+  g_return_val_if_fail (MCP_IS_UPSTREAM_CALL (self), NULL);
+
+  return self->response_headers;
+}
+
+/**
+ * mcp_upstream_call_get_response_body:
+ * @self: a call
+ *
+ * Gets the decompressed body of the response. It is whole if the call succeeded; with a status of
+ * 400 or more it may be only the beginning.
+ *
+ * Returns: (transfer none) (nullable): the body, or `NULL` if the status is 0
+ */
+GBytes *
+mcp_upstream_call_get_response_body (McpUpstreamCall *self)
+{
+  g_return_val_if_fail (MCP_IS_UPSTREAM_CALL (self), NULL);
+
+  return self->response_body;
+}
+
+/**
+ * mcp_upstream_call_get_failure_details:
+ * @self: a call
+ *
+ * Gets what is known about the failure of the call, as the members of a tool's failure.
+ *
+ * | Member | Meaning |
+ * | --- | --- |
+ * | `retryable` | Whether another call could help, and is safe |
+ * | `attempts` | How often the call was tried |
+ * | `phase` | `pool`, `connect`, `write` or `read`, if a timeout or the network ended it |
+ * | `timeout_seconds` | The limit that passed, if one did |
+ * | `status` | The HTTP status, if that is the failure |
+ * | `retry_after_seconds` | The wait that the server or the circuit breaker asks for, if any |
+ *
+ * Returns: (transfer none) (nullable): an object, or `NULL` unless the call failed in `MCP_ERROR`
+ */
+JsonNode *
+mcp_upstream_call_get_failure_details (McpUpstreamCall *self)
+{
+  g_return_val_if_fail (MCP_IS_UPSTREAM_CALL (self), NULL);
+
+  return self->failure_details;
+}
+
+SoupMessage *
+mcp_upstream_call_build_message (McpUpstreamCall *self,
+                                 GUri *url,
+                                 gboolean as_get,
+                                 gboolean trusted)
+{
+  static const char *const harmless[] = { "Accept", "Content-Type", NULL };
+  SoupMessage *message = soup_message_new_from_uri (as_get ? SOUP_METHOD_GET : self->method, url);
+  SoupMessageHeaders *headers = soup_message_get_request_headers (message);
+  SoupMessageHeadersIter iter;
+  const char *name;
+  const char *value;
+
+  if (self->body != NULL && !as_get)
+    soup_message_set_request_body_from_bytes (message, NULL, self->body);
+
+  soup_message_headers_replace (headers, "User-Agent", "mcp-glib/" PACKAGE_VERSION);
+  soup_message_headers_replace (headers, "Accept-Encoding", "gzip");
+
+  /* libsoup's own redirects drop Authorization alone, and pass on keys in any other header. */
+  soup_message_headers_iter_init (&iter, self->headers);
+  while (soup_message_headers_iter_next (&iter, &name, &value))
+    if (trusted || is_one_of (name, harmless))
+      soup_message_headers_replace (headers, name, value);
+
+  if (as_get)
+    soup_message_headers_remove (headers, "Content-Type");
+
+  return message;
+}
+
+void
+mcp_upstream_call_set_response (McpUpstreamCall *self, SoupMessage *message, GBytes *body)
+{
+  self->status = 0;
+  g_clear_pointer (&self->response_headers, soup_message_headers_unref);
+  g_clear_pointer (&self->response_body, g_bytes_unref);
+
+  if (message == NULL)
+    return;
+
+  self->status = soup_message_get_status (message);
+  self->response_headers = soup_message_headers_ref (soup_message_get_response_headers (message));
+  self->response_body = g_bytes_ref (body);
+}

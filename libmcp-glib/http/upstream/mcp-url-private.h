@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#pragma once
+
+#include "mcp-version.h"
+
+G_BEGIN_DECLS
+
+/* An http or https URL that is safe to put on the wire, relative to @base if that is given. An
+ * error never repeats the URL, which may hold a secret. */
+GUri *mcp_url_parse (GUri *base, const char *text, GError **error);
+
+guint16 mcp_url_get_port (GUri *url);
+
+/* Scheme, host and port: all of a URL that a message may show. */
+char *mcp_url_dup_origin (GUri *url);
+
+gboolean mcp_url_is_loopback (GUri *url);
+gboolean mcp_url_is_host_name (const char *ascii);
+
+G_END_DECLS

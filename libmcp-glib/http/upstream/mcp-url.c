@@ -1,0 +1,92 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "config.h"
+
+#include <libsoup/soup.h>
+#include <string.h>
+
+#include "http/upstream/mcp-address-private.h"
+#include "http/upstream/mcp-url-private.h"
+#include "runtime/mcp-error.h"
+
+gboolean
+mcp_url_is_host_name (const char *ascii)
+{
+  return ascii[0] != '\0' &&
+         ascii[strspn (ascii, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-._")] == '\0';
+}
+
+static const char *
+find_fault (GUri *url)
+{
+  const char *host;
+
+  if (url == NULL)
+    return "is malformed or lacks a scheme";
+  if (!g_str_equal (g_uri_get_scheme (url), "http") &&
+      !g_str_equal (g_uri_get_scheme (url), "https"))
+    return "must start with http:// or https://";
+
+  host = g_uri_get_host (url);
+  if (host == NULL || !(mcp_url_is_host_name (host) || g_hostname_is_ip_address (host)))
+    return "has no valid host";
+  if (g_uri_get_port (url) == 0)
+    return "has no valid port";
+  if (g_uri_get_userinfo (url) != NULL)
+    return "must not hold a user name or password; use an Authorization header";
+
+  return NULL;
+}
+
+GUri *
+mcp_url_parse (GUri *base, const char *text, GError **error)
+{
+  /* GUri lets spaces and line breaks through, and libsoup would send them as they are. */
+  g_autofree char *escaped = g_uri_escape_string (
+      text,
+      G_URI_RESERVED_CHARS_GENERIC_DELIMITERS G_URI_RESERVED_CHARS_SUBCOMPONENT_DELIMITERS "%",
+      FALSE);
+  g_autoptr (GUri) url = g_uri_parse_relative (base, escaped, SOUP_HTTP_URI_FLAGS, NULL);
+  const char *fault = find_fault (url);
+
+  if (fault != NULL)
+    {
+      g_set_error (error, MCP_ERROR, MCP_ERROR_INVALID_ARGUMENTS, "The URL %s.", fault);
+      return NULL;
+    }
+
+  return g_steal_pointer (&url);
+}
+
+static guint16
+get_default_port (GUri *url)
+{
+  return g_str_equal (g_uri_get_scheme (url), "https") ? 443 : 80;
+}
+
+guint16
+mcp_url_get_port (GUri *url)
+{
+  return g_uri_get_port (url) > 0 ? g_uri_get_port (url) : get_default_port (url);
+}
+
+char *
+mcp_url_dup_origin (GUri *url)
+{
+  g_autofree char *host = g_ascii_strdown (g_uri_get_host (url), -1);
+  int port = mcp_url_get_port (url) != get_default_port (url) ? g_uri_get_port (url) : -1;
+
+  return g_uri_join (G_URI_FLAGS_NONE, g_uri_get_scheme (url), NULL, host, port, "", NULL, NULL);
+}
+
+gboolean
+mcp_url_is_loopback (GUri *url)
+{
+  g_autofree char *host = g_ascii_strdown (g_uri_get_host (url), -1);
+  g_autoptr (GInetAddress) address = g_inet_address_new_from_string (host);
+
+  if (address != NULL)
+    return mcp_address_classify (address) == MCP_ADDRESS_LOOPBACK;
+
+  return g_str_equal (host, "localhost") || g_str_has_suffix (host, ".localhost");
+}
