@@ -30,3 +30,10 @@ test_common_dep = declare_dependency(
   dependencies: [core_public_deps, gio_unix_dep],
   include_directories: include_directories('.'),
 )
+
+test(
+  'helpers',
+  executable('test-helpers', 'test-helpers.c', dependencies: [mcp_glib_dep, test_common_dep]),
+  suite: 'unit',
+  kwargs: test_defaults,
+)
