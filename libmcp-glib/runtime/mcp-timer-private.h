@@ -48,7 +48,7 @@ mcp_timer_is_running (const McpTimer *timer)
 static inline gint64
 mcp_seconds_to_span (double seconds)
 {
-  return (gint64) (CLAMP (seconds, 0.0, 3.2e9) * G_USEC_PER_SEC);
+  return seconds > 0 ? (gint64) (MIN (seconds, 3.2e9) * G_USEC_PER_SEC) : 0;
 }
 
 static inline double
