@@ -20,3 +20,6 @@ subdir('common')
 subdir('unit')
 subdir('integration')
 subdir('bench')
+if have_http
+  subdir('conformance')
+endif

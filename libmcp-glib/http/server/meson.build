@@ -1,3 +1,17 @@
-sources = []
-headers = []
+sources = [
+  'mcp-http-access.c',
+  'mcp-http-connection.c',
+  'mcp-http-mirror.c',
+  'mcp-http-pool.c',
+  'mcp-http-reader.c',
+  'mcp-http-response.c',
+  'mcp-http-route.c',
+  'mcp-http-server-run.c',
+  'mcp-http-server.c',
+  'mcp-http-session.c',
+  'mcp-http-stream.c',
+]
+headers = [
+  'mcp-http-server.h',
+]
 private_headers = []

@@ -1,0 +1,214 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "config.h"
+
+#include "http/server/mcp-http-server-private.h"
+#include "runtime/mcp-error.h"
+
+typedef struct
+{
+  McpHttpServer *server;
+  McpHttpConnection *connection;
+  McpJsonDocument *document;
+  McpMessage message; /* MCP_MESSAGE_INVALID for a batch */
+} Post;
+
+/* @id and @data are JSON text, or NULL. */
+static void
+respond_error (McpHttpConnection *connection,
+               const char *id,
+               int code,
+               const char *message,
+               const char *data)
+{
+  g_autoptr (GString) json = g_string_new (NULL);
+
+  mcp_message_write_error (json, MCP_REVISION_LATEST, id, code, message, data);
+  mcp_http_respond (connection, SOUP_STATUS_BAD_REQUEST, json->str, json->len);
+}
+
+static void
+reject (Post *post, int code, const char *message, const char *data)
+{
+  g_autoptr (GString) id = g_string_new (NULL);
+
+  if (post->message.id != NULL)
+    mcp_json_document_write_source (post->document, post->message.id, id);
+  respond_error (post->connection, id->len > 0 ? id->str : NULL, code, message, data);
+}
+
+static void
+reject_version (Post *post, const char *version)
+{
+  g_autoptr (GString) data = g_string_new ("{\"supported\":");
+
+  mcp_revision_write_all (MCP_HAS_STATELESS | MCP_HAS_HANDSHAKE, data);
+  MCP_JSON_APPEND (data, ",\"requested\":");
+  mcp_json_write_string (data, version, -1);
+  MCP_JSON_APPEND (data, "}");
+  reject (post, MCP_PROTOCOL_ERROR_UNSUPPORTED_VERSION, "Unsupported protocol version", data->str);
+}
+
+static gboolean
+is_handshake_version (const char *version)
+{
+  return mcp_revision_has (mcp_revision_from_string (version), MCP_HAS_HANDSHAKE);
+}
+
+static McpHttpSession *
+require_session (McpHttpServer *server, McpHttpConnection *connection)
+{
+  const char *version = mcp_http_get_header (connection, MCP_HTTP_VERSION_HEADER);
+  const char *id = mcp_http_get_header (connection, MCP_HTTP_SESSION_HEADER);
+  McpHttpSession *session = NULL;
+
+  if (version != NULL && !is_handshake_version (version))
+    mcp_http_refuse (connection, SOUP_STATUS_BAD_REQUEST,
+                     MCP_HTTP_VERSION_HEADER " is not a revision that has sessions");
+  else if (id == NULL)
+    mcp_http_refuse (connection, SOUP_STATUS_BAD_REQUEST,
+                     "Send " MCP_HTTP_SESSION_HEADER " from the answer to initialize, or "
+                     "the protocol version in _meta");
+  else if ((session = mcp_http_session_find (server, id, connection->caller)) == NULL)
+    mcp_http_refuse (connection, SOUP_STATUS_NOT_FOUND,
+                     "The session is unknown or has ended; send initialize again");
+  else
+    mcp_http_session_touch (session);
+
+  return session;
+}
+
+static void
+open_session (Post *post)
+{
+  McpHttpServer *server = post->server;
+  g_autoptr (McpSession) session = NULL;
+  McpHttpSession *owner;
+
+  if (server->state != MCP_HTTP_SERVER_LISTENING)
+    {
+      mcp_http_refuse (post->connection, SOUP_STATUS_SERVICE_UNAVAILABLE, "The server is stopping");
+      return;
+    }
+
+  owner = mcp_http_session_new (server, post->connection->caller);
+  if (owner == NULL)
+    {
+      mcp_http_refuse (post->connection, SOUP_STATUS_SERVICE_UNAVAILABLE,
+                       "The server is at its limit of %u sessions", server->max_sessions);
+      return;
+    }
+
+  session = g_object_ref (owner->session);
+  mcp_http_stream_serve (server, owner, post->connection, post->document,
+                         MCP_HTTP_STREAM_EXPECTS_ANSWER | MCP_HTTP_STREAM_OPENS_SESSION);
+  if (mcp_session_get_revision (session) == MCP_REVISION_NONE)
+    mcp_session_abort (session);
+}
+
+static void
+post_in_session (Post *post)
+{
+  McpHttpSession *owner = require_session (post->server, post->connection);
+
+  if (owner != NULL)
+    mcp_http_stream_serve (post->server, owner, post->connection, post->document,
+                           post->message.kind == MCP_MESSAGE_REQUEST
+                               ? MCP_HTTP_STREAM_EXPECTS_ANSWER
+                               : MCP_HTTP_STREAM_NONE);
+}
+
+static void
+post_stateless (Post *post)
+{
+  const McpMessage *message = &post->message;
+  const McpJson *meta = mcp_json_get (message->params, "_meta");
+  const char *version = mcp_json_get_string (meta, MCP_META_PROTOCOL_VERSION);
+  const char *header = mcp_http_get_header (post->connection, MCP_HTTP_VERSION_HEADER);
+  g_autoptr (GError) error = NULL;
+
+  if (version == NULL && mcp_revision_from_string (header) == MCP_REVISION_NONE)
+    reject_version (post, header);
+  else if (message->kind == MCP_MESSAGE_NOTIFICATION)
+    mcp_http_respond (post->connection, SOUP_STATUS_ACCEPTED, NULL, 0);
+  else if (message->kind != MCP_MESSAGE_REQUEST)
+    reject (post, MCP_PROTOCOL_ERROR_INVALID_REQUEST,
+            message->problem != NULL ? message->problem : "Send one request or notification", NULL);
+  else if (version == NULL ||
+           !mcp_json_is (mcp_json_get (meta, MCP_META_CLIENT_CAPABILITIES), MCP_JSON_OBJECT))
+    reject (post, MCP_PROTOCOL_ERROR_INVALID_PARAMS,
+            "_meta must have " MCP_META_PROTOCOL_VERSION " and " MCP_META_CLIENT_CAPABILITIES,
+            NULL);
+  else if (!mcp_http_check_mirrors (post->server, post->connection, message, &error))
+    reject (post, error->code, error->message, NULL);
+  else if (g_str_equal (message->method, "subscriptions/listen") &&
+           !mcp_http_accepts (post->connection, "text/event-stream"))
+    mcp_http_refuse (post->connection, SOUP_STATUS_NOT_ACCEPTABLE,
+                     "Accept must list text/event-stream");
+  else
+    mcp_http_stream_serve (post->server, NULL, post->connection, post->document,
+                           MCP_HTTP_STREAM_EXPECTS_ANSWER);
+}
+
+static void
+route_message (Post *post)
+{
+  const McpMessage *message = &post->message;
+  const char *version =
+      mcp_json_get_string (mcp_json_get (message->params, "_meta"), MCP_META_PROTOCOL_VERSION);
+  const char *header = mcp_http_get_header (post->connection, MCP_HTTP_VERSION_HEADER);
+
+  if (version != NULL && !is_handshake_version (version))
+    post_stateless (post);
+  else if (message->kind == MCP_MESSAGE_REQUEST && g_str_equal (message->method, "initialize"))
+    open_session (post);
+  else if (header != NULL && !is_handshake_version (header))
+    post_stateless (post);
+  else
+    post_in_session (post);
+}
+
+static void
+route_post (McpHttpServer *server, McpHttpConnection *connection)
+{
+  McpBuffer *body = &connection->request.body;
+  const char *text = body->length > 0 ? mcp_buffer_peek (body) : "";
+  g_autoptr (GError) error = NULL;
+  g_autoptr (McpJsonDocument) document =
+      mcp_server_parse (server->server, text, body->length, &error);
+  Post post = { server, connection, document };
+
+  if (document == NULL)
+    {
+      g_autoptr (GString) id = g_string_new (NULL);
+
+      respond_error (connection, mcp_json_salvage_id (text, body->length, id) ? id->str : NULL,
+                     MCP_PROTOCOL_ERROR_PARSE, error->message, NULL);
+      return;
+    }
+
+  mcp_buffer_clear (body);
+  mcp_message_read (&post.message, mcp_json_document_get_root (document));
+  route_message (&post);
+}
+
+void
+mcp_http_route (McpHttpServer *server, McpHttpConnection *connection)
+{
+  const char *method = connection->request.method;
+  McpHttpSession *owner;
+
+  if (server->state > MCP_HTTP_SERVER_DRAINING)
+    mcp_http_refuse (connection, SOUP_STATUS_SERVICE_UNAVAILABLE, "The server is stopping");
+  else if (g_str_equal (method, "POST"))
+    route_post (server, connection);
+  else if ((owner = require_session (server, connection)) == NULL)
+    return;
+  else if (g_str_equal (method, "GET"))
+    mcp_http_stream_resume (owner, connection, mcp_http_get_header (connection, "Last-Event-ID"));
+  else
+    {
+      mcp_http_respond (connection, SOUP_STATUS_NO_CONTENT, NULL, 0);
+      mcp_session_close (owner->session);
+    }
+}

@@ -1,0 +1,460 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "config.h"
+
+#include "http/server/mcp-http-history-private.h"
+#include "http/server/mcp-http-server-private.h"
+#include "runtime/mcp-error.h"
+
+/* A call that is answered this soon, with nothing before the answer, gets plain JSON. */
+#define JSON_SECONDS 1.0
+#define CONGESTED_BYTES (256 * 1024)
+#define HISTORY_BYTES (64 * 1024)
+/* How long, and up to what total, streams that have ended can still be resumed. */
+#define RETENTION_SECONDS 120
+#define RETENTION_BYTES (32 * 1024 * 1024)
+#define RETRY_MILLISECONDS 1000
+#define KEEP_ALIVE ":\n\n"
+
+typedef enum
+{
+  STREAM_UNDECIDED,
+  STREAM_EVENTS,
+  STREAM_ENDED,
+} StreamState;
+
+/* Referenced by its outlet, by its connection and by its owner. */
+struct _McpHttpStream
+{
+  McpOutlet outlet;
+  McpHttpServer *server; /* valid while there is a connection or an owner */
+  McpSession *session;
+  McpHttpSession *owner;
+  McpHttpConnection *connection;
+  McpHttpStreamFlags flags;
+  gboolean stateless;
+
+  StreamState state;
+  gboolean takes_json;
+  gboolean takes_events;
+  gboolean held_back; /* the session was told of congestion */
+  McpTimer timer;     /* the next keep-alive or, once ended, the end of retention */
+
+  guint number;
+  McpHttpHistory history;
+  guint64 last_written;
+  GList ended_link;
+};
+
+static void
+stream_finalize (gpointer data)
+{
+  McpHttpStream *self = data;
+
+  mcp_timer_stop (&self->timer);
+  mcp_http_history_trim (&self->history, 0, 0);
+  g_clear_object (&self->session);
+  g_free ((char *) self->outlet.caller);
+}
+
+static void
+stream_unref (McpHttpStream *self)
+{
+  g_rc_box_release_full (self, stream_finalize);
+}
+
+static void
+start_timer (McpHttpStream *self, double seconds, McpTimerFunc func)
+{
+  mcp_timer_start (&self->timer, mcp_server_get_timers (self->server->server),
+                   g_get_monotonic_time () + mcp_seconds_to_span (seconds), func, self);
+}
+
+static gsize
+get_footprint (McpHttpStream *self)
+{
+  return sizeof *self + self->history.size;
+}
+
+void
+mcp_http_stream_disown (McpHttpStream *self)
+{
+  if (g_steal_pointer (&self->ended_link.data) != NULL)
+    {
+      g_queue_unlink (&self->server->ended_streams, &self->ended_link);
+      self->server->ended_bytes -= get_footprint (self);
+      mcp_timer_stop (&self->timer);
+    }
+
+  self->owner = NULL;
+  stream_unref (self);
+}
+
+static void
+forget (gpointer data)
+{
+  McpHttpStream *self = data;
+
+  g_hash_table_remove (self->owner->streams, GUINT_TO_POINTER (self->number));
+}
+
+/* That the end was written does not show that it arrived. */
+static void
+retain (McpHttpStream *self)
+{
+  McpHttpServer *server = self->server;
+
+  server->ended_bytes += get_footprint (self);
+  while (server->ended_bytes > RETENTION_BYTES && server->ended_streams.length > 0)
+    forget (server->ended_streams.head->data);
+
+  self->ended_link.data = self;
+  g_queue_push_tail_link (&server->ended_streams, &self->ended_link);
+  start_timer (self, RETENTION_SECONDS, forget);
+}
+
+static void begin_events (McpHttpStream *self);
+
+static void
+on_quiet (gpointer data)
+{
+  McpHttpStream *self = data;
+
+  if (self->state == STREAM_UNDECIDED)
+    begin_events (self);
+  else if (self->connection->output.length == 0)
+    mcp_http_response_write (self->connection, KEEP_ALIVE, strlen (KEEP_ALIVE));
+  start_timer (self, self->server->keep_alive_interval, on_quiet);
+}
+
+/* An event without a message gives the client an id to resume from. */
+static void
+begin_response (McpHttpStream *self, guint64 position)
+{
+  g_autofree char *priming = NULL;
+
+  if (self->owner != NULL &&
+      mcp_revision_has (mcp_session_get_revision (self->session), MCP_HAS_PRIMING_EVENT))
+    priming = g_strdup_printf ("id: %u-%" G_GUINT64_FORMAT "\nretry: %d\ndata: \n\n", self->number,
+                               position, RETRY_MILLISECONDS);
+  else
+    priming = g_strdup (KEEP_ALIVE);
+
+  mcp_http_response_begin_events (self->connection);
+  mcp_http_response_write (self->connection, priming, strlen (priming));
+  if (self->state != STREAM_ENDED)
+    start_timer (self, self->server->keep_alive_interval, on_quiet);
+}
+
+static void
+begin_events (McpHttpStream *self)
+{
+  self->state = STREAM_EVENTS;
+  begin_response (self, 0);
+}
+
+static void
+send_event (McpHttpStream *self, const char *json, gsize length)
+{
+  g_autoptr (GString) event = g_string_sized_new (length + 64);
+
+  if (self->owner != NULL)
+    g_string_append_printf (event, "id: %u-%" G_GUINT64_FORMAT "\n", self->number,
+                            self->history.last + 1);
+  MCP_JSON_APPEND (event, "event: message\ndata: ");
+  mcp_json_append (event, json, length);
+  MCP_JSON_APPEND (event, "\n\n");
+
+  if (self->connection != NULL)
+    {
+      mcp_http_response_write (self->connection, event->str, event->len);
+      mcp_http_history_trim (&self->history, HISTORY_BYTES / 2, 1);
+      self->last_written = self->history.last + 1;
+    }
+  if (self->owner != NULL)
+    mcp_http_history_push (&self->history, g_steal_pointer (&event));
+}
+
+static void
+end (McpHttpStream *self)
+{
+  gboolean had_events = self->state == STREAM_EVENTS;
+
+  self->state = STREAM_ENDED;
+  mcp_timer_stop (&self->timer);
+
+  if (had_events && self->connection != NULL)
+    mcp_http_response_end (self->connection);
+  if (self->owner == NULL)
+    return;
+
+  /* The standalone stream ends only with its session. */
+  mcp_http_session_touch (self->owner);
+  if (self == self->owner->standalone)
+    return;
+  if (had_events)
+    retain (self);
+  else
+    forget (self);
+}
+
+static SoupStatus
+get_status (McpHttpStream *self, McpMessageKind kind, int code)
+{
+  if (kind != MCP_MESSAGE_ERROR)
+    return SOUP_STATUS_OK;
+  if (!(self->flags & MCP_HTTP_STREAM_EXPECTS_ANSWER))
+    return SOUP_STATUS_BAD_REQUEST;
+  if (!self->stateless)
+    return SOUP_STATUS_OK;
+
+  switch (code)
+    {
+    case MCP_PROTOCOL_ERROR_METHOD_NOT_FOUND:
+      return SOUP_STATUS_NOT_FOUND;
+    case MCP_PROTOCOL_ERROR_INVALID_REQUEST:
+    case MCP_PROTOCOL_ERROR_HEADER_MISMATCH:
+    case MCP_PROTOCOL_ERROR_MISSING_CAPABILITY:
+    case MCP_PROTOCOL_ERROR_UNSUPPORTED_VERSION:
+      return SOUP_STATUS_BAD_REQUEST;
+    default:
+      return SOUP_STATUS_OK;
+    }
+}
+
+static void
+stream_send (McpOutlet *outlet, McpMessageKind kind, int code, const char *json, gsize length)
+{
+  McpHttpStream *self = (McpHttpStream *) outlet;
+  gboolean is_answer = kind == MCP_MESSAGE_RESULT || kind == MCP_MESSAGE_ERROR;
+  SoupStatus status = get_status (self, kind, code);
+
+  if (self->state == STREAM_UNDECIDED && self->connection != NULL)
+    {
+      if (kind == MCP_MESSAGE_RESULT && (self->flags & MCP_HTTP_STREAM_OPENS_SESSION) &&
+          self->owner != NULL)
+        mcp_http_response_add_header (self->connection, MCP_HTTP_SESSION_HEADER, self->owner->id);
+
+      if (is_answer && (self->takes_json || status != SOUP_STATUS_OK))
+        mcp_http_respond (self->connection, status, json, length);
+      else if (self->takes_events)
+        begin_events (self);
+    }
+
+  /* A question that cannot go with its call may still reach the client on the other stream. */
+  if (self->state == STREAM_EVENTS)
+    send_event (self, json, length);
+  else if (kind == MCP_MESSAGE_REQUEST && self->owner != NULL)
+    send_event (self->owner->standalone, json, length);
+
+  if (is_answer && self->state != STREAM_ENDED)
+    end (self);
+}
+
+static gboolean
+stream_is_congested (McpOutlet *outlet)
+{
+  McpHttpStream *self = (McpHttpStream *) outlet;
+  gboolean congested;
+
+  if (self->connection != NULL)
+    congested = self->connection->output.length > CONGESTED_BYTES;
+  else
+    congested = self->number == 0 || self->history.size > HISTORY_BYTES;
+
+  self->held_back |= congested;
+  return congested;
+}
+
+static void
+stream_finished (McpOutlet *outlet)
+{
+  McpHttpStream *self = (McpHttpStream *) outlet;
+
+  /* A request that was cancelled gets a stream with nothing in it. */
+  if (self->state == STREAM_UNDECIDED && self->connection != NULL)
+    {
+      if ((self->flags & MCP_HTTP_STREAM_EXPECTS_ANSWER) && self->takes_events)
+        {
+          mcp_http_response_begin_events (self->connection);
+          mcp_http_response_end (self->connection);
+        }
+      else
+        mcp_http_respond (self->connection, SOUP_STATUS_ACCEPTED, NULL, 0);
+    }
+
+  if (self->state != STREAM_ENDED)
+    end (self);
+  stream_unref (self);
+}
+
+static void
+on_flushed (gpointer data)
+{
+  McpHttpStream *self = data;
+
+  if (!self->held_back)
+    return;
+
+  self->held_back = FALSE;
+  mcp_session_resume (self->session);
+}
+
+static void
+on_released (gpointer data)
+{
+  McpHttpStream *self = data;
+
+  self->connection = NULL;
+  if (self->state != STREAM_ENDED)
+    mcp_timer_stop (&self->timer);
+  if (self->owner != NULL)
+    mcp_http_session_touch (self->owner);
+
+  /* Only in the stateless era does a disconnect cancel. */
+  if (self->stateless)
+    {
+      g_hash_table_remove (self->server->exchanges, self->session);
+      mcp_session_abort (self->session);
+    }
+
+  stream_unref (self);
+}
+
+/* The client has come back before we saw its old connection end. */
+static void
+drop_connection (McpHttpStream *self)
+{
+  if (self->connection->phase == MCP_HTTP_PHASE_SERVING)
+    mcp_http_response_end (self->connection);
+  self->connection->observer = NULL;
+  on_released (self);
+}
+
+static void
+attach (McpHttpStream *self, McpHttpConnection *connection)
+{
+  static const McpHttpObserver observer = { on_flushed, on_released };
+
+  connection->observer = &observer;
+  connection->observer_data = g_rc_box_acquire (self);
+  if (self->connection != NULL)
+    drop_connection (self);
+  self->connection = connection;
+}
+
+static McpHttpStream *
+stream_new (McpHttpServer *server, McpHttpSession *owner, const char *caller)
+{
+  static const McpOutletFuncs funcs = { stream_send, stream_is_congested, stream_finished };
+  McpHttpStream *self = g_rc_box_new0 (McpHttpStream);
+
+  self->outlet = (McpOutlet){ .funcs = &funcs, .holds = 1, .caller = g_strdup (caller) };
+  self->server = server;
+  self->owner = owner;
+  self->stateless = owner == NULL;
+
+  if (owner != NULL)
+    {
+      self->number = owner->n_streams++;
+      g_hash_table_insert (owner->streams, GUINT_TO_POINTER (self->number),
+                           g_rc_box_acquire (self));
+    }
+  return self;
+}
+
+void
+mcp_http_stream_serve (McpHttpServer *server,
+                       McpHttpSession *owner,
+                       McpHttpConnection *connection,
+                       McpJsonDocument *document,
+                       McpHttpStreamFlags flags)
+{
+  McpHttpStream *self = stream_new (server, owner, connection->caller);
+
+  self->flags = flags;
+  self->takes_json = mcp_http_accepts (connection, "application/json");
+  self->takes_events = mcp_http_accepts (connection, "text/event-stream");
+  self->session =
+      owner != NULL ? g_object_ref (owner->session) : mcp_session_new (server->server, NULL);
+  if (self->stateless)
+    g_hash_table_add (server->exchanges, self->session);
+
+  attach (self, connection);
+  mcp_session_receive (self->session, document, &self->outlet);
+
+  if (self->state == STREAM_UNDECIDED && self->takes_events && self->connection != NULL)
+    start_timer (self, MIN (JSON_SECONDS, server->keep_alive_interval), on_quiet);
+  if (self->stateless && server->state == MCP_HTTP_SERVER_DRAINING)
+    mcp_session_drain (self->session);
+  mcp_outlet_release (&self->outlet);
+}
+
+void
+mcp_http_stream_init_session (McpHttpSession *owner)
+{
+  McpHttpStream *self = stream_new (owner->server, owner, owner->caller);
+
+  self->state = STREAM_EVENTS;
+  self->session = mcp_session_new (owner->server->server, &self->outlet);
+  owner->session = g_object_ref (self->session);
+  owner->standalone = self;
+  mcp_outlet_release (&self->outlet);
+}
+
+static McpHttpStream *
+find_event (McpHttpSession *owner, const char *id, guint64 *position)
+{
+  g_auto (GStrv) parts = g_strsplit (id, "-", 2);
+  McpHttpStream *self;
+  guint64 number;
+
+  if (g_strv_length (parts) != 2 ||
+      !g_ascii_string_to_unsigned (parts[0], 10, 0, G_MAXUINT, &number, NULL))
+    return NULL;
+
+  self = g_hash_table_lookup (owner->streams, GUINT_TO_POINTER (number));
+  if (self == NULL || self->state == STREAM_UNDECIDED ||
+      !g_ascii_string_to_unsigned (parts[1], 10, 0, self->history.last, position, NULL))
+    return NULL;
+  return self;
+}
+
+void
+mcp_http_stream_resume (McpHttpSession *owner,
+                        McpHttpConnection *connection,
+                        const char *last_event_id)
+{
+  McpHttpStream *self = owner->standalone;
+  guint64 position = self->last_written;
+
+  if (last_event_id != NULL && (self = find_event (owner, last_event_id, &position)) == NULL)
+    {
+      mcp_http_refuse (connection, SOUP_STATUS_BAD_REQUEST,
+                       "Last-Event-ID names no stream that can still be resumed");
+      return;
+    }
+
+  /* The status that tells an event stream's client not to come back. */
+  if (self->state == STREAM_ENDED && position == self->history.last)
+    {
+      mcp_http_respond (connection, SOUP_STATUS_NO_CONTENT, NULL, 0);
+      return;
+    }
+
+  attach (self, connection);
+  begin_response (self, position);
+  for (GList *link = mcp_http_history_after (&self->history, position); link; link = link->next)
+    mcp_http_response_write (connection, ((GString *) link->data)->str,
+                             ((GString *) link->data)->len);
+  self->last_written = self->history.last;
+
+  if (self->state == STREAM_ENDED)
+    mcp_http_response_end (connection);
+}
+
+gboolean
+mcp_http_stream_is_connected (McpHttpStream *self)
+{
+  return self->connection != NULL;
+}
