@@ -24,11 +24,8 @@ typedef char *(*McpPlaceholderFunc) (const char *name,
                                      gpointer user_data,
                                      GError **error);
 
-/* Literal, name, literal, name, ... literal: an odd number of strings. */
 MCP_AVAILABLE_IN_ALL
 char **mcp_placeholders_split (McpTool *tool, const char *text);
-/* No string if a value is absent or null, one for each item of an array, else one. Values that
- * are not strings are written as JSON. @encode may be NULL. */
 MCP_AVAILABLE_IN_ALL
 char **mcp_placeholders_fill (McpTool *tool,
                               const char *text,
@@ -36,8 +33,6 @@ char **mcp_placeholders_fill (McpTool *tool,
                               McpPlaceholderFunc encode,
                               gpointer user_data,
                               GError **error);
-/* Fills every string in @pattern. A string that is just one placeholder becomes the value, with
- * its type; an absent value drops its member or item (NULL if that is @pattern itself). */
 MCP_AVAILABLE_IN_ALL
 JsonNode *mcp_placeholders_fill_json (McpTool *tool, JsonNode *pattern, JsonObject *arguments);
 
