@@ -1,1 +1,1 @@
-sources = []
+sources = ['diagnostics.c']
