@@ -10,15 +10,6 @@ G_BEGIN_DECLS
 
 #define MCP_TYPE_CALL (mcp_call_get_type ())
 
-/* The optional companion of one call: its settings, its events and the details of its failure.
- *
- * Properties: timeout, stall-timeout, log-level, meta, capabilities, allow-task.
- * Signals:
- *   void     progress     (McpCall *, double progress, double total, const char *message)
- *   void     log-message  (McpCall *, McpLogLevel level, const char *logger, JsonNode *data)
- *   void     task-changed (McpCall *, const char *id, const char *status, const char *message)
- *   gboolean question     (McpCall *, McpInquiry *)
- */
 MCP_AVAILABLE_IN_ALL
 G_DECLARE_FINAL_TYPE (McpCall, mcp_call, MCP, CALL, GObject)
 

@@ -9,16 +9,6 @@ G_BEGIN_DECLS
 #define MCP_TYPE_CHAIN (mcp_chain_get_type ())
 #define MCP_TYPE_CHAIN_REPORT (mcp_chain_report_get_type ())
 
-/* Tool calls in order, under one budget. As JSON:
- *
- *   { "budget": 30, "compensation_budget": 10,
- *     "steps": [ { "id": "order", "tool": "reserve", "arguments": { "item": "tea" }, "timeout": 5,
- *                  "compensate": { "tool": "release",
- *                                  "arguments": { "id": "${order.structuredContent.id}" } } } ] }
- *
- * Properties: budget, compensation-budget.
- * Signal: void step-started (McpChain *, guint number, const char *tool, McpCall *)
- */
 MCP_AVAILABLE_IN_ALL
 G_DECLARE_FINAL_TYPE (McpChain, mcp_chain, MCP, CHAIN, GObject)
 

@@ -34,19 +34,6 @@ typedef enum
 MCP_AVAILABLE_IN_ALL
 GType mcp_list_kind_get_type (void);
 
-/* Opening is optional: the first call does it. Every McpCall argument may be NULL.
- *
- * Properties: name, version, timeout, stall-timeout, input-timeout, probe-timeout, log-level,
- * capabilities, max-message-size, protocol-version (set before opening to skip the probe).
- * Signals:
- *   void     list-changed     (McpClient *, McpListKind)   RESOURCES stands for templates too
- *   void     resource-updated (McpClient *, const char *uri)
- *   void     log-message      (McpClient *, McpLogLevel level, const char *logger, JsonNode *data)
- *   void     notification     (McpClient *, const char *method, JsonNode *params)   any other
- *   void     stderr-line      (McpClient *, const char *line)
- *   gboolean question         (McpClient *, McpInquiry *)   those that no McpCall took
- *   void     closed           (McpClient *, const GError *)   NULL after mcp_client_close()
- */
 MCP_AVAILABLE_IN_ALL
 G_DECLARE_FINAL_TYPE (McpClient, mcp_client, MCP, CLIENT, GObject)
 

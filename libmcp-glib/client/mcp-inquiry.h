@@ -10,7 +10,6 @@ G_BEGIN_DECLS
 
 #define MCP_TYPE_INQUIRY (mcp_inquiry_get_type ())
 
-/* A question from a server that waits for its answer. Keep a reference to answer later. */
 MCP_AVAILABLE_IN_ALL
 G_DECLARE_FINAL_TYPE (McpInquiry, mcp_inquiry, MCP, INQUIRY, GObject)
 

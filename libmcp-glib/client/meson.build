@@ -1,3 +1,47 @@
-sources = []
-headers = []
-private_headers = []
+sources = [
+  'mcp-call.c',
+  'mcp-chain-load.c',
+  'mcp-chain-references.c',
+  'mcp-chain-report.c',
+  'mcp-chain-run.c',
+  'mcp-chain.c',
+  'mcp-client-calls.c',
+  'mcp-client-error.c',
+  'mcp-client-events.c',
+  'mcp-client-handshake.c',
+  'mcp-client-lifecycle.c',
+  'mcp-client-list.c',
+  'mcp-client-peer.c',
+  'mcp-client-raw.c',
+  'mcp-client-requests.c',
+  'mcp-client-subscriptions.c',
+  'mcp-client-transport.c',
+  'mcp-client.c',
+  'mcp-courier.c',
+  'mcp-inquiry.c',
+  'mcp-operation-clock.c',
+  'mcp-operation-input.c',
+  'mcp-operation-request.c',
+  'mcp-operation-task.c',
+  'mcp-operation.c',
+  'mcp-stderr.c',
+  'mcp-stream-transport.c',
+]
+headers = [
+  'mcp-call.h',
+  'mcp-chain.h',
+  'mcp-client-error.h',
+  'mcp-client.h',
+  'mcp-inquiry.h',
+]
+private_headers = [
+  'mcp-call-private.h',
+  'mcp-chain-private.h',
+  'mcp-client-private.h',
+  'mcp-client-transport-private.h',
+  'mcp-courier-private.h',
+  'mcp-inquiry-private.h',
+  'mcp-operation-private.h',
+  'mcp-stderr-private.h',
+  'mcp-stream-transport-private.h',
+]

@@ -1,0 +1,411 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* The calls that end in a result: tools, tasks, resources and prompts. */
+
+#include "config.h"
+
+#include "client/mcp-client-private.h"
+
+#include "protocol/mcp-result-private.h"
+
+static void
+on_result (McpOperation *operation, McpJsonDocument *document, const McpJson *value)
+{
+  g_autoptr (GError) error = NULL;
+  McpResult *result = mcp_result_new_from_value (document, value, &error);
+
+  if (result != NULL)
+    mcp_operation_succeed (operation, result, g_object_unref);
+  else
+    mcp_operation_fail_new (operation, MCP_CLIENT_ERROR_INVALID_REPLY,
+                            "The server's result is malformed: %s", error->message);
+}
+
+static void
+call_again (McpOperation *operation)
+{
+  mcp_operation_send (operation, NULL);
+}
+
+/* The call has not run: the tool mirrors arguments in headers that we did not know of. */
+static gboolean
+learn_headers (McpOperation *operation, const GError *error, const McpJson *data)
+{
+  if (!g_error_matches (error, MCP_PROTOCOL_ERROR, MCP_PROTOCOL_ERROR_HEADER_MISMATCH) ||
+      !mcp_client_is_connectionless (operation->client))
+    return FALSE;
+
+  operation->recover = NULL;
+  mcp_client_refresh_tools (operation, call_again);
+  return TRUE;
+}
+
+static void
+apply_tool_timeout (McpOperation *operation)
+{
+  const double *timeout = g_hash_table_lookup (operation->client->tool_timeouts, operation->name);
+
+  if (timeout != NULL && (operation->call == NULL || operation->call->timeout <= 0))
+    mcp_operation_set_timeout (operation, *timeout);
+}
+
+static void
+begin_following (McpOperation *operation)
+{
+  if (mcp_client_is_stateless (operation->client))
+    mcp_operation_follow_task (operation, operation->name, NULL);
+  else
+    mcp_operation_fail_new (operation, MCP_CLIENT_ERROR_UNSUPPORTED,
+                            "The server's protocol revision has no tasks extension");
+}
+
+/**
+ * mcp_client_call_tool_async:
+ * @self: a client
+ * @name: the name of the tool
+ * @arguments: (nullable): an object
+ * @call: (nullable): the settings and signals of this call
+ * @cancellable: (nullable): a cancellable
+ * @callback: (scope async): called with the outcome
+ * @user_data: data for @callback
+ *
+ * Calls a tool.
+ *
+ * Rounds of questions and a task that the server makes of the call are part of it. A timeout or a
+ * cancellation is passed on to the server, and leaves the client usable. A tool that fails gives a
+ * result, for which [method@Result.get_is_error] is true.
+ */
+void
+mcp_client_call_tool_async (McpClient *self,
+                            const char *name,
+                            JsonNode *arguments,
+                            McpCall *call,
+                            GCancellable *cancellable,
+                            GAsyncReadyCallback callback,
+                            gpointer user_data)
+{
+  McpOperation *operation;
+  GTask *task;
+
+  g_return_if_fail (MCP_IS_CLIENT (self));
+  g_return_if_fail (name != NULL);
+  g_return_if_fail (arguments == NULL || JSON_NODE_HOLDS_OBJECT (arguments));
+  g_return_if_fail (call == NULL || MCP_IS_CALL (call));
+
+  task = mcp_client_new_task (self, cancellable, callback, user_data, mcp_client_call_tool_async);
+  operation = mcp_operation_new_for_task (self, "tools/call", on_result, call, task);
+  mcp_operation_set_name (operation, "name", name);
+  if (arguments != NULL)
+    mcp_operation_add_node (operation, "arguments", arguments);
+  else
+    MCP_JSON_APPEND (operation->params, "\"arguments\":{},");
+  operation->recover = learn_headers;
+  apply_tool_timeout (operation);
+  mcp_operation_submit (operation);
+}
+
+/**
+ * mcp_client_call_tool_finish:
+ * @self: a client
+ * @result: the result given to the callback
+ * @error: return location for an error
+ *
+ * Finishes [method@Client.call_tool_async].
+ *
+ * Returns: (transfer full): the result, or %NULL on error
+ */
+McpResult *
+mcp_client_call_tool_finish (McpClient *self, GAsyncResult *result, GError **error)
+{
+  g_return_val_if_fail (g_task_is_valid (result, self), NULL);
+  g_return_val_if_fail (g_async_result_is_tagged (result, mcp_client_call_tool_async), NULL);
+
+  return g_task_propagate_pointer (G_TASK (result), error);
+}
+
+/**
+ * mcp_client_call_tool:
+ * @self: a client
+ * @name: the name of the tool
+ * @arguments: (nullable): an object
+ * @call: (nullable): the settings and signals of this call
+ * @cancellable: (nullable): a cancellable
+ * @error: return location for an error
+ *
+ * The blocking form of [method@Client.call_tool_async].
+ *
+ * Returns: (transfer full): the result, or %NULL on error
+ */
+McpResult *
+mcp_client_call_tool (McpClient *self,
+                      const char *name,
+                      JsonNode *arguments,
+                      McpCall *call,
+                      GCancellable *cancellable,
+                      GError **error)
+{
+  g_auto (McpWaiter) waiter = { 0 };
+
+  g_return_val_if_fail (MCP_IS_CLIENT (self), NULL);
+  g_return_val_if_fail (name != NULL, NULL);
+  g_return_val_if_fail (arguments == NULL || JSON_NODE_HOLDS_OBJECT (arguments), NULL);
+  g_return_val_if_fail (call == NULL || MCP_IS_CALL (call), NULL);
+
+  waiter = mcp_waiter_begin (self->courier);
+  mcp_client_call_tool_async (self, name, arguments, call, cancellable, mcp_waiter_wake, &waiter);
+  return mcp_client_call_tool_finish (self, mcp_waiter_wait (&waiter), error);
+}
+
+/**
+ * mcp_client_wait_task_async:
+ * @self: a client
+ * @task_id: what [signal@Call::task-changed] gave
+ * @call: (nullable): the settings and signals of this call
+ * @cancellable: (nullable): a cancellable
+ * @callback: (scope async): called with the outcome
+ * @user_data: data for @callback
+ *
+ * Follows a task that an earlier call began, perhaps in another process, to its end.
+ *
+ * A timeout or a cancellation cancels the task.
+ */
+void
+mcp_client_wait_task_async (McpClient *self,
+                            const char *task_id,
+                            McpCall *call,
+                            GCancellable *cancellable,
+                            GAsyncReadyCallback callback,
+                            gpointer user_data)
+{
+  McpOperation *operation;
+  GTask *task;
+
+  g_return_if_fail (MCP_IS_CLIENT (self));
+  g_return_if_fail (task_id != NULL);
+  g_return_if_fail (call == NULL || MCP_IS_CALL (call));
+
+  task = mcp_client_new_task (self, cancellable, callback, user_data, mcp_client_wait_task_async);
+  operation = mcp_operation_new_for_task (self, "tasks/get", on_result, call, task);
+  mcp_operation_set_name (operation, "taskId", task_id);
+  operation->begin = begin_following;
+  mcp_operation_submit (operation);
+}
+
+/**
+ * mcp_client_wait_task_finish:
+ * @self: a client
+ * @result: the result given to the callback
+ * @error: return location for an error
+ *
+ * Finishes [method@Client.wait_task_async].
+ *
+ * Returns: (transfer full): the result, or %NULL on error
+ */
+McpResult *
+mcp_client_wait_task_finish (McpClient *self, GAsyncResult *result, GError **error)
+{
+  g_return_val_if_fail (g_task_is_valid (result, self), NULL);
+  g_return_val_if_fail (g_async_result_is_tagged (result, mcp_client_wait_task_async), NULL);
+
+  return g_task_propagate_pointer (G_TASK (result), error);
+}
+
+/**
+ * mcp_client_wait_task:
+ * @self: a client
+ * @task_id: what [signal@Call::task-changed] gave
+ * @call: (nullable): the settings and signals of this call
+ * @cancellable: (nullable): a cancellable
+ * @error: return location for an error
+ *
+ * The blocking form of [method@Client.wait_task_async].
+ *
+ * Returns: (transfer full): the result, or %NULL on error
+ */
+McpResult *
+mcp_client_wait_task (McpClient *self,
+                      const char *task_id,
+                      McpCall *call,
+                      GCancellable *cancellable,
+                      GError **error)
+{
+  g_auto (McpWaiter) waiter = { 0 };
+
+  g_return_val_if_fail (MCP_IS_CLIENT (self), NULL);
+  g_return_val_if_fail (task_id != NULL, NULL);
+  g_return_val_if_fail (call == NULL || MCP_IS_CALL (call), NULL);
+
+  waiter = mcp_waiter_begin (self->courier);
+  mcp_client_wait_task_async (self, task_id, call, cancellable, mcp_waiter_wake, &waiter);
+  return mcp_client_wait_task_finish (self, mcp_waiter_wait (&waiter), error);
+}
+
+/**
+ * mcp_client_read_resource_async:
+ * @self: a client
+ * @uri: the URI of the resource
+ * @call: (nullable): the settings and signals of this call
+ * @cancellable: (nullable): a cancellable
+ * @callback: (scope async): called with the outcome
+ * @user_data: data for @callback
+ *
+ * Reads a resource.
+ */
+void
+mcp_client_read_resource_async (McpClient *self,
+                                const char *uri,
+                                McpCall *call,
+                                GCancellable *cancellable,
+                                GAsyncReadyCallback callback,
+                                gpointer user_data)
+{
+  McpOperation *operation;
+  GTask *task;
+
+  g_return_if_fail (MCP_IS_CLIENT (self));
+  g_return_if_fail (uri != NULL);
+  g_return_if_fail (call == NULL || MCP_IS_CALL (call));
+
+  task =
+      mcp_client_new_task (self, cancellable, callback, user_data, mcp_client_read_resource_async);
+  operation = mcp_operation_new_for_task (self, "resources/read", on_result, call, task);
+  mcp_operation_set_name (operation, "uri", uri);
+  mcp_operation_submit (operation);
+}
+
+/**
+ * mcp_client_read_resource_finish:
+ * @self: a client
+ * @result: the result given to the callback
+ * @error: return location for an error
+ *
+ * Finishes [method@Client.read_resource_async].
+ *
+ * Returns: (transfer full): the result, or %NULL on error
+ */
+McpResult *
+mcp_client_read_resource_finish (McpClient *self, GAsyncResult *result, GError **error)
+{
+  g_return_val_if_fail (g_task_is_valid (result, self), NULL);
+  g_return_val_if_fail (g_async_result_is_tagged (result, mcp_client_read_resource_async), NULL);
+
+  return g_task_propagate_pointer (G_TASK (result), error);
+}
+
+/**
+ * mcp_client_read_resource:
+ * @self: a client
+ * @uri: the URI of the resource
+ * @call: (nullable): the settings and signals of this call
+ * @cancellable: (nullable): a cancellable
+ * @error: return location for an error
+ *
+ * The blocking form of [method@Client.read_resource_async].
+ *
+ * Returns: (transfer full): the result, or %NULL on error
+ */
+McpResult *
+mcp_client_read_resource (McpClient *self,
+                          const char *uri,
+                          McpCall *call,
+                          GCancellable *cancellable,
+                          GError **error)
+{
+  g_auto (McpWaiter) waiter = { 0 };
+
+  g_return_val_if_fail (MCP_IS_CLIENT (self), NULL);
+  g_return_val_if_fail (uri != NULL, NULL);
+  g_return_val_if_fail (call == NULL || MCP_IS_CALL (call), NULL);
+
+  waiter = mcp_waiter_begin (self->courier);
+  mcp_client_read_resource_async (self, uri, call, cancellable, mcp_waiter_wake, &waiter);
+  return mcp_client_read_resource_finish (self, mcp_waiter_wait (&waiter), error);
+}
+
+/**
+ * mcp_client_get_prompt_async:
+ * @self: a client
+ * @name: the name of the prompt
+ * @arguments: (nullable): an object of strings
+ * @call: (nullable): the settings and signals of this call
+ * @cancellable: (nullable): a cancellable
+ * @callback: (scope async): called with the outcome
+ * @user_data: data for @callback
+ *
+ * Gets the messages of a prompt.
+ */
+void
+mcp_client_get_prompt_async (McpClient *self,
+                             const char *name,
+                             JsonNode *arguments,
+                             McpCall *call,
+                             GCancellable *cancellable,
+                             GAsyncReadyCallback callback,
+                             gpointer user_data)
+{
+  McpOperation *operation;
+  GTask *task;
+
+  g_return_if_fail (MCP_IS_CLIENT (self));
+  g_return_if_fail (name != NULL);
+  g_return_if_fail (arguments == NULL || JSON_NODE_HOLDS_OBJECT (arguments));
+  g_return_if_fail (call == NULL || MCP_IS_CALL (call));
+
+  task = mcp_client_new_task (self, cancellable, callback, user_data, mcp_client_get_prompt_async);
+  operation = mcp_operation_new_for_task (self, "prompts/get", on_result, call, task);
+  mcp_operation_set_name (operation, "name", name);
+  mcp_operation_add_node (operation, "arguments", arguments);
+  mcp_operation_submit (operation);
+}
+
+/**
+ * mcp_client_get_prompt_finish:
+ * @self: a client
+ * @result: the result given to the callback
+ * @error: return location for an error
+ *
+ * Finishes [method@Client.get_prompt_async].
+ *
+ * Returns: (transfer full): the result, or %NULL on error
+ */
+McpResult *
+mcp_client_get_prompt_finish (McpClient *self, GAsyncResult *result, GError **error)
+{
+  g_return_val_if_fail (g_task_is_valid (result, self), NULL);
+  g_return_val_if_fail (g_async_result_is_tagged (result, mcp_client_get_prompt_async), NULL);
+
+  return g_task_propagate_pointer (G_TASK (result), error);
+}
+
+/**
+ * mcp_client_get_prompt:
+ * @self: a client
+ * @name: the name of the prompt
+ * @arguments: (nullable): an object of strings
+ * @call: (nullable): the settings and signals of this call
+ * @cancellable: (nullable): a cancellable
+ * @error: return location for an error
+ *
+ * The blocking form of [method@Client.get_prompt_async].
+ *
+ * Returns: (transfer full): the result, or %NULL on error
+ */
+McpResult *
+mcp_client_get_prompt (McpClient *self,
+                       const char *name,
+                       JsonNode *arguments,
+                       McpCall *call,
+                       GCancellable *cancellable,
+                       GError **error)
+{
+  g_auto (McpWaiter) waiter = { 0 };
+
+  g_return_val_if_fail (MCP_IS_CLIENT (self), NULL);
+  g_return_val_if_fail (name != NULL, NULL);
+  g_return_val_if_fail (arguments == NULL || JSON_NODE_HOLDS_OBJECT (arguments), NULL);
+  g_return_val_if_fail (call == NULL || MCP_IS_CALL (call), NULL);
+
+  waiter = mcp_waiter_begin (self->courier);
+  mcp_client_get_prompt_async (self, name, arguments, call, cancellable, mcp_waiter_wake, &waiter);
+  return mcp_client_get_prompt_finish (self, mcp_waiter_wait (&waiter), error);
+}

@@ -1,0 +1,152 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* What the client knows of its server. */
+
+#include "config.h"
+
+#include "client/mcp-client-private.h"
+
+#include "client/mcp-stream-transport-private.h"
+
+/* @object may be NULL, or not an object. */
+static JsonNode *
+get_member (JsonNode *object, const char *key)
+{
+  if (object == NULL || !JSON_NODE_HOLDS_OBJECT (object))
+    return NULL;
+  return json_object_get_member (json_node_get_object (object), key);
+}
+
+static JsonNode *
+get_object (JsonNode *object, const char *key)
+{
+  JsonNode *member = get_member (object, key);
+
+  return member != NULL && JSON_NODE_HOLDS_OBJECT (member) ? member : NULL;
+}
+
+gboolean
+mcp_client_server_has (McpClient *self, const char *capability, const char *flag)
+{
+  JsonNode *declared = get_object (get_object (self->server, "capabilities"), capability);
+  JsonNode *value = flag != NULL ? get_member (declared, flag) : NULL;
+
+  if (flag == NULL)
+    return declared != NULL;
+  return value != NULL && JSON_NODE_HOLDS_VALUE (value) && json_node_get_boolean (value);
+}
+
+/**
+ * mcp_client_get_protocol_version:
+ * @self: a client
+ *
+ * Gets [property@Client:protocol-version].
+ *
+ * Returns: (nullable): the revision
+ */
+const char *
+mcp_client_get_protocol_version (McpClient *self)
+{
+  g_return_val_if_fail (MCP_IS_CLIENT (self), NULL);
+
+  return self->server != NULL ? mcp_revision_to_string (self->revision) : self->wanted_version;
+}
+
+/**
+ * mcp_client_get_server_info:
+ * @self: a client
+ *
+ * Gets the object with the `name` and `version` that the server gave for itself.
+ *
+ * Returns: (transfer none) (nullable): the object, once the client has opened
+ */
+JsonNode *
+mcp_client_get_server_info (McpClient *self)
+{
+  JsonNode *info;
+
+  g_return_val_if_fail (MCP_IS_CLIENT (self), NULL);
+
+  info = get_object (get_object (self->server, "_meta"), MCP_META_SERVER_INFO);
+  return info != NULL ? info : get_object (self->server, "serverInfo");
+}
+
+/**
+ * mcp_client_get_server_capabilities:
+ * @self: a client
+ *
+ * Gets the `ServerCapabilities` object.
+ *
+ * Returns: (transfer none) (nullable): the object, once the client has opened
+ */
+JsonNode *
+mcp_client_get_server_capabilities (McpClient *self)
+{
+  g_return_val_if_fail (MCP_IS_CLIENT (self), NULL);
+
+  return get_object (self->server, "capabilities");
+}
+
+/**
+ * mcp_client_get_instructions:
+ * @self: a client
+ *
+ * Gets the server's advice to a model on how to use it.
+ *
+ * Returns: (nullable): the text, if there is any and the client has opened
+ */
+const char *
+mcp_client_get_instructions (McpClient *self)
+{
+  JsonNode *text;
+
+  g_return_val_if_fail (MCP_IS_CLIENT (self), NULL);
+
+  text = get_member (self->server, "instructions");
+  return text != NULL ? json_node_get_string (text) : NULL;
+}
+
+/**
+ * mcp_client_get_exit:
+ * @self: a client
+ * @exit_code: (out) (optional): the exit status, or -1 if a signal killed the child
+ * @signal_number: (out) (optional): that signal, or 0
+ *
+ * Gets how the child ended.
+ *
+ * Returns: %FALSE if it still runs, or there is none
+ */
+gboolean
+mcp_client_get_exit (McpClient *self, int *exit_code, int *signal_number)
+{
+  McpChild *child = NULL;
+
+  g_return_val_if_fail (MCP_IS_CLIENT (self), FALSE);
+
+  if (MCP_IS_STREAM_TRANSPORT (self->transport))
+    child = mcp_stream_transport_get_child (MCP_STREAM_TRANSPORT (self->transport));
+
+  if (exit_code != NULL)
+    *exit_code = child != NULL ? mcp_child_get_exit_code (child) : -1;
+  if (signal_number != NULL)
+    *signal_number = child != NULL ? mcp_child_get_signal (child) : 0;
+  return child != NULL && mcp_child_has_exited (child);
+}
+
+/**
+ * mcp_client_dup_stderr_tail:
+ * @self: a client
+ *
+ * Gets the last lines, up to ten, that the child wrote to its stderr.
+ *
+ * Returns: (transfer full) (nullable): the lines, or %NULL if there is no child
+ */
+char *
+mcp_client_dup_stderr_tail (McpClient *self)
+{
+  g_return_val_if_fail (MCP_IS_CLIENT (self), NULL);
+
+  if (!MCP_IS_STREAM_TRANSPORT (self->transport))
+    return NULL;
+  return mcp_stream_transport_dup_stderr_tail (MCP_STREAM_TRANSPORT (self->transport));
+}
