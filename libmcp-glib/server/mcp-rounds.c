@@ -147,13 +147,14 @@ static void
 on_input_limit (gpointer data)
 {
   McpRequest *request = data;
-  g_autoptr (JsonNode) value = json_node_alloc ();
+  g_autoptr (JsonNode) phase = json_node_init_string (json_node_alloc (), "input");
+  g_autoptr (JsonNode) limit =
+      json_node_init_double (json_node_alloc (), request->server->policy.input_timeout);
   g_autoptr (GError) error = g_error_new_literal (MCP_ERROR, MCP_ERROR_TIMEOUT,
                                                   "The client did not answer a question in time");
 
-  mcp_request_set_detail (request, "phase", json_node_init_string (value, "input"));
-  mcp_request_set_detail (request, "timeout_seconds",
-                          json_node_init_double (value, request->server->policy.input_timeout));
+  mcp_request_set_detail (request, "phase", phase);
+  mcp_request_set_detail (request, "timeout_seconds", limit);
   mcp_request_interrupt (request, error);
 }
 
