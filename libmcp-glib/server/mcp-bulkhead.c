@@ -3,7 +3,7 @@
 #include "config.h"
 
 #include "protocol/mcp-feature-private.h"
-#include "server/mcp-request-private.h"
+#include "server/mcp-session-private.h"
 
 /* How many queued calls start in one iteration of the loop, which has pings to serve too. */
 #define STARTS_PER_ITERATION 64
@@ -80,6 +80,12 @@ callback_of (McpRequest *request)
   McpEntry *entry = request->entry;
 
   return request->method->kind == MCP_REQUEST_KIND_COMPLETION ? &entry->complete : &entry->serve;
+}
+
+static GQueue *
+queue_for (McpBulkhead *self, McpRequest *request)
+{
+  return &self->queues[request->feature->blocking ? 1 : 0];
 }
 
 /* Threads are always limited, even where calls are not. */
@@ -187,6 +193,15 @@ next_to_start (McpBulkhead *self)
   return oldest;
 }
 
+/* Answers for a peer that is behind with reading would only pile up. Its calls step aside, in
+ * order, and so hold up no other peer's. */
+static gboolean
+must_stall (McpRequest *request)
+{
+  return request->session != NULL &&
+         (request->session->stalled.length > 0 || mcp_outlet_is_congested (request->outlet));
+}
+
 static void
 pump (gpointer data)
 {
@@ -197,7 +212,10 @@ pump (gpointer data)
       g_autoptr (McpRequest) request = g_object_ref (next_to_start (self));
 
       mcp_request_leave_queue (request);
-      start (self, request);
+      if (must_stall (request))
+        mcp_request_join_queue (request, &request->session->stalled);
+      else
+        start (self, request);
     }
 
   schedule_pump (self);
@@ -217,7 +235,7 @@ void
 mcp_request_admit (McpRequest *self)
 {
   McpBulkhead *bulkhead = self->entry->bulkhead;
-  GQueue *queue = &bulkhead->queues[self->feature->blocking ? 1 : 0];
+  GQueue *queue = queue_for (bulkhead, self);
   guint max_queued = self->server->policy.max_queued;
 
   /* The worker of the last round has yet to return, and admits the request when it does. */
@@ -241,6 +259,17 @@ mcp_request_admit (McpRequest *self)
 
       mcp_request_fail (self, error);
     }
+}
+
+void
+mcp_request_requeue (McpRequest *self)
+{
+  McpBulkhead *bulkhead = self->entry->bulkhead;
+
+  mcp_request_leave_queue (self);
+  self->queue = queue_for (bulkhead, self);
+  g_queue_push_head_link (self->queue, &self->queue_link);
+  schedule_pump (bulkhead);
 }
 
 void

@@ -19,7 +19,7 @@ typedef struct
    * the session. @code is that of an MCP_MESSAGE_ERROR. A batch's replies come as one result. */
   void (*send) (McpOutlet *outlet, McpMessageKind kind, int code, const char *json, gsize length);
   /* Whether the peer is behind with reading. If so, progress and log messages are dropped, and
-   * change notifications wait for mcp_session_resume(). Optional. */
+   * queued calls and change notifications wait for mcp_session_resume(). Optional. */
   gboolean (*is_congested) (McpOutlet *outlet);
   /* The last hold is gone: every request was answered or cancelled. May free the outlet. */
   void (*finished) (McpOutlet *outlet);

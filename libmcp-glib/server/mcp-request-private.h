@@ -168,6 +168,8 @@ void mcp_reply_clear (McpReply *self);
 
 /* Runs the handler of the request's entry now or when it has a slot, or refuses the request. */
 void mcp_request_admit (McpRequest *self);
+/* Puts a stalled request back at the head of its queue. */
+void mcp_request_requeue (McpRequest *self);
 /* Gives the slot back, unless a worker still has it. */
 void mcp_request_release_slot (McpRequest *self);
 double mcp_bulkhead_get_timeout (McpBulkhead *self);

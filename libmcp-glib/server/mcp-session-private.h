@@ -29,6 +29,7 @@ struct _McpSession
   guint n_receiving;
 
   GQueue pending;
+  GQueue stalled; /* those whose turn came while the peer was behind with reading */
   gsize pending_bytes;
   GTree *by_id; /* of the requests that were not answered at once */
 

@@ -204,6 +204,8 @@ mcp_session_refuse_text (McpSession *self,
 void
 mcp_session_resume (McpSession *self)
 {
+  while (self->stalled.length > 0)
+    mcp_request_requeue (g_queue_peek_tail (&self->stalled));
   mcp_subscriptions_schedule_flush (self->server);
 }
 
