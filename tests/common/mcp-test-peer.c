@@ -114,8 +114,12 @@ static void
 note_line (McpTestPeer *self)
 {
   g_autoptr (JsonNode) node = NULL;
-  const char *line = self->partial_line->str;
+  const char *line;
 
+  /* The library answers these, though a JsonNode cannot hold them. */
+  g_string_replace (self->partial_line, "\\u0000", "\\u0020", 0);
+
+  line = self->partial_line->str;
   if (g_str_has_prefix (line, "\xef\xbb\xbf"))
     line += 3;
 

@@ -1,0 +1,38 @@
+fixture_server = executable(
+  'fixture-server',
+  'fixture/fixture-answers.c',
+  'fixture/fixture-features.c',
+  'fixture/fixture-questions.c',
+  'fixture/fixture-server.c',
+  'fixture/fixture-waits.c',
+  dependencies: mcp_glib_dep,
+)
+
+harness = static_library('harness', 'harness.c', dependencies: [mcp_glib_dep, test_common_dep])
+
+foreach name : [
+  'asking',
+  'calls',
+  'embedding',
+  'eras',
+  'features',
+  'framing',
+  'limits',
+  'shutdown',
+  'subscriptions',
+  'tools',
+]
+  test(
+    'server-' + name,
+    executable(
+      'test-' + name,
+      'test-@0@.c'.format(name),
+      c_args: '-DFIXTURE_SERVER="@0@"'.format(fixture_server.full_path()),
+      link_with: harness,
+      dependencies: [mcp_glib_private_dep, test_common_dep],
+    ),
+    depends: fixture_server,
+    suite: 'integration',
+    kwargs: test_defaults,
+  )
+endforeach
