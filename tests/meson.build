@@ -19,6 +19,7 @@ test_tool = find_program('tools/run')
 subdir('common')
 subdir('unit')
 subdir('integration')
+subdir('interop')
 subdir('bench')
 if have_http
   subdir('conformance')
