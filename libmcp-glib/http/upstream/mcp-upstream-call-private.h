@@ -16,6 +16,8 @@ struct _McpUpstreamCall
   GBytes *body;
   double timeout;
   gboolean idempotent;
+  McpRequest *request; /* nullable */
+  const char *phase;   /* static; the last that the request was told */
   gboolean used;
 
   guint status;
@@ -23,6 +25,17 @@ struct _McpUpstreamCall
   GBytes *response_body;
   JsonNode *failure_details;
 };
+
+/* Marks the call as sent, and takes over the deadline and the key of its request. */
+void mcp_upstream_call_begin (McpUpstreamCall *self);
+
+/* Tells the request where the call stands, or with NULL that it has ended. On a busy loop the
+ * request's own deadline may be noticed before ours, and its failure should still name the phase.
+ */
+void mcp_upstream_call_set_phase (McpUpstreamCall *self, const char *phase);
+
+/* Takes @details. */
+void mcp_upstream_call_set_failure_details (McpUpstreamCall *self, JsonNode *details);
 
 /* The message for one hop. Only the origin of the call itself is @trusted with its headers. */
 SoupMessage *mcp_upstream_call_build_message (McpUpstreamCall *self,

@@ -9,6 +9,8 @@
 #include "runtime/mcp-error.h"
 
 #define DEFAULT_TIMEOUT 45.0
+#define DEADLINE_MARGIN 0.1
+#define IDEMPOTENCY_KEY "Idempotency-Key"
 
 /**
  * McpUpstreamCall:
@@ -54,6 +56,7 @@ mcp_upstream_call_finalize (GObject *object)
   McpUpstreamCall *self = MCP_UPSTREAM_CALL (object);
 
   mcp_upstream_call_set_response (self, NULL, NULL);
+  g_clear_object (&self->request);
   g_clear_pointer (&self->method, g_free);
   g_clear_pointer (&self->url, g_uri_unref);
   g_clear_pointer (&self->headers, soup_message_headers_unref);
@@ -72,7 +75,7 @@ mcp_upstream_call_class_init (McpUpstreamCallClass *klass)
 static void
 mcp_upstream_call_init (McpUpstreamCall *self)
 {
-  self->timeout = DEFAULT_TIMEOUT;
+  self->timeout = -1;
   self->headers = soup_message_headers_new (SOUP_MESSAGE_HEADERS_REQUEST);
 }
 
@@ -181,10 +184,10 @@ mcp_upstream_call_set_body (McpUpstreamCall *self, GBytes *body)
 /**
  * mcp_upstream_call_set_timeout:
  * @self: a call
- * @seconds: the time allowed, 45 by default
+ * @seconds: the time allowed
  *
  * Sets the deadline of the whole call, with all of its retries and redirects. It counts from
- * [method@Upstream.send_async].
+ * [method@Upstream.send_async]. The default is the time that its request has left, or else 45 s.
  */
 void
 mcp_upstream_call_set_timeout (McpUpstreamCall *self, double seconds)
@@ -209,6 +212,27 @@ mcp_upstream_call_set_idempotent (McpUpstreamCall *self, gboolean idempotent)
   g_return_if_fail (MCP_IS_UPSTREAM_CALL (self));
 
   self->idempotent = !!idempotent;
+}
+
+/**
+ * mcp_upstream_call_set_request:
+ * @self: a call
+ * @request: (nullable): the tool call that this is made for
+ *
+ * Makes the call a part of @request.
+ *
+ * The call then ends just before the deadline of @request, so that its error can name the phase
+ * that stalled. The idempotency key of @request is sent as `Idempotency-Key`, unless that header
+ * is set. If the call fails, its details become those of @request, ready for
+ * [method@McpGLib.Request.return_error].
+ */
+void
+mcp_upstream_call_set_request (McpUpstreamCall *self, McpRequest *request)
+{
+  g_return_if_fail (MCP_IS_UPSTREAM_CALL (self));
+  g_return_if_fail (request == NULL || MCP_IS_REQUEST (request));
+
+  g_set_object (&self->request, request);
 }
 
 /**
@@ -283,6 +307,69 @@ mcp_upstream_call_get_failure_details (McpUpstreamCall *self)
   g_return_val_if_fail (MCP_IS_UPSTREAM_CALL (self), NULL);
 
   return self->failure_details;
+}
+
+static void
+forward_idempotency_key (McpUpstreamCall *self)
+{
+  const char *key = mcp_request_get_idempotency_key (self->request);
+  g_autofree char *escaped = NULL;
+
+  if (key == NULL || soup_message_headers_get_one (self->headers, IDEMPOTENCY_KEY) != NULL)
+    return;
+
+  escaped = g_uri_escape_string (
+      key, G_URI_RESERVED_CHARS_GENERIC_DELIMITERS G_URI_RESERVED_CHARS_SUBCOMPONENT_DELIMITERS,
+      FALSE);
+  soup_message_headers_replace (self->headers, IDEMPOTENCY_KEY, escaped);
+}
+
+void
+mcp_upstream_call_begin (McpUpstreamCall *self)
+{
+  double limit = DEFAULT_TIMEOUT;
+
+  self->used = TRUE;
+
+  if (self->request != NULL)
+    {
+      limit = mcp_request_get_time_left (self->request);
+      limit -= MIN (DEADLINE_MARGIN, limit / 10);
+      self->timeout = MIN (self->timeout, limit);
+      forward_idempotency_key (self);
+    }
+
+  if (self->timeout < 0)
+    self->timeout = limit;
+}
+
+void
+mcp_upstream_call_set_phase (McpUpstreamCall *self, const char *phase)
+{
+  g_autoptr (JsonNode) name = NULL;
+
+  if (self->request == NULL || phase == self->phase)
+    return;
+
+  self->phase = phase;
+  if (phase != NULL)
+    name = json_node_init_string (json_node_alloc (), phase);
+  mcp_request_set_detail (self->request, "phase", name);
+}
+
+static void
+pass_on_detail (JsonObject *details, const char *key, JsonNode *value, gpointer request)
+{
+  mcp_request_set_detail (request, key, value);
+}
+
+void
+mcp_upstream_call_set_failure_details (McpUpstreamCall *self, JsonNode *details)
+{
+  self->failure_details = details;
+  mcp_upstream_call_set_phase (self, NULL);
+  if (self->request != NULL)
+    json_object_foreach_member (json_node_get_object (details), pass_on_detail, self->request);
 }
 
 SoupMessage *

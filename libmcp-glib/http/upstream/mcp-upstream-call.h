@@ -4,7 +4,7 @@
 
 #include <libsoup/soup.h>
 
-#include "mcp-version.h"
+#include "server/mcp-request.h"
 
 G_BEGIN_DECLS
 
@@ -26,6 +26,8 @@ MCP_AVAILABLE_IN_ALL
 void mcp_upstream_call_set_timeout (McpUpstreamCall *self, double seconds);
 MCP_AVAILABLE_IN_ALL
 void mcp_upstream_call_set_idempotent (McpUpstreamCall *self, gboolean idempotent);
+MCP_AVAILABLE_IN_ALL
+void mcp_upstream_call_set_request (McpUpstreamCall *self, McpRequest *request);
 
 MCP_AVAILABLE_IN_ALL
 guint mcp_upstream_call_get_status (McpUpstreamCall *self);

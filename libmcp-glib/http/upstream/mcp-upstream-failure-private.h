@@ -6,6 +6,8 @@
 
 G_BEGIN_DECLS
 
+const char *mcp_phase_to_string (McpPhase phase);
+
 /* Why one attempt failed, in the terms that retries, the circuit breaker and a model need. */
 typedef struct
 {

@@ -20,6 +20,12 @@ static const struct
   [MCP_PHASE_READ] = { "read", "sent nothing for", "reading the response from" },
 };
 
+const char *
+mcp_phase_to_string (McpPhase phase)
+{
+  return phases[phase].name;
+}
+
 static double
 round_seconds (double seconds)
 {

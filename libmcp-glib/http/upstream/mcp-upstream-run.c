@@ -68,6 +68,7 @@ complete (Run *run, GError *error)
 {
   g_autoptr (GTask) task = g_steal_pointer (&run->task);
 
+  mcp_upstream_call_set_phase (run->call, NULL);
   g_cancellable_disconnect (g_task_get_cancellable (task), run->cancelled_id);
 
   if (error != NULL)
@@ -123,8 +124,9 @@ fail_attempt (Run *run, McpUpstreamFailure failure)
       return;
     }
 
-  run->call->failure_details =
-      mcp_upstream_failure_to_details (&failure, run->retries + 1, is_retryable (run, &failure));
+  mcp_upstream_call_set_failure_details (
+      run->call,
+      mcp_upstream_failure_to_details (&failure, run->retries + 1, is_retryable (run, &failure)));
   complete (run, failure.error);
 }
 
@@ -158,6 +160,7 @@ enter_phase (McpPhase phase, gpointer user_data)
   gint64 end = g_get_monotonic_time () + mcp_seconds_to_span (run->upstream->timeouts[phase]);
 
   run->phase = phase;
+  mcp_upstream_call_set_phase (run->call, mcp_phase_to_string (phase));
   run->sent |= phase >= MCP_PHASE_WRITE;
   mcp_timer_start (&run->timer, run->upstream->timers, MIN (end, run->deadline),
                    end < run->deadline ? on_phase_timeout : on_deadline, run);

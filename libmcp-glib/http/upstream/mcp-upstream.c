@@ -303,7 +303,7 @@ mcp_upstream_send_async (McpUpstream *self,
   g_return_if_fail (call->url != NULL && !call->used);
   g_return_if_fail (cancellable == NULL || G_IS_CANCELLABLE (cancellable));
 
-  call->used = TRUE;
+  mcp_upstream_call_begin (call);
   task = g_task_new (self, cancellable, callback, user_data);
   g_task_set_source_tag (task, mcp_upstream_send_async);
   g_task_set_check_cancellable (task, FALSE);
