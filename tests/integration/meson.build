@@ -3,3 +3,6 @@ subdir('program')
 subdir('exec')
 subdir('cli')
 subdir('proxy')
+if have_http
+  subdir('http-module')
+endif

@@ -1,0 +1,241 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "config.h"
+
+#include "http-yaml.h"
+
+#include <glib/gi18n-lib.h>
+#include <math.h>
+#include <yaml.h>
+
+#include "http-json.h"
+
+#define MAX_DEPTH 128
+
+/* Aliases let a few lines stand for gigabytes. A value weighs this much, plus its text. */
+#define NODE_WEIGHT 16
+#define MAX_WEIGHT (128 << 20)
+
+typedef struct
+{
+  JsonNode *node;
+  gsize weight;
+} Anchor;
+
+typedef struct
+{
+  yaml_parser_t parser;
+  yaml_event_t event;
+  GHashTable *anchors;
+  gsize weight;
+} Reader;
+
+static JsonNode *read_node (Reader *self, guint depth, GError **error);
+
+static void
+anchor_free (gpointer data)
+{
+  json_node_unref (((Anchor *) data)->node);
+  g_free (data);
+}
+
+static gpointer
+fail_at (const yaml_mark_t *mark, const char *cause, GError **error)
+{
+  g_set_error (error, MCP_ERROR, MCP_ERROR_FAILED, "%" G_GSIZE_FORMAT ":%" G_GSIZE_FORMAT ": %s",
+               mark->line + 1, mark->column + 1, cause);
+  return NULL;
+}
+
+static gboolean
+advance (Reader *self, GError **error)
+{
+  yaml_event_delete (&self->event);
+  if (yaml_parser_parse (&self->parser, &self->event))
+    return TRUE;
+
+  fail_at (&self->parser.problem_mark, self->parser.problem, error);
+  return FALSE;
+}
+
+static gboolean
+is_one_of (const char *text, const char *lower, const char *title, const char *upper)
+{
+  return g_str_equal (text, lower) || g_str_equal (text, title) || g_str_equal (text, upper);
+}
+
+static JsonNode *
+read_scalar (const yaml_event_t *event)
+{
+  const char *text = (const char *) event->data.scalar.value;
+  JsonNode *node = json_node_alloc ();
+  gint64 integer;
+  double number;
+  char *end;
+
+  /* Quoted or tagged. */
+  if (!event->data.scalar.plain_implicit)
+    return json_node_init_string (node, text);
+
+  if (text[0] == '\0' || g_str_equal (text, "~") || is_one_of (text, "null", "Null", "NULL"))
+    return json_node_init_null (node);
+  if (is_one_of (text, "true", "True", "TRUE") || is_one_of (text, "false", "False", "FALSE"))
+    return json_node_init_boolean (node, g_ascii_tolower (text[0]) == 't');
+  if (g_ascii_string_to_signed (text, 10, G_MININT64, G_MAXINT64, &integer, NULL))
+    return json_node_init_int (node, integer);
+
+  number = g_ascii_strtod (text, &end);
+  if (*end == '\0' && isfinite (number))
+    return json_node_init_double (node, number);
+
+  return json_node_init_string (node, text);
+}
+
+static JsonNode *
+read_sequence (Reader *self, guint depth, GError **error)
+{
+  g_autoptr (JsonArray) array = json_array_new ();
+
+  while (advance (self, error))
+    {
+      JsonNode *item;
+
+      if (self->event.type == YAML_SEQUENCE_END_EVENT)
+        return json_node_init_array (json_node_alloc (), array);
+      if ((item = read_node (self, depth + 1, error)) == NULL)
+        break;
+      json_array_add_element (array, item);
+    }
+
+  return NULL;
+}
+
+static void
+merge (JsonObject *object, JsonNode *source)
+{
+  JsonArray *several = http_json_as_array (source);
+  JsonObject *members = http_json_as_object (source);
+  g_autoptr (GList) keys = http_json_list_keys (members);
+
+  for (guint i = 0; i < http_json_count (several); i++)
+    merge (object, json_array_get_element (several, i));
+
+  for (GList *l = keys; l != NULL; l = l->next)
+    if (!json_object_has_member (object, l->data))
+      json_object_set_member (object, l->data, json_node_copy (http_json_get (members, l->data)));
+}
+
+static JsonNode *
+read_mapping (Reader *self, guint depth, GError **error)
+{
+  g_autoptr (JsonObject) object = json_object_new ();
+
+  while (advance (self, error))
+    {
+      g_autoptr (JsonNode) key = NULL;
+      g_autoptr (JsonNode) value = NULL;
+      g_autofree char *name = NULL;
+
+      if (self->event.type == YAML_MAPPING_END_EVENT)
+        return json_node_init_object (json_node_alloc (), object);
+
+      if (self->event.type == YAML_SCALAR_EVENT)
+        name = g_strdup ((const char *) self->event.data.scalar.value);
+      if ((key = read_node (self, depth + 1, error)) == NULL || !advance (self, error) ||
+          (value = read_node (self, depth + 1, error)) == NULL)
+        break;
+      if (name == NULL)
+        name = http_json_to_text (key);
+
+      if (g_str_equal (name, "<<"))
+        merge (object, value);
+      else
+        json_object_set_member (object, name, g_steal_pointer (&value));
+    }
+
+  return NULL;
+}
+
+static JsonNode *
+read_alias (Reader *self, GError **error)
+{
+  const Anchor *anchor = g_hash_table_lookup (self->anchors, self->event.data.alias.anchor);
+
+  if (anchor == NULL)
+    return fail_at (&self->event.start_mark, _("the alias is unknown, or refers to itself"),
+                                                error);
+
+  self->weight += anchor->weight;
+  if (self->weight > MAX_WEIGHT)
+    return fail_at (&self->event.start_mark, _("the aliases expand to too much"), error);
+
+  return json_node_copy (anchor->node);
+}
+
+/* Reads the value that starts with the current event, up to its last event. */
+static JsonNode *
+read_node (Reader *self, guint depth, GError **error)
+{
+  const yaml_event_t *event = &self->event;
+  gsize weight_before = self->weight;
+  g_autofree char *anchor_name = NULL;
+  JsonNode *node;
+
+  if (depth > MAX_DEPTH)
+    return fail_at (&event->start_mark, _("the values are nested too deeply"), error);
+
+  self->weight += NODE_WEIGHT;
+  switch (event->type)
+    {
+    case YAML_ALIAS_EVENT:
+      return read_alias (self, error);
+    case YAML_SCALAR_EVENT:
+      anchor_name = g_strdup ((const char *) event->data.scalar.anchor);
+      self->weight += event->data.scalar.length;
+      node = read_scalar (event);
+      break;
+    case YAML_SEQUENCE_START_EVENT:
+      anchor_name = g_strdup ((const char *) event->data.sequence_start.anchor);
+      node = read_sequence (self, depth, error);
+      break;
+    case YAML_MAPPING_START_EVENT:
+      anchor_name = g_strdup ((const char *) event->data.mapping_start.anchor);
+      node = read_mapping (self, depth, error);
+      break;
+    default:
+      return fail_at (&event->start_mark, _("the document is empty"), error);
+    }
+
+  if (node != NULL && anchor_name != NULL)
+    {
+      Anchor anchor = { json_node_copy (node), self->weight - weight_before };
+
+      g_hash_table_insert (self->anchors, g_steal_pointer (&anchor_name),
+                           g_memdup2 (&anchor, sizeof anchor));
+    }
+
+  return node;
+}
+
+JsonNode *
+http_yaml_parse (const char *text, gsize length, GError **error)
+{
+  g_autoptr (GHashTable) anchors =
+      g_hash_table_new_full (g_str_hash, g_str_equal, g_free, anchor_free);
+  Reader self = { .anchors = anchors };
+  JsonNode *root = NULL;
+
+  yaml_parser_initialize (&self.parser);
+  yaml_parser_set_input_string (&self.parser, (const guchar *) text, length);
+
+  while (advance (&self, error))
+    if (self.event.type != YAML_STREAM_START_EVENT && self.event.type != YAML_DOCUMENT_START_EVENT)
+      {
+        root = read_node (&self, 0, error);
+        break;
+      }
+
+  yaml_event_delete (&self.event);
+  yaml_parser_delete (&self.parser);
+  return root;
+}
