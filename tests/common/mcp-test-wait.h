@@ -11,10 +11,16 @@ G_BEGIN_DECLS
 
 /* Iterates the main context until @condition holds. It is also looked at every few milliseconds,
  * so it may depend on another thread or process. */
-#define MCP_TEST_WAIT_UNTIL(condition)                                     \
-  for (gint64 mcp_test_deadline = mcp_test_get_deadline (); !(condition);) \
-    if (!mcp_test_iterate (mcp_test_deadline))                             \
-  g_assertion_message (G_LOG_DOMAIN, __FILE__, __LINE__, G_STRFUNC, "hung before: " #condition)
+#define MCP_TEST_WAIT_UNTIL(condition)                                    \
+  G_STMT_START                                                            \
+  {                                                                       \
+    gint64 mcp_test_deadline = mcp_test_get_deadline ();                  \
+    while (!(condition))                                                  \
+      if (!mcp_test_iterate (mcp_test_deadline))                          \
+        g_assertion_message (G_LOG_DOMAIN, __FILE__, __LINE__, G_STRFUNC, \
+                             "hung before: " #condition);                 \
+  }                                                                       \
+  G_STMT_END
 
 /* The monotonic time at which a wait that starts now counts as hung. */
 gint64 mcp_test_get_deadline (void);
