@@ -1,16 +1,28 @@
+interop_servers = [fixture_server]
+interop_args = [
+  '-DFIXTURE_SERVER="@0@"'.format(fixture_server.full_path()),
+  '-DSCRIPT_DIR="@0@"'.format(meson.current_source_dir()),
+]
+
+if have_http
+  fixture_http_server = executable(
+    'fixture-http-server',
+    'fixture-http-server.c',
+    dependencies: [server_fixture_dep, mcp_glib_http_dep],
+  )
+  interop_servers += fixture_http_server
+  interop_args += '-DFIXTURE_HTTP_SERVER="@0@"'.format(fixture_http_server.full_path())
+endif
+
 test(
   'official-clients',
   executable(
     'test-official-clients',
     'test-official-clients.c',
-    c_args: [
-      '-DFIXTURE_SERVER="@0@"'.format(fixture_server.full_path()),
-      '-DSCRIPT_DIR="@0@"'.format(meson.current_source_dir()),
-    ],
+    c_args: interop_args,
     dependencies: [mcp_glib_dep, test_common_dep],
-    include_directories: config_inc,
   ),
-  depends: fixture_server,
+  depends: interop_servers,
   suite: 'interop',
   kwargs: test_defaults,
 )

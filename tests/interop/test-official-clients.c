@@ -2,9 +2,9 @@
 
 /* Each official client, in each era, over each transport, against the fixture server. */
 
-#include "config.h"
-
 #include "mcp-test.h"
+
+#include <signal.h>
 
 #define SMALL_PAGES "page-size=30"
 
@@ -43,6 +43,24 @@ run_over_stdio (const char *interpreter, const char *script, const char *revisio
   run_client (MCP_TEST_STRV (interpreter, script, revision, FIXTURE_SERVER, SMALL_PAGES));
 }
 
+#ifdef FIXTURE_HTTP_SERVER
+static void
+run_over_http (const char *interpreter, const char *script, const char *revision)
+{
+  g_autoptr (McpTestPeer) server =
+      mcp_test_peer_spawn (revision, FIXTURE_HTTP_SERVER, SMALL_PAGES, NULL);
+  g_autofree char *url = NULL;
+
+  mcp_test_peer_wait_stderr (server, "/mcp\n");
+  url = g_strchomp (g_strdup (mcp_test_peer_get_stderr (server)));
+  run_client (MCP_TEST_STRV (interpreter, script, revision, url));
+
+  /* The drain would hang if the client's cancellation had not arrived. */
+  mcp_test_peer_signal (server, SIGTERM);
+  mcp_test_peer_finish (server);
+}
+#endif
+
 static void
 test_case (gconstpointer data)
 {
@@ -62,6 +80,9 @@ main (int argc, char **argv)
   };
   static const Transport transports[] = {
     { "stdio", run_over_stdio },
+#ifdef FIXTURE_HTTP_SERVER
+    { "http", run_over_http },
+#endif
   };
   static const char *const revisions[] = { MCP_TEST_HANDSHAKE, MCP_TEST_STATELESS };
 

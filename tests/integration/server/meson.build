@@ -1,11 +1,20 @@
+server_fixture_dep = declare_dependency(
+  link_with: static_library(
+    'fixture',
+    'fixture/fixture-answers.c',
+    'fixture/fixture-features.c',
+    'fixture/fixture-questions.c',
+    'fixture/fixture-waits.c',
+    'fixture/fixture.c',
+    dependencies: mcp_glib_dep,
+  ),
+  dependencies: mcp_glib_dep,
+  include_directories: include_directories('fixture'),
+)
 fixture_server = executable(
   'fixture-server',
-  'fixture/fixture-answers.c',
-  'fixture/fixture-features.c',
-  'fixture/fixture-questions.c',
   'fixture/fixture-server.c',
-  'fixture/fixture-waits.c',
-  dependencies: mcp_glib_dep,
+  dependencies: server_fixture_dep,
 )
 
 harness = static_library('harness', 'harness.c', dependencies: [mcp_glib_dep, test_common_dep])

@@ -88,19 +88,19 @@ test_sessions_are_apart (void)
   g_autoptr (McpServer) server = mcp_server_new ("test", "1");
   g_autoptr (McpSession) session = NULL;
   g_autoptr (McpTestPeer) old = NULL;
-  g_autoptr (McpTestPeer) new = NULL;
+  g_autoptr (McpTestPeer) modern = NULL;
 
   add_tool (server, "hold", hold, held);
   old = connect_peer (server, "2024-11-05", NULL);
-  new = connect_peer (server, MCP_TEST_STATELESS, &session);
+  modern = connect_peer (server, MCP_TEST_STATELESS, &session);
 
   g_assert_cmpint (mcp_test_peer_send_call (old, "hold", NULL), ==, 2);
   MCP_TEST_WAIT_UNTIL (held->len == 1);
-  g_assert_cmpint (mcp_test_peer_send_call (new, "hold", NULL), ==, 2);
+  g_assert_cmpint (mcp_test_peer_send_call (modern, "hold", NULL), ==, 2);
   MCP_TEST_WAIT_UNTIL (held->len == 2);
 
   /* A peer that is gone cancels its calls now, and no others. */
-  g_clear_pointer (&new, mcp_test_peer_free);
+  g_clear_pointer (&modern, mcp_test_peer_free);
   MCP_TEST_WAIT_UNTIL (mcp_session_is_closed (session));
   g_assert_true (is_cancelled (held, 1));
   g_assert_false (is_cancelled (held, 0));
@@ -311,6 +311,53 @@ test_listing_waits_for_loading (const char *revision)
   mcp_test_peer_assert_quiet (peer);
 }
 
+static void
+test_loading_is_not_waited_for_long (void)
+{
+  g_autoptr (McpServer) server = mcp_server_new ("test", "1");
+  g_autoptr (McpTestPeer) peer = connect_peer (server, MCP_TEST_STATELESS, NULL);
+  gint64 call;
+
+  add_tool (server, "early", answer, NULL);
+  mcp_server_begin_loading (server);
+  call = mcp_test_peer_send_call (peer, "late", NULL);
+  mcp_assert_json_includes (mcp_test_peer_request (peer, "tools/list", NULL), "result",
+                            "{'tools': [{'name': 'early'}], 'ttlMs': 0}");
+  mcp_assert_json_contains (mcp_test_peer_wait_response (peer, call), "error.message", "starting");
+  mcp_test_peer_finish (peer);
+}
+
+static void
+note_subscription (McpServer *server, const char *uri, gboolean subscribed, GString *log)
+{
+  g_string_append_printf (log, "%c%s ", subscribed ? '+' : '-', uri);
+}
+
+static void
+test_application_hears_of_subscribers (void)
+{
+  g_autoptr (GString) log = g_string_new (NULL);
+  g_autoptr (McpServer) server = mcp_server_new ("test", "1");
+  g_autoptr (McpTestPeer) old = connect_peer (server, MCP_TEST_HANDSHAKE, NULL);
+  g_autoptr (McpTestPeer) modern = connect_peer (server, MCP_TEST_STATELESS, NULL);
+
+  g_signal_connect (server, "subscription-changed", G_CALLBACK (note_subscription), log);
+  mcp_test_peer_request (old, "resources/subscribe", "{'uri': 'a:1'}");
+  mcp_test_peer_listen (modern, "{'resourceSubscriptions': ['a:1', 'a:2']}");
+
+  /* However often it changes before the loop runs, each hears once. */
+  for (int i = 0; i < 1000; i++)
+    mcp_server_notify_resource_updated (server, "a:1");
+  mcp_test_peer_wait_method (old, "notifications/resources/updated");
+  mcp_test_peer_wait_method (modern, "notifications/resources/updated");
+
+  mcp_test_peer_finish (modern);
+  g_assert_cmpstr (log->str, ==, "+a:1 +a:2 -a:2 ");
+  mcp_test_peer_finish (old);
+  mcp_test_peer_assert_quiet (old);
+  g_assert_cmpstr (log->str, ==, "+a:1 +a:2 -a:2 -a:1 ");
+}
+
 typedef struct
 {
   McpOutlet outlet;
@@ -401,6 +448,10 @@ main (int argc, char **argv)
   mcp_test_add_eras ("/server/embedding/listing-waits-for-loading", test_listing_waits_for_loading);
   g_test_add_func ("/server/embedding/state-is-bound-to-its-caller",
                    test_state_is_bound_to_its_caller);
+  g_test_add_func ("/server/embedding/loading-is-not-waited-for-long",
+                   test_loading_is_not_waited_for_long);
+  g_test_add_func ("/server/embedding/application-hears-of-subscribers",
+                   test_application_hears_of_subscribers);
 
   return g_test_run ();
 }

@@ -232,7 +232,7 @@ test_long_line (const char *revision)
 {
   g_autoptr (McpTestPeer) peer = START (revision, "max-message-size=100000");
   gsize before = mcp_test_get_peak_memory (mcp_test_peer_get_pid (peer));
-  g_autofree char *huge = g_strnfill (40 * MIB, 'x');
+  g_autofree char *huge = g_strnfill (12 * MIB, 'x');
   JsonNode *reply;
 
   send_echo (peer, revision, "10", huge, "\n");
@@ -242,7 +242,7 @@ test_long_line (const char *revision)
   huge[90000] = '\0';
   mcp_assert_json_string (mcp_test_peer_call (peer, "echo", "{'text': '%s'}", huge), TEXT, huge);
   if (mcp_test_can_measure_memory ())
-    g_assert_cmpuint (mcp_test_get_peak_memory (mcp_test_peer_get_pid (peer)), <, before + 8 * MIB);
+    g_assert_cmpuint (mcp_test_get_peak_memory (mcp_test_peer_get_pid (peer)), <, before + 4 * MIB);
 
   harness_end (peer);
 }

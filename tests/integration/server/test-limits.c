@@ -73,6 +73,23 @@ test_pending_limit (void)
 }
 
 static void
+test_pending_bytes_are_bounded (const char *revision)
+{
+  g_autoptr (McpTestPeer) peer = START (revision, "max-message-size=10000");
+  g_autofree char *text = g_strnfill (9000, 'x');
+  gint64 last = 0;
+
+  for (int i = 0; i < 100; i++)
+    last = mcp_test_peer_send_call (peer, "hold", "{'text': '%s'}", text);
+  assert_overloaded (mcp_test_peer_wait_response (peer, last), "bytes");
+
+  for (gint64 id = 2; id < last; id++)
+    mcp_test_peer_cancel (peer, id);
+  mcp_assert_json_string (mcp_test_peer_call (peer, "echo", "{'text': 'room'}"), TEXT, "room");
+  mcp_test_peer_finish (peer);
+}
+
+static void
 test_file_is_paused_not_refused (const char *revision)
 {
   McpTestSpawn options = {
@@ -227,6 +244,7 @@ main (int argc, char **argv)
   mcp_test_add_eras ("/server/limits/queue-keeps-order", test_queue_keeps_order);
   mcp_test_add_eras ("/server/limits/deadline-in-queue", test_deadline_in_queue);
   g_test_add_func ("/server/limits/pending-limit", test_pending_limit);
+  mcp_test_add_eras ("/server/limits/pending-bytes-are-bounded", test_pending_bytes_are_bounded);
   mcp_test_add_eras ("/server/limits/file-is-paused-not-refused", test_file_is_paused_not_refused);
   mcp_test_add_eras ("/server/limits/stuck-workers", test_stuck_workers);
   mcp_test_add_eras ("/server/limits/threads-are-bounded", test_threads_are_bounded);
