@@ -1,0 +1,118 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "exec-module.h"
+#include "exec-report.h"
+
+/* A request that waits for its job. It lasts as long as the job runs. */
+typedef struct
+{
+  McpRequest *request;
+  ExecJob *job;
+  gulong cancelled_id;
+} Call;
+
+/* The server answers as soon as this returns, without waiting for the processes to end. */
+static void
+on_cancelled (GCancellable *cancellable, gpointer user_data)
+{
+  Call *call = user_data;
+
+  exec_report_partial_output (call->job, call->request);
+  exec_job_stop (call->job);
+}
+
+/* Only output counts as headway, so that a client can still tell a stalled command. */
+static void
+on_output (ExecJob *job, gpointer user_data)
+{
+  Call *call = user_data;
+  g_autofree char *message =
+      g_strdup_printf ("%" G_GUINT64_FORMAT " bytes of output", exec_job_get_output_size (job));
+
+  mcp_request_heartbeat (call->request, message);
+}
+
+static void
+on_finished (ExecJob *job, gpointer user_data)
+{
+  Call *call = user_data;
+
+  g_signal_handlers_disconnect_by_data (job, call);
+  g_cancellable_disconnect (mcp_request_get_cancellable (call->request), call->cancelled_id);
+
+  if (exec_job_get_error (job) != NULL)
+    mcp_request_return_error (call->request, exec_job_get_error (job));
+  else
+    {
+      g_autoptr (McpResult) result = exec_report_outcome (job);
+
+      mcp_request_return_result (call->request, result);
+    }
+
+  g_object_unref (call->request);
+  g_free (call);
+}
+
+/* Quick commands are spared the polling. For a client without tasks nothing changes. */
+static gboolean
+become_task (McpRequest *request, gpointer user_data, GError **error)
+{
+  double timeout = *(double *) user_data;
+
+  /* A task has a long deadline of its own, but a limit that was asked for still holds. */
+  if (mcp_request_start_task (request, NULL) != NULL && timeout > 0)
+    mcp_request_set_timeout (request, timeout);
+
+  return TRUE;
+}
+
+static void
+answer_when_finished (McpRequest *request, ExecJob *job)
+{
+  Call *call = g_new0 (Call, 1);
+
+  call->request = g_object_ref (request);
+  call->job = job;
+  g_signal_connect (job, "output", G_CALLBACK (on_output), call);
+  g_signal_connect (job, "finished", G_CALLBACK (on_finished), call);
+  call->cancelled_id = g_cancellable_connect (mcp_request_get_cancellable (request),
+                                              G_CALLBACK (on_cancelled), call, NULL);
+}
+
+gboolean
+exec_call_start (Exec *exec, McpRequest *request, const ExecCall *call, GError **error)
+{
+  g_autoptr (McpCommand) command = NULL;
+  ExecJob *job;
+
+  command = exec_launcher_prepare (exec->launcher, call->argv, call->cwd, call->input, error);
+  if (command == NULL)
+    return FALSE;
+
+  if (call->background)
+    g_object_set (command, "timeout",
+                  call->timeout > 0 ? call->timeout
+                                    : json_object_get_double_member (exec->settings, "job_timeout"),
+                  NULL);
+  else if (call->timeout > 0)
+    mcp_request_set_timeout (request, call->timeout);
+
+  job = exec_jobs_start (exec->jobs, command, mcp_request_get_caller (request), call->background,
+                         error);
+  if (job == NULL)
+    return FALSE;
+
+  /* A job that could not start gets no id: its error is on the way. */
+  if (call->background && mcp_command_is_running (command))
+    {
+      g_autoptr (McpResult) result = exec_report_job (job);
+
+      mcp_request_return_result (request, result);
+      return TRUE;
+    }
+
+  answer_when_finished (request, job);
+  mcp_request_call_later (request, json_object_get_double_member (exec->settings, "task_after"),
+                          become_task, g_memdup2 (&call->timeout, sizeof call->timeout), g_free);
+  return TRUE;
+}
