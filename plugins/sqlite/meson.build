@@ -1,1 +1,10 @@
-sources = []
+if sqlite_dep.found()
+  sources = [
+    'sql-connection.c',
+    'sql-declared.c',
+    'sql-module.c',
+    'sql-query.c',
+    'sql-values.c',
+  ]
+  dependencies += sqlite_dep
+endif
