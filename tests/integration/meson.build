@@ -1,6 +1,8 @@
 subdir('server')
 subdir('program')
 subdir('exec')
+subdir('files')
+subdir('sqlite')
 subdir('cli')
 subdir('proxy')
 if have_http

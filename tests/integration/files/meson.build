@@ -1,0 +1,14 @@
+foreach name : ['confinement', 'resources', 'tools']
+  test(
+    'files-' + name,
+    executable(
+      'test-files-' + name,
+      'test-@0@.c'.format(name),
+      c_args: '-DSERVER="@0@"'.format(mcp_glib_server.full_path()),
+      dependencies: [mcp_glib_dep, test_common_dep],
+    ),
+    depends: [mcp_glib_server, modules['files']],
+    suite: 'integration',
+    kwargs: test_defaults,
+  )
+endforeach
