@@ -33,6 +33,7 @@ typedef struct
   const char *cwd;                /* NULL inherits ours */
   gboolean null_stdin;            /* /dev/null in place of a pipe */
   double kill_timeout;            /* from SIGTERM to SIGKILL; 0 for the default */
+  gboolean spare_survivors;       /* the exit of the child does not end the session */
 } McpChildOptions;
 
 /* Fails in MCP_ERROR: NOT_FOUND (the program, with the PATH that was searched, or the directory),

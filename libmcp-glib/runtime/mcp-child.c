@@ -44,6 +44,7 @@ struct _McpChild
 
   Phase phase;
   gint64 phase_deadline;
+  gboolean spare_survivors;
   GTimeSpan kill_timeout;
   GTimeSpan poll_interval;
   McpTimerQueue *timers;
@@ -143,7 +144,8 @@ on_exited (GObject *source, GAsyncResult *result, gpointer user_data)
   if (self->phase == PHASE_ENDED)
     return;
 
-  survivors = self->phase == PHASE_RUNNING ? escalate (self) : has_survivors (self);
+  survivors = self->phase == PHASE_RUNNING && !self->spare_survivors ? escalate (self)
+                                                                     : has_survivors (self);
   g_signal_emit (self, signals[SIGNAL_EXITED], 0);
 
   if (survivors)
@@ -197,6 +199,7 @@ static void
 mcp_child_init (McpChild *self)
 {
   self->phase_deadline = G_MAXINT64;
+  self->poll_interval = FIRST_POLL;
 }
 
 /* Only our end is non-blocking: programs expect their output to block. */
@@ -260,6 +263,7 @@ mcp_child_spawn (const McpChildOptions *options, GError **error)
   g_subprocess_launcher_setenv (launcher, "PATH", our_path ? our_path : DEFAULT_PATH, FALSE);
 
   self = g_object_new (MCP_TYPE_CHILD, NULL);
+  self->spare_survivors = options->spare_survivors;
   self->kill_timeout = mcp_seconds_to_span (
       options->kill_timeout > 0 ? options->kill_timeout : MCP_CHILD_DEFAULT_KILL_TIMEOUT);
 
