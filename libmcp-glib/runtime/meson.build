@@ -14,6 +14,7 @@ sources = [
   'mcp-random.c',
   'mcp-tail.c',
   'mcp-timer.c',
+  'mcp-watchdog.c',
 ]
 headers = [
   'mcp-command.h',
@@ -26,4 +27,5 @@ private_headers = [
   'mcp-mailbox-private.h',
   'mcp-random-private.h',
   'mcp-timer-private.h',
+  'mcp-watchdog-private.h',
 ]

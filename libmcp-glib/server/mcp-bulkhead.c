@@ -107,7 +107,7 @@ work (gpointer data, gpointer user_data)
   g_autoptr (GTask) task = data;
   McpRequest *request = g_task_get_source_object (task);
 
-  mcp_request_invoke (request, callback_of (request));
+  mcp_request_invoke (request, callback_of (request), TRUE);
   g_task_return_boolean (task, TRUE);
 }
 
@@ -171,7 +171,7 @@ start (McpBulkhead *self, McpRequest *request)
       /* The handler may answer and remove its feature before it returns. */
       McpEntry *entry = mcp_entry_ref (request->entry);
 
-      mcp_request_invoke (request, callback_of (request));
+      mcp_request_invoke (request, callback_of (request), FALSE);
       mcp_entry_unref (entry);
     }
 }

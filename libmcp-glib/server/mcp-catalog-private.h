@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "server/mcp-server-private.h"
+#include "server/mcp-stats-private.h"
 
 G_BEGIN_DECLS
 
@@ -34,6 +34,7 @@ typedef struct
   McpBulkhead *bulkhead;
   McpCallback serve;
   McpCallback complete;
+  McpToolStats *stats; /* from a tool's first call on */
 } McpEntry;
 
 McpEntry *mcp_entry_ref (McpEntry *self);

@@ -29,6 +29,7 @@ entry_clear (gpointer data)
   mcp_bulkhead_unref (self->bulkhead);
   g_object_unref (self->feature);
   g_free (self->key);
+  g_clear_pointer (&self->stats, g_rc_box_release);
 }
 
 McpEntry *

@@ -168,6 +168,9 @@ check_room (McpRequest *request, McpSession *session, gboolean was_full, GError 
     g_set_error (error, MCP_ERROR, MCP_ERROR_OVERLOADED,
                  "The session's pending requests are at their limit of %" G_GSIZE_FORMAT " bytes",
                  session->pending_bytes);
+  else if (session->server->policy.rate_limit > 0 &&
+           request->method->kind != MCP_REQUEST_KIND_OTHER)
+    return mcp_request_check_rate (request, error);
   else
     return TRUE;
 

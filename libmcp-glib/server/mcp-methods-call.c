@@ -96,6 +96,7 @@ mcp_serve_call_tool (McpRequest *request, GError **error)
     return wait_or_refuse (request, MCP_PROTOCOL_ERROR_INVALID_PARAMS, "Unknown tool", error);
 
   bind_entry (request, entry);
+  mcp_stats_call_started (request);
   if (!read_arguments (request, request->params, error) || !validate_arguments (request, error) ||
       !mcp_idempotency_read_key (request, error) || !mcp_rounds_restore (request, error))
     return FALSE;

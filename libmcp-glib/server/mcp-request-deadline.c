@@ -136,7 +136,7 @@ on_due (gpointer data)
   McpCallback callback = self->later;
 
   self->later = (McpCallback){ NULL };
-  mcp_request_invoke (self, &callback);
+  mcp_request_invoke (self, &callback, FALSE);
   mcp_callback_clear (&callback);
   mcp_entry_unref (entry);
 }

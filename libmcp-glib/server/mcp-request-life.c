@@ -110,6 +110,11 @@ conclude (McpRequest *self)
 static void
 retire (McpRequest *self)
 {
+  /* What only hands out a task's id has no entry, and is not the call. */
+  if (self->method->kind == MCP_REQUEST_KIND_TOOL && self->name != NULL &&
+      (self->entry != NULL || self->task == NULL))
+    mcp_stats_call_ended (self);
+
   mcp_timer_stop (&self->deadline);
   mcp_timer_stop (&self->retry);
   mcp_callback_clear (&self->later);
@@ -147,6 +152,11 @@ send_result (McpRequest *self, McpReply *reply)
 static void
 send_success (McpRequest *self, McpReply *reply)
 {
+  if (reply->result_type != NULL)
+    self->outcome = reply->result_type;
+  else
+    self->outcome = reply->is_error ? "error" : "ok";
+
   /* A question is not a result: the key is free for the round that answers it. */
   if (self->claim != NULL)
     mcp_idempotency_settle (self, reply->result_type != NULL ? MCP_EFFECT_NONE : MCP_EFFECT_KNOWN,
@@ -178,6 +188,7 @@ send_failure (McpRequest *self, const GError *error)
   McpReply reply = { 0 };
 
   mcp_failure_init (&failure, self, error);
+  self->outcome = failure.kind;
   if (failure.code == 0)
     mcp_failure_to_reply (&failure, self, &reply);
 
@@ -288,8 +299,20 @@ mcp_request_offer (McpRequest *self, McpReply *reply)
     mcp_request_post (self, deliver_posted);
 }
 
+static gboolean
+call_watched (McpRequest *self, const McpCallback *callback, GError **error)
+{
+  McpServer *server = self->server;
+  const char *outer = mcp_watchdog_set_suspect (server->watchdog, self->name);
+  gboolean succeeded = callback->handler (self, callback->user_data, error);
+
+  if (server->watchdog != NULL)
+    mcp_watchdog_set_suspect (server->watchdog, outer);
+  return succeeded;
+}
+
 void
-mcp_request_invoke (McpRequest *self, const McpCallback *callback)
+mcp_request_invoke (McpRequest *self, const McpCallback *callback, gboolean on_worker)
 {
   g_autoptr (GError) error = NULL;
   gboolean wanted;
@@ -299,7 +322,11 @@ mcp_request_invoke (McpRequest *self, const McpCallback *callback)
   self->started |= wanted;
   g_mutex_unlock (&self->lock);
 
-  if (!wanted || callback->handler (self, callback->user_data, &error))
+  if (!wanted)
+    return;
+  if (!on_worker && self->server->watchdog != NULL
+          ? call_watched (self, callback, &error)
+          : callback->handler (self, callback->user_data, &error))
     return;
 
   /* An exception in Python sets no error. */
@@ -314,6 +341,7 @@ drop (McpRequest *self, const McpReply *reply)
 {
   McpEffect effect = self->started ? MCP_EFFECT_UNKNOWN : MCP_EFFECT_NONE;
 
+  self->outcome = "cancelled";
   if (self->claim != NULL)
     mcp_idempotency_settle (self, reply->text != NULL ? MCP_EFFECT_KNOWN : effect, reply);
   if (self->outlet == NULL)

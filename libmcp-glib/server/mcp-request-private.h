@@ -103,6 +103,8 @@ struct _McpRequest
   GQueue *queue;    /* the one that it waits in */
   GList queue_link;
   McpEntry *entry;
+  const char
+      *outcome; /* once it is done: "ok", "error", "cancelled", a kind of failure, and so on */
   gboolean has_slot;
   gboolean has_worker;
   McpTimer deadline;
@@ -143,7 +145,7 @@ void mcp_request_send (McpRequest *self,
 /* From any thread. */
 
 /* Calls @callback, and turns its failure into the answer. */
-void mcp_request_invoke (McpRequest *self, const McpCallback *callback);
+void mcp_request_invoke (McpRequest *self, const McpCallback *callback, gboolean on_worker);
 /* Takes a handler's answer, unless another came first. */
 void mcp_request_offer (McpRequest *self, McpReply *reply);
 /* Runs @func with @self on the server's context, in the order of posting. */
@@ -163,6 +165,9 @@ void mcp_reply_add_cache_hints (McpReply *self, McpRequest *request, double ttl,
 void mcp_reply_end_result (McpReply *self, McpRequest *request);
 void mcp_reply_set_result (McpReply *self, McpRequest *request, McpResult *result);
 void mcp_reply_clear (McpReply *self);
+
+/* In mcp-rate-limit.c, for a server that has a limit. */
+gboolean mcp_request_check_rate (McpRequest *self, GError **error);
 
 /* Admission, in mcp-bulkhead.c. */
 

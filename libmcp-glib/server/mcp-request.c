@@ -189,6 +189,9 @@ mcp_request_dup_arguments_text (McpRequest *self)
 
   g_return_val_if_fail (MCP_IS_REQUEST (self), NULL);
 
+  if (self->arguments == NULL)
+    return g_strdup ("{}");
+
   text = g_string_new (NULL);
   mcp_json_write (text, self->arguments);
   return g_string_free (text, FALSE);

@@ -16,6 +16,11 @@ typedef struct
   double task_timeout;
   double retention;
   double cache_ttl;
+  double watchdog_timeout;
+  double alarm_threshold;
+  double rate_limit;
+  guint alarm_minimum;
+  guint rate_burst;
   guint max_message_size;
   guint max_depth;
   guint max_concurrency;
@@ -41,6 +46,21 @@ MCP_PRIVATE_API
 void mcp_server_drain (McpServer *self);
 MCP_PRIVATE_API
 guint mcp_server_get_n_sessions (McpServer *self);
+
+typedef enum
+{
+  MCP_CALL_LOG_NONE,
+  MCP_CALL_LOG_PLAIN,
+  MCP_CALL_LOG_WITH_ARGUMENTS,
+} McpCallLog;
+
+/* Writes what ::call-finished tells to the log of mcp_log_install(), at less than a signal's cost.
+ */
+MCP_PRIVATE_API
+void mcp_server_set_call_log (McpServer *self, McpCallLog log);
+/* Appends the statistics in Prometheus's text format. */
+MCP_PRIVATE_API
+void mcp_server_write_metrics (McpServer *self, GString *out);
 
 /* A concurrency limit with its queue and threads. Reference counted. */
 typedef struct _McpBulkhead McpBulkhead;

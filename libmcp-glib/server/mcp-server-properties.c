@@ -27,6 +27,14 @@ mcp_server_get_property (GObject *object, guint offset, GValue *value, GParamSpe
 }
 
 static void
+restart_watchdog (McpServer *self)
+{
+  g_clear_pointer (&self->watchdog, mcp_watchdog_free);
+  if (self->policy.watchdog_timeout > 0)
+    self->watchdog = mcp_watchdog_new (self->context, self->policy.watchdog_timeout);
+}
+
+static void
 mcp_server_set_property (GObject *object, guint offset, const GValue *value, GParamSpec *pspec)
 {
   McpServer *self = MCP_SERVER (object);
@@ -34,6 +42,8 @@ mcp_server_set_property (GObject *object, guint offset, const GValue *value, GPa
   if (pspec->value_type == G_TYPE_DOUBLE)
     {
       G_STRUCT_MEMBER (double, self, offset) = g_value_get_double (value);
+      if (offset == FIELD (policy.watchdog_timeout))
+        restart_watchdog (self);
     }
   else if (pspec->value_type == G_TYPE_UINT)
     {
@@ -233,6 +243,49 @@ mcp_server_install_properties (GObjectClass *klass)
    * How many features a page of a list holds at most.
    */
   install_count (klass, "page-size", FIELD (policy.page_size), 1, G_MAXINT, 1000);
+
+  /**
+   * McpServer:rate-limit:
+   *
+   * How many calls, reads, prompts and completions a second each caller may start, or 0 for any
+   * number. The next is answered `overloaded`, with `retry_after_seconds`. Where nobody is
+   * authenticated, each stream is a caller, and all HTTP clients together are one.
+   */
+  g_object_class_install_property (
+      klass, FIELD (policy.rate_limit),
+      g_param_spec_double ("rate-limit", NULL, NULL, 0, 1e6, 0, FLAGS));
+
+  /**
+   * McpServer:rate-burst:
+   *
+   * How many of those a caller that has rested may start at once, or 0 for a second's worth.
+   */
+  install_count (klass, "rate-burst", FIELD (policy.rate_burst), 0, G_MAXINT, 0);
+
+  /**
+   * McpServer:alarm-threshold:
+   *
+   * The part of a tool's recent calls, from 0 to 1, that have to time out for
+   * [signal@Server::timeout-alarm].
+   */
+  g_object_class_install_property (
+      klass, FIELD (policy.alarm_threshold),
+      g_param_spec_double ("alarm-threshold", NULL, NULL, 0, 1, 0.02, FLAGS));
+
+  /**
+   * McpServer:alarm-minimum:
+   *
+   * How many recent timeouts that alarm takes at least.
+   */
+  install_count (klass, "alarm-minimum", FIELD (policy.alarm_minimum), 1, MCP_STATS_WINDOW, 5);
+
+  /**
+   * McpServer:watchdog-timeout:
+   *
+   * After how many seconds a thread warns that the main loop is held, and by which handler, or 0
+   * for no such thread. It is for a context that is iterated all the time.
+   */
+  install_seconds (klass, "watchdog-timeout", FIELD (policy.watchdog_timeout), 0, 0);
 
   /**
    * McpServer:coerce-arguments:

@@ -3,8 +3,10 @@
 #pragma once
 
 #include "runtime/mcp-mailbox-private.h"
+#include "runtime/mcp-watchdog-private.h"
 #include "server/mcp-catalog-private.h"
 #include "server/mcp-server-private.h"
+#include "server/mcp-stats-private.h"
 #include "server/mcp-store-queue-private.h"
 #include "server/mcp-subscriptions-private.h"
 #include "server/mcp-task-private.h"
@@ -37,6 +39,11 @@ struct _McpServer
   McpStoreQueue *store;
   GHashTable *claims; /* store key → McpClaim of the call that runs under an idempotency key */
 
+  McpStats stats;
+  McpWatchdog *watchdog;
+  GTree *allowances; /* caller → its place under the rate limit */
+  int n_allowances_kept;
+
   GQueue sessions;
   GString *spare_buffer;
 };
@@ -51,5 +58,18 @@ GBytes *mcp_server_get_signing_key (McpServer *self);
 void mcp_server_add_session (McpServer *self, McpSession *session);
 void mcp_server_remove_session (McpServer *self, McpSession *session);
 void mcp_server_emit_subscription_changed (McpServer *self, const char *uri, gboolean subscribed);
+
+/* Whether ::call-finished has a handler. */
+gboolean mcp_server_is_observed (McpServer *self);
+void mcp_server_emit_call_finished (McpServer *self,
+                                    McpRequest *request,
+                                    const char *outcome,
+                                    gint64 start,
+                                    double duration,
+                                    double limit);
+void mcp_server_emit_timeout_alarm (McpServer *self,
+                                    const char *tool,
+                                    gboolean raised,
+                                    double share);
 
 G_END_DECLS

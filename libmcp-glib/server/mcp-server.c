@@ -37,6 +37,8 @@ G_DEFINE_FINAL_TYPE (McpServer, mcp_server, G_TYPE_OBJECT)
 enum
 {
   SIGNAL_SUBSCRIPTION_CHANGED,
+  SIGNAL_CALL_FINISHED,
+  SIGNAL_TIMEOUT_ALARM,
   SIGNAL_IDLE,
   N_SIGNALS,
 };
@@ -72,6 +74,9 @@ mcp_server_finalize (GObject *object)
   mcp_catalog_clear (&self->catalog);
   mcp_subscriptions_clear (&self->subscriptions);
   mcp_tasks_clear (&self->tasks);
+  mcp_stats_clear (&self->stats);
+  g_clear_pointer (&self->watchdog, mcp_watchdog_free);
+  g_clear_pointer (&self->allowances, g_tree_unref);
   g_clear_pointer (&self->store, mcp_store_queue_free);
   g_clear_pointer (&self->claims, g_hash_table_unref);
   g_clear_pointer (&self->bulkhead, mcp_bulkhead_unref);
@@ -115,6 +120,37 @@ mcp_server_class_init (McpServerClass *klass)
                     G_TYPE_NONE, 2, G_TYPE_STRING, G_TYPE_BOOLEAN);
 
   /**
+   * McpServer::call-finished:
+   * @self: the server
+   * @request: the call, which has the tool's name, the caller and `traceparent` in its `_meta`
+   * @outcome: `ok`; `error` for a handler's own error result; `input_required`; `cancelled`;
+   *   `protocol_error`; or the kind of failure, such as `timeout`
+   * @start: when it was received, in microseconds since 1970
+   * @duration: the seconds that it took, less those spent waiting for a person
+   * @limit: its deadline in seconds
+   *
+   * Emitted once for each tool call, after its answer.
+   */
+  signals[SIGNAL_CALL_FINISHED] =
+      g_signal_new ("call-finished", MCP_TYPE_SERVER, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                    G_TYPE_NONE, 5, MCP_TYPE_REQUEST, G_TYPE_STRING | G_SIGNAL_TYPE_STATIC_SCOPE,
+                    G_TYPE_INT64, G_TYPE_DOUBLE, G_TYPE_DOUBLE);
+
+  /**
+   * McpServer::timeout-alarm:
+   * @self: the server
+   * @tool: the name of a tool
+   * @raised: `TRUE` when it starts to time out too often, and `FALSE` when it has recovered
+   * @share: the part of its last 500 calls that timed out, from 0 to 1
+   *
+   * Emitted when a tool's timeouts pass [property@Server:alarm-threshold] and
+   * [property@Server:alarm-minimum], and once more when they have fallen to half the threshold.
+   */
+  signals[SIGNAL_TIMEOUT_ALARM] =
+      g_signal_new ("timeout-alarm", MCP_TYPE_SERVER, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                    G_TYPE_NONE, 3, G_TYPE_STRING, G_TYPE_BOOLEAN, G_TYPE_DOUBLE);
+
+  /**
    * McpServer::idle:
    *
    * Emitted when the last session has closed.
@@ -140,6 +176,8 @@ mcp_server_init (McpServer *self)
   mcp_catalog_init (&self->catalog);
   mcp_subscriptions_init (&self->subscriptions);
   mcp_tasks_init (&self->tasks);
+  mcp_stats_init (&self->stats);
+  self->allowances = mcp_members_new ();
 }
 
 /**
@@ -223,6 +261,7 @@ mcp_server_close (McpServer *self)
   foreach_session (self, mcp_session_close);
   mcp_tasks_interrupt_all (&self->tasks);
   mcp_catalog_empty (&self->catalog);
+  g_clear_pointer (&self->watchdog, mcp_watchdog_free);
 
   /* The process may exit next, and the results that it has are worth a short wait. */
   mcp_store_queue_flush (self->store, STORE_FLUSH_SECONDS);
@@ -249,6 +288,29 @@ void
 mcp_server_emit_subscription_changed (McpServer *self, const char *uri, gboolean subscribed)
 {
   g_signal_emit (self, signals[SIGNAL_SUBSCRIPTION_CHANGED], 0, uri, subscribed);
+}
+
+gboolean
+mcp_server_is_observed (McpServer *self)
+{
+  return g_signal_has_handler_pending (self, signals[SIGNAL_CALL_FINISHED], 0, FALSE);
+}
+
+void
+mcp_server_emit_call_finished (McpServer *self,
+                               McpRequest *request,
+                               const char *outcome,
+                               gint64 start,
+                               double duration,
+                               double limit)
+{
+  g_signal_emit (self, signals[SIGNAL_CALL_FINISHED], 0, request, outcome, start, duration, limit);
+}
+
+void
+mcp_server_emit_timeout_alarm (McpServer *self, const char *tool, gboolean raised, double share)
+{
+  g_signal_emit (self, signals[SIGNAL_TIMEOUT_ALARM], 0, tool, raised, share);
 }
 
 guint

@@ -60,6 +60,9 @@ MCP_AVAILABLE_IN_ALL
 char **mcp_server_dup_subscribed_uris (McpServer *self);
 
 MCP_AVAILABLE_IN_ALL
+JsonNode *mcp_server_dup_stats (McpServer *self);
+
+MCP_AVAILABLE_IN_ALL
 McpSession *mcp_server_serve (McpServer *self, GIOStream *stream);
 MCP_AVAILABLE_IN_ALL
 gboolean mcp_server_run_stdio (McpServer *self, GError **error);

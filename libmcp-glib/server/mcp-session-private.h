@@ -31,7 +31,8 @@ struct _McpSession
   GQueue pending;
   GQueue stalled; /* those whose turn came while the peer was behind with reading */
   gsize pending_bytes;
-  GTree *by_id; /* of the requests that were not answered at once */
+  gint64 allowance; /* its place under the rate limit */
+  GTree *by_id;     /* of the requests that were not answered at once */
 
   /* What the handshake agreed on, and what came of it. */
   McpRevision revision;

@@ -52,7 +52,7 @@ struct _McpStoreClass
 /* The store of a server that was given no other. */
 McpStore *mcp_memory_store_new (void);
 
-/* To be called before the first request. */
+/* To be called before the first request. With no @store, the server keeps state in memory. */
 MCP_PRIVATE_API
 void mcp_server_set_store (McpServer *self, McpStore *store);
 

@@ -37,6 +37,15 @@ start_sleep (McpRequest *request, gpointer user_data, GError **error)
   return TRUE;
 }
 
+static gboolean
+report_stats (McpRequest *request, gpointer plugin, GError **error)
+{
+  g_autoptr (JsonNode) stats = mcp_server_dup_stats (mcp_plugin_get_server (plugin));
+
+  mcp_request_return_structured (request, stats);
+  return TRUE;
+}
+
 static const struct
 {
   const char *name;
@@ -46,6 +55,8 @@ static const struct
 } tools[] = {
   { "echo", "Returns the text that it is given", ECHO_SCHEMA, echo },
   { "sleep", "Waits for a time, then answers", SLEEP_SCHEMA, start_sleep },
+  { "server_stats", "Reports calls, errors, timeouts and durations for each tool of this server",
+    NULL, report_stats },
 };
 
 static gboolean
