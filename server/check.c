@@ -58,9 +58,9 @@ static const char *
 get_heading (McpFeature *feature)
 {
   if (MCP_IS_TOOL (feature))
-    return _("Tools:");
+    return _ ("Tools:");
 
-  return MCP_IS_PROMPT (feature) ? _("Prompts:") : _("Resources:");
+  return MCP_IS_PROMPT (feature) ? _ ("Prompts:") : _ ("Resources:");
 }
 
 static void
@@ -116,11 +116,11 @@ check_run (McpPluginLoader *loader, Options *options)
   g_signal_handler_disconnect (loader, handler);
 
   mcp_server_foreach (options->server, print_feature, &report);
-  print_section (_("Warnings:"), warnings);
-  print_section (_("Problems:"), problems);
+  print_section (_ ("Warnings:"), warnings);
+  print_section (_ ("Problems:"), problems);
 
-  totals = g_strdup_printf (_("Tools: %u, warnings: %u, problems: %u"), report.n_tools,
-                               warnings->len, problems->len);
+  totals = g_strdup_printf (_ ("Tools: %u, warnings: %u, problems: %u"), report.n_tools,
+                            warnings->len, problems->len);
   print_line ("\n", totals);
   fflush (stdout);
 

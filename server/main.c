@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "check.h"
+#include "monitor.h"
 #include "options.h"
 #include "plugin/mcp-plugin-loader-private.h"
 #include "plugins.h"
@@ -25,7 +26,7 @@ serve_stdio (McpPluginLoader *loader, Options *options, GError **error)
     return FALSE;
 
   if (typed_at)
-    g_message (_("Reading MCP messages from the terminal. See --help, or --check for the tools."));
+    g_message (_ ("Reading MCP messages from the terminal. See --help, or --check for the tools."));
 
   plugins_load (loader, options);
 
@@ -72,7 +73,7 @@ main (int argc, char **argv)
   options = options_new (server);
   if (!options_parse (options, argc, argv, &error))
     {
-      g_printerr (_("%s: %s\nSee --help for the flags.\n"), g_get_prgname (), error->message);
+      g_printerr (_ ("%s: %s\nSee --help for the flags.\n"), g_get_prgname (), error->message);
       return EXIT_USAGE;
     }
 
@@ -83,6 +84,7 @@ main (int argc, char **argv)
     }
 
   mcp_log_install (options->log_format);
+  monitor_start (options);
 
   loader = plugins_create_loader (options);
   status = options->check ? check_run (loader, options) : serve (loader, options);

@@ -1,10 +1,17 @@
 server_sources = [
   'check.c',
   'main.c',
+  'monitor.c',
   'options.c',
   'plugins.c',
+  'state.c',
 ]
 server_deps = [mcp_glib_private_dep]
+
+if sqlite_dep.found()
+  server_sources += 'sqlite-store.c'
+  server_deps += sqlite_dep
+endif
 
 mcp_glib_server = executable(
   'mcp-glib-server',

@@ -7,33 +7,45 @@
 #include <glib/gi18n.h>
 #include <unistd.h>
 
+#include "server/mcp-store-private.h"
+#include "state.h"
+
+/* Unlike the library, this program knows that its loop always runs. */
+#define WATCHDOG_SECONDS 5.0
+
 /* Each sets the McpServer property of its name. */
 static const struct
 {
   const char *name;
   const char *unit;
   const char *description;
+  gboolean outermost; /* not for the server of an isolated plugin */
 } limits[] = {
-  { "timeout", N_("SECONDS"), N_("Default deadline of a call") },
-    { "drain-timeout",
-      N_("SECONDS"), N_("Longest wait for pending requests after end of input") },
-      { "input-timeout", N_("SECONDS"), N_("Longest wait for a person’s answer") },
-        { "task-timeout", N_("SECONDS"), N_("Deadline of a task") },
-          { "retention",
-            N_("SECONDS"), N_("How long finished tasks and idempotency keys are kept") },
-            { "max-message-size", N_("BYTES"), N_("Largest message") },
-              { "max-depth", N_("N"), N_("Deepest nesting in a message") },
-                { "max-concurrency",
-                  N_("N"), N_("Running calls of a plugin that has no limit of its own") },
-                  { "max-queued", N_("N"), N_("Calls that wait for one plugin") },
-                    { "max-pending", N_("N"), N_("Pending requests of one client") },
-                      { "max-backlog",
-                        N_("BYTES"), N_("Unread output at which reading from a client pauses") },
-                        { "max-input-rounds", N_("N"), N_("Rounds of questions in one call") },
-                          { "max-subscriptions", N_("N"), N_("Subscriptions of one client") },
-                            { "max-tasks", N_("N"), N_("Tasks that run at once") },
-                              { "page-size", N_("N"), N_("Entries on one page of a listing") },
-                              };
+  { "timeout", N_ ("SECONDS"), N_ ("Default deadline of a call") },
+  { "drain-timeout", N_ ("SECONDS"), N_ ("Longest wait for pending requests after end of input") },
+  { "input-timeout", N_ ("SECONDS"), N_ ("Longest wait for a person’s answer") },
+  { "task-timeout", N_ ("SECONDS"), N_ ("Deadline of a task") },
+  { "retention", N_ ("SECONDS"), N_ ("How long finished tasks and idempotency keys are kept") },
+  { "max-message-size", N_ ("BYTES"), N_ ("Largest message") },
+  { "max-depth", N_ ("N"), N_ ("Deepest nesting in a message") },
+  { "max-concurrency", N_ ("N"), N_ ("Running calls of a plugin that has no limit of its own") },
+  { "max-queued", N_ ("N"), N_ ("Calls that wait for one plugin") },
+  { "max-pending", N_ ("N"), N_ ("Pending requests of one client") },
+  { "max-backlog", N_ ("BYTES"), N_ ("Unread output at which reading from a client pauses") },
+  { "max-input-rounds", N_ ("N"), N_ ("Rounds of questions in one call") },
+  { "max-subscriptions", N_ ("N"), N_ ("Subscriptions of one client") },
+  { "max-tasks", N_ ("N"), N_ ("Tasks that run at once") },
+  { "page-size", N_ ("N"), N_ ("Entries on one page of a listing") },
+  { "cache-ttl", N_ ("SECONDS"), N_ ("How long clients may cache a listing"), TRUE },
+  { "rate-limit", N_ ("N"), N_ ("Calls a second for each caller, or 0 for no limit"), TRUE },
+  { "rate-burst", N_ ("N"), N_ ("Calls at once under that limit, or 0 for a second’s worth"),
+    TRUE },
+  { "alarm-threshold", N_ ("SHARE"),
+    N_ ("Share of a tool’s recent calls that time out before a warning"), TRUE },
+  { "alarm-minimum", N_ ("N"), N_ ("Timeouts that this warning takes at least"), TRUE },
+  { "watchdog-timeout", N_ ("SECONDS"),
+    N_ ("Warn when a handler holds the main loop for this long") },
+};
 
 static void
 clear_plugin_flag (gpointer data)
@@ -47,6 +59,7 @@ options_new (McpServer *server)
   Options *self = g_new0 (Options, 1);
 
   self->server = g_object_ref (server);
+  g_object_set (server, "watchdog-timeout", WATCHDOG_SECONDS, NULL);
   self->plugins = g_array_new (FALSE, FALSE, sizeof (PluginFlag));
   g_array_set_clear_func (self->plugins, clear_plugin_flag);
   self->inherited = g_ptr_array_new_with_free_func (g_free);
@@ -74,25 +87,25 @@ find_limit (Options *self, const char *name)
 }
 
 static gboolean
-parse_seconds (const char *flag,
-               GParamSpecDouble *spec,
-               const char *text,
-               GValue *value,
-               GError **error)
+parse_number (const char *flag,
+              GParamSpecDouble *spec,
+              const char *text,
+              GValue *value,
+              GError **error)
 {
   char *end;
-  double seconds = g_ascii_strtod (text, &end);
+  double number = g_ascii_strtod (text, &end);
 
   /* Written so that NaN fails too. */
-  if (end == text || *end != '\0' || !(seconds >= spec->minimum && seconds <= spec->maximum))
+  if (end == text || *end != '\0' || !(number >= spec->minimum && number <= spec->maximum))
     {
       g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
-                   _("%s takes seconds from %g to %g, such as 2.5, not “%s”"), flag, spec->minimum,
-                      spec->maximum, text);
+                   _ ("%s takes a number from %g to %g, such as 0.5, not “%s”"), flag,
+                   spec->minimum, spec->maximum, text);
       return FALSE;
     }
 
-  g_value_set_double (value, seconds);
+  g_value_set_double (value, number);
   return TRUE;
 }
 
@@ -108,8 +121,8 @@ parse_count (const char *flag,
   if (!g_ascii_string_to_unsigned (text, 10, spec->minimum, spec->maximum, &count, NULL))
     {
       g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
-                   _("%s takes a whole number from %u to %u, not “%s”"), flag, spec->minimum,
-                      spec->maximum, text);
+                   _ ("%s takes a whole number from %u to %u, not “%s”"), flag, spec->minimum,
+                   spec->maximum, text);
       return FALSE;
     }
 
@@ -126,35 +139,42 @@ on_limit (const char *flag, const char *text, gpointer data, GError **error)
 
   g_value_init (&value, spec->value_type);
   if (G_IS_PARAM_SPEC_DOUBLE (spec)
-          ? !parse_seconds (flag, G_PARAM_SPEC_DOUBLE (spec), text, &value, error)
+          ? !parse_number (flag, G_PARAM_SPEC_DOUBLE (spec), text, &value, error)
           : !parse_count (flag, G_PARAM_SPEC_UINT (spec), text, &value, error))
     return FALSE;
 
   g_object_set_property (G_OBJECT (self->server), spec->name, &value);
-  g_ptr_array_add (self->inherited, g_strconcat (flag, "=", text, NULL));
+  for (gsize i = 0; i < G_N_ELEMENTS (limits); i++)
+    if (g_str_equal (limits[i].name, spec->name) && !limits[i].outermost)
+      g_ptr_array_add (self->inherited, g_strconcat (flag, "=", text, NULL));
   return TRUE;
+}
+
+char *
+options_expand_path (const char *flag, const char *text, GError **error)
+{
+  if (*text == '\0')
+    {
+      g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE, _ ("%s cannot be empty"), flag);
+      return NULL;
+    }
+
+  /* A host starts us without a shell. */
+  if (g_str_has_prefix (text, "~/"))
+    return g_build_filename (g_get_home_dir (), text + 1, NULL);
+  return g_strdup (text);
 }
 
 static gboolean
 on_plugin (const char *flag, const char *text, gpointer data, GError **error)
 {
   Options *self = data;
-  PluginFlag plugin = { g_str_equal (flag, "--plugin-dir") };
+  PluginFlag plugin = { g_str_equal (flag, "--plugin-dir"),
+                        options_expand_path (flag, text, error) };
 
-  if (*text == '\0')
-    {
-      g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE, _("%s cannot be empty"), flag);
-      return FALSE;
-    }
-
-  /* A host starts us without a shell. */
-  if (g_str_has_prefix (text, "~/"))
-    plugin.value = g_build_filename (g_get_home_dir (), text + 1, NULL);
-  else
-    plugin.value = g_strdup (text);
-
-  g_array_append_val (self->plugins, plugin);
-  return TRUE;
+  if (plugin.value != NULL)
+    g_array_append_val (self->plugins, plugin);
+  return plugin.value != NULL;
 }
 
 static gboolean
@@ -165,7 +185,7 @@ on_log_format (const char *flag, const char *text, gpointer data, GError **error
   if (!g_str_equal (text, "text") && !g_str_equal (text, "json"))
     {
       g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
-                   _("%s takes “text” or “json”, not “%s”"), flag, text);
+                   _ ("%s takes “text” or “json”, not “%s”"), flag, text);
       return FALSE;
     }
 
@@ -178,29 +198,41 @@ create_main_group (Options *self)
 {
   const GOptionEntry entries[] = {
     { "plugin-dir", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, on_plugin,
-      N_("Load every plugin in DIR"), N_("DIR") },
-      { "plugin", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, on_plugin,
-        N_("Load a manifest, a module, or a shipped module with its defaults"), N_("NAME|FILE") },
-        { "allow-command", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &self->allowed_commands,
-          N_("Offer run_command, and let it run PROGRAM"), N_("PROGRAM") },
-          { "allow-shell", 0, 0, G_OPTION_ARG_NONE, &self->allow_shell,
-            N_("Offer run_command, and let it run anything in a shell") },
-            { "no-watch", 0, 0, G_OPTION_ARG_NONE, &self->no_watch,
-              N_("Do not follow changes to manifests") },
-              { "log-format", 0, 0, G_OPTION_ARG_CALLBACK, on_log_format,
-                N_("Format of the log on stderr"), "text|json" },
-                { "check", 0, 0, G_OPTION_ARG_NONE, &self->check,
-                  N_("Load everything, print the tools and every problem, and exit") },
-                  { "version", 0, 0, G_OPTION_ARG_NONE, &self->version,
-                    N_("Print the version and exit") },
-                    { "isolated", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_FILENAME, &self->isolated },
-                    G_OPTION_ENTRY_NULL,
-                };
+      N_ ("Load every plugin in DIR"), N_ ("DIR") },
+    { "plugin", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, on_plugin,
+      N_ ("Load a manifest, a module, or a shipped module with its defaults"), N_ ("NAME|FILE") },
+    { "allow-command", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &self->allowed_commands,
+      N_ ("Offer run_command, and let it run PROGRAM"), N_ ("PROGRAM") },
+    { "allow-shell", 0, 0, G_OPTION_ARG_NONE, &self->allow_shell,
+      N_ ("Offer run_command, and let it run anything in a shell") },
+    { "no-watch", 0, 0, G_OPTION_ARG_NONE, &self->no_watch,
+      N_ ("Do not follow changes to manifests") },
+    { "log-format", 0, 0, G_OPTION_ARG_CALLBACK, on_log_format, N_ ("Format of the log on stderr"),
+      "text|json" },
+    { "log-arguments", 0, 0, G_OPTION_ARG_NONE, &self->log_arguments,
+      N_ ("Log the arguments of each call, with any secrets in them") },
+    { "no-call-log", 0, 0, G_OPTION_ARG_NONE, &self->no_call_log,
+      N_ ("Log no line for each call") },
+    { "check", 0, 0, G_OPTION_ARG_NONE, &self->check,
+      N_ ("Load everything, print the tools and every problem, and exit") },
+    { "version", 0, 0, G_OPTION_ARG_NONE, &self->version, N_ ("Print the version and exit") },
+    { "isolated", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_FILENAME, &self->isolated },
+    G_OPTION_ENTRY_NULL,
+  };
   GOptionGroup *group = g_option_group_new (NULL, NULL, NULL, self, NULL);
 
   g_option_group_set_translation_domain (group, GETTEXT_PACKAGE);
   g_option_group_add_entries (group, entries);
   return group;
+}
+
+static double
+get_limit (Options *self, const char *name)
+{
+  GValue value = G_VALUE_INIT;
+
+  g_object_get_property (G_OBJECT (self->server), name, g_value_init (&value, G_TYPE_DOUBLE));
+  return g_value_get_double (&value);
 }
 
 /* The entries point into @texts. */
@@ -209,11 +241,9 @@ add_limits (Options *self, GOptionGroup *group, GStringChunk *texts)
 {
   for (gsize i = 0; i < G_N_ELEMENTS (limits); i++)
     {
-      GParamSpec *spec = find_limit (self, limits[i].name);
-      double preset = G_IS_PARAM_SPEC_DOUBLE (spec) ? G_PARAM_SPEC_DOUBLE (spec)->default_value
-                                                    : G_PARAM_SPEC_UINT (spec)->default_value;
-      g_autofree char *description =
-          g_strdup_printf ("%s (%.10g)", _(limits[i].description), preset);
+
+      g_autofree char *description = g_strdup_printf ("%s (%.10g)", _ (limits[i].description),
+                                                      get_limit (self, limits[i].name));
       const GOptionEntry entries[] = {
         { limits[i].name, 0, 0, G_OPTION_ARG_CALLBACK, on_limit,
           g_string_chunk_insert (texts, description), limits[i].unit },
@@ -233,18 +263,23 @@ options_parse (Options *self, int argc, char **argv, GError **error)
 
   add_limits (self, group, texts);
   g_option_context_set_main_group (context, group);
-  g_option_context_set_summary (context, _("Serve the tools of plugins to an MCP client."));
+  g_option_context_add_group (context, state_create_group (self->server));
+  g_option_context_set_summary (context, _ ("Serve the tools of plugins to an MCP client."));
   g_option_context_set_description (
-      context, _("With no plugin flag, plugins are read from mcp-glib/plugins in the XDG\n"
-                 "configuration and data directories."));
+      context, _ ("With no plugin flag, plugins are read from mcp-glib/plugins in the XDG\n"
+                  "configuration and data directories."));
 
   if (!g_option_context_parse (context, &argc, &argv, error))
     return FALSE;
 
+  /* An isolated plugin's parent holds the keys and tasks that clients know. */
+  if (self->isolated != NULL)
+    mcp_server_set_store (self->server, NULL);
+
   if (argc > 1 && !(argc == 2 && g_str_equal (argv[1], "--")))
     {
       g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED,
-                   _("Unexpected argument “%s”; a plugin is named with --plugin"), argv[argc - 1]);
+                   _ ("Unexpected argument “%s”; a plugin is named with --plugin"), argv[argc - 1]);
       return FALSE;
     }
 

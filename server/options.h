@@ -25,6 +25,8 @@ typedef struct
   char *isolated;
   GPtrArray *inherited; /* the flags that the server of an isolated plugin gets too */
   McpLogFormat log_format;
+  gboolean log_arguments;
+  gboolean no_call_log;
   gboolean check;
   gboolean version;
 } Options;
@@ -32,6 +34,8 @@ typedef struct
 Options *options_new (McpServer *server);
 void options_free (Options *self);
 gboolean options_parse (Options *self, int argc, char **argv, GError **error);
+/* The value of a flag that takes a path. */
+char *options_expand_path (const char *flag, const char *text, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Options, options_free)
 

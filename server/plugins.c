@@ -99,9 +99,9 @@ load_defaults (McpPluginLoader *loader)
     return;
 
   g_message (
-      _("No plugin was found, so only the diagnostics tools are served. To add tools, put a "
-               "manifest in %s/mcp-glib/plugins, or use --plugin, --plugin-dir or --allow-command."),
-         g_get_user_config_dir ());
+      _ ("No plugin was found, so only the diagnostics tools are served. To add tools, put a "
+         "manifest in %s/mcp-glib/plugins, or use --plugin, --plugin-dir or --allow-command."),
+      g_get_user_config_dir ());
   mcp_plugin_loader_add_module (loader, "diagnostics", NULL);
 }
 

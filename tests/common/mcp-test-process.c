@@ -207,6 +207,30 @@ die_with_parent (gpointer user_data)
   prctl (PR_SET_PDEATHSIG, SIGKILL);
 }
 
+static McpTestDir *state_homes;
+
+static void
+remove_state_homes (void)
+{
+  mcp_test_dir_free (state_homes);
+}
+
+/* No child finds the tasks and idempotency keys of the user, or of another child. */
+static const char *
+make_state_home (void)
+{
+  static guint count;
+  g_autofree char *name = g_strdup_printf ("%u", count++);
+
+  if (state_homes == NULL)
+    {
+      state_homes = mcp_test_dir_new ();
+      atexit (remove_state_homes);
+    }
+
+  return mcp_test_dir_path (state_homes, name);
+}
+
 GSubprocessLauncher *
 mcp_test_launcher_new (GSubprocessFlags flags, const char *const *env)
 {
@@ -217,6 +241,7 @@ mcp_test_launcher_new (GSubprocessFlags flags, const char *const *env)
 
   g_subprocess_launcher_set_child_setup (launcher, die_with_parent, NULL, NULL);
   g_subprocess_launcher_setenv (launcher, "G_DEBUG", "gc-friendly,fatal-criticals", TRUE);
+  g_subprocess_launcher_setenv (launcher, "XDG_STATE_HOME", make_state_home (), TRUE);
 
   for (gsize i = 0; env != NULL && env[i] != NULL; i++)
     {

@@ -8,3 +8,5 @@ subdir('proxy')
 if have_http
   subdir('http-module')
 endif
+subdir('state')
+subdir('monitor')

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "harness.h"
+
+McpTestPeer *
+start_server (const char *revision, const char *dir, const char *const *flags)
+{
+  g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
+  g_auto (GStrv) argv = NULL;
+  McpTestPeer *peer;
+
+  g_strv_builder_add_many (builder, SERVER, "--plugin", WORK_MODULE, "--plugin", "diagnostics",
+                           "--state-dir", mcp_test_dir_path (dir, "state"), NULL);
+  g_strv_builder_addv (builder, (const char **) flags);
+  argv = g_strv_builder_end (builder);
+
+  peer = mcp_test_peer_spawn_full (revision, &(McpTestSpawn){ (const char *const *) argv });
+  mcp_test_peer_set_capabilities (
+      peer, "{'elicitation': {}, 'extensions': {'io.modelcontextprotocol/tasks': {}}}");
+  mcp_test_peer_handshake (peer);
+  return peer;
+}
+
+static gboolean
+has_trace (const char *dir, const char *marks)
+{
+  g_autofree char *found = mcp_test_dir_read (dir, "trace");
+
+  return g_strcmp0 (found, marks) == 0;
+}
+
+void
+wait_trace (const char *dir, const char *marks)
+{
+  MCP_TEST_WAIT_UNTIL (has_trace (dir, marks));
+}

@@ -1,0 +1,27 @@
+work_module = shared_module('work', 'work.c', name_prefix: '', dependencies: mcp_glib_dep)
+work_args = [
+  '-DSERVER="@0@"'.format(mcp_glib_server.full_path()),
+  '-DWORK_MODULE="@0@"'.format(work_module.full_path()),
+]
+work_depends = [mcp_glib_server, work_module, modules['diagnostics']]
+
+state_tests = {'callers': []}
+if sqlite_dep.found()
+  state_tests += {'idempotency': 'harness.c', 'tasks': 'harness.c'}
+endif
+
+foreach name, sources : state_tests
+  test(
+    'state-' + name,
+    executable(
+      'test-' + name,
+      'test-@0@.c'.format(name),
+      sources,
+      c_args: work_args,
+      dependencies: [mcp_glib_private_dep, test_common_dep, sqlite_dep],
+    ),
+    depends: work_depends,
+    suite: 'integration',
+    kwargs: test_defaults,
+  )
+endforeach
