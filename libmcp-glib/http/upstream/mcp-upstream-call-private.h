@@ -46,4 +46,10 @@ SoupMessage *mcp_upstream_call_build_message (McpUpstreamCall *self,
 /* NULL for both forgets the last response. */
 void mcp_upstream_call_set_response (McpUpstreamCall *self, SoupMessage *message, GBytes *body);
 
+/* Sets a header that a user gave, unless it would break the request. */
+gboolean mcp_headers_set_checked (SoupMessageHeaders *headers,
+                                  const char *name,
+                                  const char *value,
+                                  GError **error);
+
 G_END_DECLS

@@ -116,6 +116,34 @@ mcp_upstream_call_new (const char *method, const char *url, GError **error)
   return self->url != NULL ? g_steal_pointer (&self) : NULL;
 }
 
+gboolean
+mcp_headers_set_checked (SoupMessageHeaders *headers,
+                         const char *name,
+                         const char *value,
+                         GError **error)
+{
+  static const char *const framing[] = {
+    "Connection", "Content-Length", "Expect", "Transfer-Encoding", "Upgrade", NULL,
+  };
+
+  if (!is_token (name) || is_one_of (name, framing))
+    {
+      g_set_error (error, MCP_ERROR, MCP_ERROR_INVALID_ARGUMENTS,
+                   "\"%s\" is not a header that can be set.", name);
+      return FALSE;
+    }
+  if (has_control_character (value))
+    {
+      g_set_error (error, MCP_ERROR, MCP_ERROR_INVALID_ARGUMENTS,
+                   "The value of the header %s has a line break or another control character.",
+                   name);
+      return FALSE;
+    }
+
+  soup_message_headers_replace (headers, name, value);
+  return TRUE;
+}
+
 /**
  * mcp_upstream_call_set_header:
  * @self: a call
@@ -136,31 +164,12 @@ mcp_upstream_call_set_header (McpUpstreamCall *self,
                               const char *value,
                               GError **error)
 {
-  static const char *const framing[] = {
-    "Connection", "Content-Length", "Expect", "Transfer-Encoding", "Upgrade", NULL,
-  };
-
   g_return_val_if_fail (MCP_IS_UPSTREAM_CALL (self), FALSE);
   g_return_val_if_fail (name != NULL, FALSE);
   g_return_val_if_fail (value != NULL, FALSE);
   g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
 
-  if (!is_token (name) || is_one_of (name, framing))
-    {
-      g_set_error (error, MCP_ERROR, MCP_ERROR_INVALID_ARGUMENTS,
-                   "\"%s\" is not a header that can be set.", name);
-      return FALSE;
-    }
-  if (has_control_character (value))
-    {
-      g_set_error (error, MCP_ERROR, MCP_ERROR_INVALID_ARGUMENTS,
-                   "The value of the header %s has a line break or another control character.",
-                   name);
-      return FALSE;
-    }
-
-  soup_message_headers_replace (self->headers, name, value);
-  return TRUE;
+  return mcp_headers_set_checked (self->headers, name, value, error);
 }
 
 /**
