@@ -6,6 +6,8 @@
 
 #include "client/mcp-client-private.h"
 
+#define REOPEN_SECONDS 1.0
+
 typedef struct
 {
   McpJsonDocument *document;
@@ -289,11 +291,20 @@ on_failed (gpointer client, gint64 id, const GError *error, const McpJson *data)
     g_message ("%s", error->message);
 }
 
+/* The operation gives the new handshake a deadline. */
+static void
+reopen (gpointer client)
+{
+  McpOperation *operation = mcp_operation_new (client, "initialize", NULL);
+
+  operation->begin = mcp_client_await_opening;
+  mcp_operation_start (operation);
+}
+
 static void
 on_expired (gpointer client)
 {
   McpClient *self = client;
-  McpOperation *reopening;
 
   if (self->state != MCP_CLIENT_OPEN)
     return;
@@ -301,10 +312,9 @@ on_expired (gpointer client)
   self->state = MCP_CLIENT_IDLE;
   mcp_client_withdraw_requests (self, TRUE);
 
-  /* Gives the new handshake a deadline when no call waits for it. */
-  reopening = mcp_operation_new (self, "initialize", NULL);
-  reopening->begin = mcp_client_await_opening;
-  mcp_operation_start (reopening);
+  /* A call would open the client at once. Without one, notifications still need a session. */
+  mcp_timer_start (&self->handshake.timer, self->timers,
+                   g_get_monotonic_time () + mcp_seconds_to_span (REOPEN_SECONDS), reopen, self);
 }
 
 static void

@@ -32,6 +32,10 @@ mcp_client_send_text (McpClient *self, const char *method, const GString *text)
   McpOutgoing message = { text->str, text->len, self->revision, .method = method };
   g_autoptr (GError) error = NULL;
 
+  /* Between two sessions there is nobody to tell. */
+  if (self->state == MCP_CLIENT_IDLE)
+    return;
+
   if (!MCP_CLIENT_TRANSPORT_GET_CLASS (self->transport)->send (self->transport, &message, &error))
     g_debug ("Dropped %s: %s", method != NULL ? method : "a response", error->message);
 }

@@ -78,8 +78,8 @@ typedef struct
 
   /* Replaces the server by a fresh one. */
   gboolean (*restart) (McpClientTransport *self);
-  /* The client no longer waits for a reply to @id. */
-  void (*abandon) (McpClientTransport *self, gint64 id);
+  /* The client no longer waits for a reply to @id, and unless @must_arrive wants it stopped. */
+  void (*abandon) (McpClientTransport *self, gint64 id, gboolean must_arrive);
   /* In the handshake era: the client wants the messages that belong to no request. */
   void (*listen) (McpClientTransport *self);
 } McpClientTransportClass;

@@ -180,6 +180,7 @@ mcp_operation_drop_request (McpOperation *self, const char *reason)
   McpClientTransportClass *transport;
   g_autoptr (GString) params = NULL;
   gint64 id = self->request.id;
+  gboolean must_arrive;
 
   if (id == 0)
     return;
@@ -188,15 +189,14 @@ mcp_operation_drop_request (McpOperation *self, const char *reason)
   self->request.id = 0;
 
   /* The client may close right after this request, which must get through all the same. */
-  if (g_str_equal (self->request.method, "tasks/cancel"))
-    return;
+  must_arrive = g_str_equal (self->request.method, "tasks/cancel");
 
   transport = MCP_CLIENT_TRANSPORT_GET_CLASS (client->transport);
   if (transport->abandon != NULL)
-    transport->abandon (client->transport, id);
+    transport->abandon (client->transport, id, must_arrive);
 
   /* In stateless HTTP, hanging up was the cancellation. */
-  if (reason == NULL || self->is_handshake ||
+  if (reason == NULL || must_arrive || self->is_handshake ||
       (transport->connectionless && mcp_client_is_stateless (client)))
     return;
 

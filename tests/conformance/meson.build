@@ -1,8 +1,8 @@
 conformance_runner = find_program('run.py')
 
 # The fixtures by the side that they play. Each uses the public API alone.
-conformance_fixtures = {}
-conformance_fixtures += {
+conformance_fixtures = {
+  'client': executable('conformance-client', 'client/main.c', dependencies: mcp_glib_http_dep),
   'server': executable(
     'conformance-server',
     'server/asking.c',

@@ -2,13 +2,12 @@
 
 #pragma once
 
-#include <mcp-glib.h>
+#include "client/mcp-client.h"
 
 G_BEGIN_DECLS
 
 #define MCP_TYPE_HTTP_ENDPOINT (mcp_http_endpoint_get_type ())
 
-/* Where a remote server is, and what to present to it. Properties: url, tls-database. */
 MCP_AVAILABLE_IN_ALL
 G_DECLARE_FINAL_TYPE (McpHttpEndpoint, mcp_http_endpoint, MCP, HTTP_ENDPOINT, GObject)
 
