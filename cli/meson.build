@@ -1,0 +1,38 @@
+cli_sources = [
+  'main.c',
+  'mcp-cli-arguments.c',
+  'mcp-cli-asker.c',
+  'mcp-cli-bridge.c',
+  'mcp-cli-connection.c',
+  'mcp-cli-dialog.c',
+  'mcp-cli-progress.c',
+  'mcp-cli-result.c',
+  'mcp-cli-table.c',
+  'mcp-cli-target.c',
+  'mcp-cli-terminal.c',
+  'mcp-cli.c',
+  'probe/mcp-probe-checks.c',
+  'probe/mcp-probe-run.c',
+  'register/mcp-config-file.c',
+  'register/mcp-config-json.c',
+  'register/mcp-config-toml.c',
+  'register/mcp-launch.c',
+  'subcommands/call.c',
+  'subcommands/chain.c',
+  'subcommands/connect.c',
+  'subcommands/list.c',
+  'subcommands/probe.c',
+  'subcommands/prompt.c',
+  'subcommands/read.c',
+  'subcommands/register.c',
+]
+cli_deps = [mcp_glib_private_dep, math_dep]
+
+mcp_glib_cli = executable(
+  'mcp-glib',
+  cli_sources,
+  c_args: '-DG_LOG_DOMAIN="mcp-glib"',
+  dependencies: cli_deps,
+  install: true,
+  install_rpath: prefix / get_option('libdir'),
+)

@@ -1,0 +1,28 @@
+cli_fixture = executable(
+  'fixture-server',
+  'fixture-server.c',
+  dependencies: mcp_glib_dep,
+  include_directories: config_inc,
+)
+
+cli_test_args = [
+  '-DCLI="@0@"'.format(mcp_glib_cli.full_path()),
+  '-DSERVER="@0@"'.format(mcp_glib_server.full_path()),
+  '-DFIXTURE="@0@"'.format(cli_fixture.full_path()),
+  '-DFAULTY_SERVER="@0@"'.format(meson.current_source_dir() / 'faulty_server.py'),
+]
+
+foreach name : ['probe', 'register', 'terminal', 'use']
+  test(
+    'cli-' + name,
+    executable(
+      'test-' + name,
+      ['test-' + name + '.c', 'cli-test.c'],
+      c_args: cli_test_args,
+      dependencies: [mcp_glib_private_dep, test_common_dep],
+    ),
+    depends: [mcp_glib_cli, mcp_glib_server, modules['diagnostics'], cli_fixture],
+    suite: 'integration',
+    kwargs: test_defaults,
+  )
+endforeach

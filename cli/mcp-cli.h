@@ -1,0 +1,84 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#pragma once
+
+#include <glib/gi18n-lib.h>
+#include <mcp-glib.h>
+
+G_BEGIN_DECLS
+
+typedef enum
+{
+  MCP_CLI_STATUS_SUCCESS,
+  MCP_CLI_STATUS_FAILED,
+  MCP_CLI_STATUS_USAGE,
+  MCP_CLI_STATUS_UNREACHABLE,
+  MCP_CLI_STATUS_TIMEOUT,
+} McpCliStatus;
+
+/* The code of an error in this domain is an McpCliStatus. */
+#define MCP_CLI_ERROR (mcp_cli_error_quark ())
+
+/* One run of a subcommand. */
+typedef struct
+{
+  GOptionContext *options;
+  GStrv arguments; /* before "--", starting with the subcommand */
+  GStrv operands;  /* what mcp_cli_parse() left of those */
+  GStrv command;   /* after "--"; NULL if there is nothing */
+
+  /* For a subcommand that has reported a failure in its own way, and so returns TRUE. */
+  McpCliStatus status;
+
+  GCancellable *interrupted; /* by the first signal */
+  int signal_number;
+} McpCli;
+
+/* Reads the options, which are @entries (nullable) and any group that was added to self->options,
+ * and checks the number of operands. Text reaches them as typed, whatever the locale, so use
+ * G_OPTION_ARG_FILENAME for it. */
+gboolean mcp_cli_parse (McpCli *self,
+                        const GOptionEntry *entries,
+                        guint min_operands,
+                        guint max_operands,
+                        GError **error);
+
+/* The same, for a subcommand that takes no server. */
+gboolean mcp_cli_parse_local (McpCli *self,
+                              const GOptionEntry *entries,
+                              guint min_operands,
+                              guint max_operands,
+                              GError **error);
+
+/* Reads the value of an option that is a duration above zero. */
+gboolean mcp_cli_parse_seconds (const char *option,
+                                const char *text,
+                                double *seconds,
+                                GError **error);
+
+/* Checks the value of --protocol-version, which may be NULL. */
+gboolean mcp_cli_check_revision (const char *version, GError **error);
+
+/* From now on SIGINT, SIGTERM and SIGHUP cancel self->interrupted, on the default main context.
+ * The program then ends by that signal once the subcommand returns, or at once on a second. */
+void mcp_cli_catch_signals (McpCli *self);
+
+/* Sets an error of MCP_CLI_STATUS_USAGE, and returns FALSE. */
+gboolean mcp_cli_usage_error (GError **error, const char *format, ...) G_GNUC_PRINTF (2, 3);
+/* Sets an error of MCP_CLI_STATUS_USAGE with the message of @cause, and returns FALSE. */
+gboolean mcp_cli_blame_usage (GError **error, const GError *cause);
+
+McpCliStatus mcp_cli_status_for_error (const GError *error);
+GQuark mcp_cli_error_quark (void);
+
+/* The subcommands, each in a file of its name under subcommands/. */
+gboolean mcp_cli_call (McpCli *cli, GError **error);
+gboolean mcp_cli_chain (McpCli *cli, GError **error);
+gboolean mcp_cli_connect (McpCli *cli, GError **error);
+gboolean mcp_cli_list (McpCli *cli, GError **error);
+gboolean mcp_cli_prompt (McpCli *cli, GError **error);
+gboolean mcp_cli_probe (McpCli *cli, GError **error);
+gboolean mcp_cli_read (McpCli *cli, GError **error);
+gboolean mcp_cli_register (McpCli *cli, GError **error);
+
+G_END_DECLS
