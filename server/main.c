@@ -9,6 +9,7 @@
 
 #include "check.h"
 #include "monitor.h"
+#include "network.h"
 #include "options.h"
 #include "plugin/mcp-plugin-loader-private.h"
 #include "plugins.h"
@@ -46,7 +47,8 @@ serve (McpPluginLoader *loader, Options *options)
 {
   g_autoptr (GError) error = NULL;
 
-  if (serve_stdio (loader, options, &error))
+  if (network_options_listen (options->network) ? network_serve (loader, options, &error)
+                                                : serve_stdio (loader, options, &error))
     return EXIT_SUCCESS;
 
   if (error != NULL)

@@ -2,11 +2,28 @@ server_sources = [
   'check.c',
   'main.c',
   'monitor.c',
+  'network-options.c',
+  'network.c',
   'options.c',
   'plugins.c',
   'state.c',
 ]
-server_deps = [mcp_glib_private_dep]
+server_deps = [mcp_glib_private_dep, gmodule_dep]
+http_part_dir = prefix / get_option('libdir') / 'mcp-glib'
+
+if have_http
+  mcp_glib_server_http = shared_module(
+    'mcp-glib-server-http',
+    'http-part.c',
+    name_prefix: '',
+    dependencies: [mcp_glib_http_dep, gmodule_dep],
+    include_directories: config_inc,
+    gnu_symbol_visibility: 'hidden',
+    install: true,
+    install_dir: http_part_dir,
+    install_rpath: prefix / get_option('libdir'),
+  )
+endif
 
 if sqlite_dep.found()
   server_sources += 'sqlite-store.c'
@@ -16,7 +33,9 @@ endif
 mcp_glib_server = executable(
   'mcp-glib-server',
   server_sources,
-  c_args: '-DG_LOG_DOMAIN="Mcp"',
+  c_args: ['-DG_LOG_DOMAIN="Mcp"', '-DHTTP_PART_DIR="@0@"'.format(http_part_dir)],
+  # So that building the program alone gives one that can serve HTTP.
+  link_depends: have_http ? mcp_glib_server_http : [],
   dependencies: server_deps,
   install: true,
   install_rpath: prefix / get_option('libdir'),

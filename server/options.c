@@ -62,6 +62,7 @@ options_new (McpServer *server)
   g_object_set (server, "watchdog-timeout", WATCHDOG_SECONDS, NULL);
   self->plugins = g_array_new (FALSE, FALSE, sizeof (PluginFlag));
   g_array_set_clear_func (self->plugins, clear_plugin_flag);
+  self->network = network_options_new ();
   self->inherited = g_ptr_array_new_with_free_func (g_free);
   self->log_format =
       g_log_writer_is_journald (STDERR_FILENO) ? MCP_LOG_FORMAT_JOURNAL : MCP_LOG_FORMAT_TEXT;
@@ -76,6 +77,7 @@ options_free (Options *self)
   g_array_unref (self->plugins);
   g_strfreev (self->allowed_commands);
   g_free (self->isolated);
+  network_options_free (self->network);
   g_ptr_array_unref (self->inherited);
   g_free (self);
 }
@@ -264,6 +266,7 @@ options_parse (Options *self, int argc, char **argv, GError **error)
   add_limits (self, group, texts);
   g_option_context_set_main_group (context, group);
   g_option_context_add_group (context, state_create_group (self->server));
+  g_option_context_add_group (context, network_options_create_group (self->network));
   g_option_context_set_summary (context, _ ("Serve the tools of plugins to an MCP client."));
   g_option_context_set_description (
       context, _ ("With no plugin flag, plugins are read from mcp-glib/plugins in the XDG\n"

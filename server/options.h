@@ -4,6 +4,7 @@
 
 #include <mcp-glib.h>
 
+#include "network-options.h"
 #include "runtime/mcp-log-private.h"
 
 G_BEGIN_DECLS
@@ -24,6 +25,7 @@ typedef struct
   gboolean no_watch;
   char *isolated;
   GPtrArray *inherited; /* the flags that the server of an isolated plugin gets too */
+  NetworkOptions *network;
   McpLogFormat log_format;
   gboolean log_arguments;
   gboolean no_call_log;

@@ -45,7 +45,7 @@ describe_loss (GString *line, guint64 n_lines)
   McpLogFormat format = g_atomic_int_get (&current_format);
 
   mcp_log_format_begin (line, format, G_LOG_LEVEL_MESSAGE, G_LOG_DOMAIN,
-                        _("Log lines were dropped because standard error was full"), -1);
+                        _ ("Log lines were dropped because standard error was full"), -1);
   mcp_log_format_number (line, format, "dropped", n_lines);
   mcp_log_format_end (line, format);
 }

@@ -117,7 +117,7 @@ static void
 back_off (McpAcceptor *self, int code)
 {
   if (self->back_off == 0)
-    g_message (_("Cannot accept connections for now: %s"), g_strerror (code));
+    g_message (_ ("Cannot accept connections for now: %s"), g_strerror (code));
 
   self->back_off = CLAMP (2 * self->back_off, MIN_BACK_OFF, MAX_BACK_OFF);
   g_source_remove_unix_fd (&self->source, g_steal_pointer (&self->tag));

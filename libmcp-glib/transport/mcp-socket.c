@@ -62,12 +62,12 @@ clear_the_way (const char *path, GSocketAddress *address, GError **error)
     return TRUE;
 
   if (!S_ISSOCK (status.st_mode))
-    g_set_error (error, G_IO_ERROR, G_IO_ERROR_EXISTS, _("%s exists and is not a socket"), path);
+    g_set_error (error, G_IO_ERROR, G_IO_ERROR_EXISTS, _ ("%s exists and is not a socket"), path);
   else if (status.st_uid != geteuid ())
-    g_set_error (error, G_IO_ERROR, G_IO_ERROR_EXISTS, _("%s belongs to another user"), path);
+    g_set_error (error, G_IO_ERROR, G_IO_ERROR_EXISTS, _ ("%s belongs to another user"), path);
   else if (!is_abandoned (address))
     g_set_error (error, G_IO_ERROR, G_IO_ERROR_ADDRESS_IN_USE,
-                 _("Another server is listening at %s"), path);
+                 _ ("Another server is listening at %s"), path);
   else
     {
       unlink (path);
@@ -103,8 +103,8 @@ mcp_socket_listen_unix (const char *path, GError **error)
   if (*path == '\0' || strlen (path) > MAX_PATH_LENGTH)
     {
       g_set_error (error, G_IO_ERROR, G_IO_ERROR_INVALID_FILENAME,
-                   _("The path of a socket must have 1 to %u bytes: “%s”"),
-                      (guint) MAX_PATH_LENGTH, path);
+                   _ ("The path of a socket must have 1 to %u bytes: “%s”"),
+                   (guint) MAX_PATH_LENGTH, path);
       return NULL;
     }
 

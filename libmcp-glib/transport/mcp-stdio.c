@@ -20,8 +20,9 @@ duplicate (int fd, GError **error)
 
   if (copy < 0)
     g_set_error (error, G_IO_ERROR, g_io_error_from_errno (code),
-                 fd == STDIN_FILENO ? _("Cannot use standard input: %s")
-                                    : _("Cannot use standard output: %s"), g_strerror (code));
+                 fd == STDIN_FILENO ? _ ("Cannot use standard input: %s")
+                                    : _ ("Cannot use standard output: %s"),
+                 g_strerror (code));
   return copy;
 }
 

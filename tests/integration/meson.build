@@ -7,6 +7,7 @@ subdir('cli')
 subdir('proxy')
 if have_http
   subdir('http-module')
+  subdir('network')
 endif
 subdir('state')
 subdir('monitor')

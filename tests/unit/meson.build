@@ -5,5 +5,6 @@ subdir('transport')
 subdir('client')
 subdir('plugin')
 if have_http
+  subdir('http-server')
   subdir('upstream')
 endif

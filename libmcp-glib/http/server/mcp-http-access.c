@@ -24,7 +24,7 @@ get_host (const char *authority)
   g_autofree char *uri = g_strconcat ("http://", authority, NULL);
   char *host = NULL;
 
-  if (strpbrk (authority, "/?#@,% \t") == NULL)
+  if (*authority != '\0' && strpbrk (authority, "/?#@,% \t") == NULL)
     g_uri_split_network (uri, G_URI_FLAGS_NONE, NULL, &host, NULL, NULL);
   return host;
 }

@@ -54,7 +54,7 @@ struct _McpHttpPool
   GQueue all;
   GQueue idle;      /* longest first */
   GQueue scheduled; /* with work that no descriptor will announce */
-  gsize body_bytes; /* held by requests that are still being read */
+  gsize body_bytes; /* of the large requests that are being read or served */
   gboolean draining;
 };
 

@@ -13,8 +13,8 @@
 #define KEPT_CAPACITY (16 * 1024)
 /* A body earns a second beyond the timeout for each so many bytes. */
 #define MIN_BODY_RATE (16 * 1024)
-/* Between them, the large bodies that are being read may hold this many of the largest. */
-#define MAX_LARGE_BODIES 8
+/* Between them, the large bodies of pending requests may hold this many of the largest. */
+#define MAX_LARGE_BODIES 16
 #define LINGER_SECONDS 5.0
 /* While draining, a request that is already on its way is still served. */
 #define DRAIN_IDLE_SECONDS 0.5
@@ -110,7 +110,8 @@ mcp_http_connection_set_phase (McpHttpConnection *self, McpHttpPhase phase)
 {
   self->phase = phase;
   self->phase_start = g_get_monotonic_time ();
-  count_body (self, 0);
+  if (phase != MCP_HTTP_PHASE_SERVING)
+    count_body (self, 0);
   mcp_http_pool_set_idle (self->pool, self,
                           phase == MCP_HTTP_PHASE_IDLE || phase == MCP_HTTP_PHASE_BEFORE_TLS);
   mcp_http_connection_update_deadline (self);
@@ -237,9 +238,10 @@ await_body (McpHttpConnection *self, gboolean head_is_new)
   if (self->counted_bytes > 0 &&
       self->pool->body_bytes / MAX_LARGE_BODIES > *self->pool->limits->max_body)
     {
-      refuse_and_close (self, SOUP_STATUS_SERVICE_UNAVAILABLE,
-                        "The bodies being received are at their limit of " G_STRINGIFY (
-                            MAX_LARGE_BODIES) " times the largest message");
+      self->keep_alive = FALSE;
+      mcp_http_refuse (self, SOUP_STATUS_SERVICE_UNAVAILABLE,
+                       "Pending requests are at their limit of %d times the largest message",
+                       MAX_LARGE_BODIES);
       return;
     }
 

@@ -125,6 +125,8 @@ void mcp_http_stream_resume (McpHttpSession *owner,
                              McpHttpConnection *connection,
                              const char *last_event_id);
 gboolean mcp_http_stream_is_connected (McpHttpStream *self);
+/* Ends the response, if there is one, but not the stream. */
+void mcp_http_stream_disconnect (McpHttpStream *self);
 /* The session no longer knows the stream. Drops the session's reference. */
 void mcp_http_stream_disown (McpHttpStream *self);
 

@@ -102,7 +102,7 @@ resolve (const char *address, char **host, GError **error)
       !g_ascii_string_to_unsigned (colon ? colon + 1 : address, 10, 0, G_MAXUINT16, &port, NULL))
     {
       g_set_error (error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT,
-                   _("“%s” is not PORT, HOST:PORT or [IPV6]:PORT"), address);
+                   _ ("“%s” is not PORT, HOST:PORT or [IPV6]:PORT"), address);
       return NULL;
     }
 
@@ -167,7 +167,7 @@ mcp_http_server_listen (McpHttpServer *self, const char *address, GError **error
   if (!self->is_loopback && self->token == NULL && !self->allow_anonymous)
     {
       g_set_error (error, G_IO_ERROR, G_IO_ERROR_PERMISSION_DENIED,
-                   _("Other machines can reach %s, so it needs a token"), address);
+                   _ ("Other machines can reach %s, so it needs a token"), address);
       return FALSE;
     }
 
@@ -240,6 +240,9 @@ on_drain_timeout (gpointer self)
 void
 mcp_http_server_drain (McpHttpServer *self)
 {
+  GHashTableIter iter;
+  gpointer session;
+
   g_return_if_fail (MCP_IS_HTTP_SERVER (self));
 
   if (self->state != MCP_HTTP_SERVER_LISTENING)
@@ -248,6 +251,11 @@ mcp_http_server_drain (McpHttpServer *self)
   stop (self, MCP_HTTP_SERVER_DRAINING, mcp_server_get_policy (self->server)->drain_timeout,
         on_drain_timeout);
   for_each_session (self, mcp_session_drain);
+
+  /* Disconnecting reorders the queue, but leaves the table alone. */
+  g_hash_table_iter_init (&iter, self->sessions);
+  while (g_hash_table_iter_next (&iter, NULL, &session))
+    mcp_http_stream_disconnect (((McpHttpSession *) session)->standalone);
 }
 
 static void

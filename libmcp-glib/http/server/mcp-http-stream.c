@@ -9,7 +9,11 @@
 /* A call that is answered this soon, with nothing before the answer, gets plain JSON. */
 #define JSON_SECONDS 1.0
 #define CONGESTED_BYTES (256 * 1024)
+/* A stream remembers this much of what it has sent. Without a connection it collects more: up to
+ * the second size of anything, and up to the third of what must not be dropped. */
+#define SENT_BYTES (32 * 1024)
 #define HISTORY_BYTES (64 * 1024)
+#define MAX_UNSENT_BYTES (1024 * 1024)
 /* How long, and up to what total, streams that have ended can still be resumed. */
 #define RETENTION_SECONDS 120
 #define RETENTION_BYTES (32 * 1024 * 1024)
@@ -168,9 +172,11 @@ send_event (McpHttpStream *self, const char *json, gsize length)
   if (self->connection != NULL)
     {
       mcp_http_response_write (self->connection, event->str, event->len);
-      mcp_http_history_trim (&self->history, HISTORY_BYTES / 2, 1);
       self->last_written = self->history.last + 1;
     }
+
+  mcp_http_history_trim (&self->history, self->connection != NULL ? SENT_BYTES : MAX_UNSENT_BYTES,
+                         1);
   if (self->owner != NULL)
     mcp_http_history_push (&self->history, g_steal_pointer (&event));
 }
@@ -321,10 +327,12 @@ on_released (gpointer data)
   stream_unref (self);
 }
 
-/* The client has come back before we saw its old connection end. */
-static void
-drop_connection (McpHttpStream *self)
+void
+mcp_http_stream_disconnect (McpHttpStream *self)
 {
+  if (self->connection == NULL)
+    return;
+
   if (self->connection->phase == MCP_HTTP_PHASE_SERVING)
     mcp_http_response_end (self->connection);
   self->connection->observer = NULL;
@@ -338,8 +346,9 @@ attach (McpHttpStream *self, McpHttpConnection *connection)
 
   connection->observer = &observer;
   connection->observer_data = g_rc_box_acquire (self);
-  if (self->connection != NULL)
-    drop_connection (self);
+
+  /* The client may be back before we have seen its old connection end. */
+  mcp_http_stream_disconnect (self);
   self->connection = connection;
 }
 
@@ -432,6 +441,12 @@ mcp_http_stream_resume (McpHttpSession *owner,
     {
       mcp_http_refuse (connection, SOUP_STATUS_BAD_REQUEST,
                        "Last-Event-ID names no stream that can still be resumed");
+      return;
+    }
+
+  if (self == owner->standalone && owner->server->state != MCP_HTTP_SERVER_LISTENING)
+    {
+      mcp_http_refuse (connection, SOUP_STATUS_SERVICE_UNAVAILABLE, "The server is stopping");
       return;
     }
 

@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "config.h"
+
+#include <gmodule.h>
+#include <mcp-glib-http.h>
+
+#include "http-part.h"
+
+G_MODULE_EXPORT
+const HttpPart mcp_glib_server_http_part = {
+  PACKAGE_VERSION,
+  mcp_http_server_get_type,
+  (gboolean (*) (gpointer, const char *, GError **)) mcp_http_server_listen,
+  (const char *(*) (gpointer)) mcp_http_server_get_url,
+  (void (*) (gpointer)) mcp_http_server_drain,
+  (void (*) (gpointer)) mcp_http_server_close,
+};
