@@ -143,7 +143,7 @@ mcp_call_class_init (McpCallClass *klass)
       g_param_spec_enum ("log-level", NULL, NULL, MCP_TYPE_LOG_LEVEL, MCP_LOG_LEVEL_NONE, flags);
 
   /**
-   * McpCall:meta: (nullable)
+   * McpCall:meta:
    *
    * An object whose members go into `_meta` of the request, such as `traceparent`.
    *
@@ -152,7 +152,7 @@ mcp_call_class_init (McpCallClass *klass)
   properties[PROP_META] = g_param_spec_boxed ("meta", NULL, NULL, JSON_TYPE_NODE, flags);
 
   /**
-   * McpCall:capabilities: (nullable)
+   * McpCall:capabilities:
    *
    * Replaces [property@Client:capabilities] for this call, if the server is stateless.
    */

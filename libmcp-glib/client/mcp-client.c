@@ -241,7 +241,7 @@ install_properties (GObjectClass *object_class)
       g_param_spec_enum ("log-level", NULL, NULL, MCP_TYPE_LOG_LEVEL, MCP_LOG_LEVEL_NONE, flags);
 
   /**
-   * McpClient:capabilities: (nullable)
+   * McpClient:capabilities:
    *
    * The `ClientCapabilities` object to declare. [method@Client.accept_questions] adds to it, and
    * the client adds the tasks extension.
@@ -258,7 +258,7 @@ install_properties (GObjectClass *object_class)
                                                          G_MAXINT, DEFAULT_MAX_MESSAGE_SIZE, flags);
 
   /**
-   * McpClient:protocol-version: (nullable)
+   * McpClient:protocol-version:
    *
    * The protocol revision, such as `2025-11-25`.
    *

@@ -84,7 +84,7 @@ mcp_http_endpoint_class_init (McpHttpEndpointClass *klass)
       g_param_spec_string ("url", NULL, NULL, NULL, G_PARAM_READABLE | G_PARAM_STATIC_STRINGS);
 
   /**
-   * McpHttpEndpoint:tls-database: (nullable)
+   * McpHttpEndpoint:tls-database:
    *
    * The certificate authorities to trust in place of the system's. Set it before creating a client.
    */
