@@ -196,6 +196,15 @@ mcp_request_check_tasks (McpRequest *self, GError **error)
   return FALSE;
 }
 
+/* A client that can send no more could never fetch the result, while a drain waits for a call that
+ * stays inline. Only the server's context may look at the session. */
+static gboolean
+is_ending (McpRequest *request)
+{
+  return mcp_request_in_context (request) && request->session->link != NULL &&
+         request->session->state != MCP_SESSION_OPEN;
+}
+
 /**
  * mcp_request_start_task:
  * @self: a tool call
@@ -206,7 +215,8 @@ mcp_request_check_tasks (McpRequest *self, GError **error)
  * round of questions, gives the same task.
  *
  * For a client without tasks this fails with [error@McpGLib.ProtocolError.MISSING_CAPABILITY].
- * Ignore the error to serve that client inline, or fail with it to insist on tasks.
+ * Ignore the error to serve that client inline, or fail with it to insist on tasks. It also fails
+ * at the limit on tasks, and once the client's input has ended.
  *
  * Returns: (transfer none): the task
  */
@@ -230,6 +240,13 @@ mcp_request_start_task (McpRequest *self, GError **error)
   if (self->state != MCP_REQUEST_RUNNING)
     {
       g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_CANCELLED, "The call has ended");
+      return NULL;
+    }
+
+  if (is_ending (self))
+    {
+      g_set_error_literal (error, MCP_ERROR, MCP_ERROR_SHUTDOWN,
+                           "The connection is ending, so a task could not be followed up");
       return NULL;
     }
 

@@ -2,6 +2,8 @@
 
 #include "mcp-test-module.h"
 
+#define WITH_TASKS "{'extensions': {'io.modelcontextprotocol/tasks': {}}}"
+
 typedef struct
 {
   McpTestDir *dir;
@@ -201,7 +203,7 @@ test_slow_call_becomes_a_task (Fixture *f, gconstpointer settings)
   const char *id;
 
   mcp_assert_json (run (f, "sleep 0.1", "'cwd': '.'"), STRUCTURED ("exit_code"), "0");
-  mcp_test_peer_set_capabilities (f->peer, "{'extensions': {'io.modelcontextprotocol/tasks': {}}}");
+  mcp_test_peer_set_capabilities (f->peer, WITH_TASKS);
 
   id = mcp_test_json_string (
       run (f, "until [ -e go ]; do sleep 0.02; done; echo done", "'cwd': '.'"), "result.taskId");
@@ -215,6 +217,20 @@ test_slow_call_becomes_a_task (Fixture *f, gconstpointer settings)
   id = mcp_test_json_string (run (f, "sleep 300", "'cwd': '.'"), "result.taskId");
   mcp_test_peer_request (f->peer, "tasks/cancel", "{'taskId': '%s'}", id);
   mcp_test_assert_no_children (mcp_test_peer_get_pid (f->peer));
+}
+
+static void
+test_no_task_after_end_of_input (void)
+{
+  g_autoptr (McpTestPeer) peer = mcp_test_peer_spawn_full (
+      MCP_TEST_STATELESS, &(McpTestSpawn){ .argv = MCP_TEST_STRV (SERVER, "--allow-shell"),
+                                           .stdio = MCP_TEST_STDIO_FILE });
+  gint64 id;
+
+  mcp_test_peer_set_capabilities (peer, WITH_TASKS);
+  id = mcp_test_peer_send_call (peer, "run_command", "{'command': 'sleep 1.5; echo late'}");
+  mcp_test_peer_finish (peer);
+  mcp_assert_json_string (mcp_test_peer_wait_response (peer, id), STRUCTURED ("stdout"), "late\n");
 }
 
 static void
@@ -248,6 +264,7 @@ main (int argc, char **argv)
   ADD ("limits", test_limits, "'max_jobs': 1");
   ADD ("deadline-and-expiry", test_deadline_and_expiry, "'job_timeout': 0.1, 'job_expiry': 0.0001");
   ADD ("slow-call-becomes-a-task", test_slow_call_becomes_a_task, "'task_after': 0");
+  g_test_add_func ("/exec/jobs/no-task-after-end-of-input", test_no_task_after_end_of_input);
   g_test_add_func ("/exec/jobs/declared-background-tool", test_declared_background_tool);
 
   return g_test_run ();
