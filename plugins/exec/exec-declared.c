@@ -145,7 +145,7 @@ resolve_program (Declared *self, GError **error)
   if (*name == '\0' || has_placeholder (self->tool, name))
     {
       g_set_error_literal (error, MCP_ERROR, MCP_ERROR_INVALID_ARGUMENTS,
-                           _("The program must be a fixed name or path, without a placeholder"));
+                           _ ("The program must be a fixed name or path, without a placeholder"));
       return FALSE;
     }
 
@@ -191,8 +191,8 @@ exec_add_declared_tool (Exec *exec, McpTool *tool, GError **error)
     {
       g_autoptr (GError) problem = g_error_new_literal (
           MCP_ERROR, MCP_ERROR_FAILED,
-          _("A placeholder in a shell script lets the caller run anything. Put it after the "
-            "script, as in [\"sh\", \"-c\", \"echo \\\"$1\\\"\", \"--\", \"{text}\"]"));
+          _ ("A placeholder in a shell script lets the caller run anything. Put it after the "
+             "script, as in [\"sh\", \"-c\", \"echo \\\"$1\\\"\", \"--\", \"{text}\"]"));
 
       mcp_plugin_locate_error (exec->plugin, tool, "argv", &problem);
       mcp_plugin_report_problem (exec->plugin, problem->message);

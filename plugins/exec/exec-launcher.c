@@ -112,7 +112,9 @@ set_up_sandbox (ExecLauncher *self, McpPlugin *plugin, GError **error)
   self->bubblewrap = find_program ("bwrap", path);
   if (self->bubblewrap == NULL)
     {
-      g_autofree char *problem = g_strdup_printf (_("“sandbox” needs bubblewrap, but bwrap is not in PATH (%s). No command will run"), path);
+      g_autofree char *problem = g_strdup_printf (
+          _ ("“sandbox” needs bubblewrap, but bwrap is not in PATH (%s). No command will run"),
+          path);
 
       mcp_plugin_report_problem (plugin, problem);
     }
@@ -132,7 +134,7 @@ exec_launcher_new (McpPlugin *plugin, GError **error)
 
   if (!g_file_test (self->cwd, G_FILE_TEST_IS_DIR))
     {
-      g_set_error (error, MCP_ERROR, MCP_ERROR_NOT_FOUND, _("“%s” is not a folder"), self->cwd);
+      g_set_error (error, MCP_ERROR, MCP_ERROR_NOT_FOUND, _ ("“%s” is not a folder"), self->cwd);
       mcp_plugin_locate_error (plugin, NULL, "cwd", error);
       return NULL;
     }

@@ -60,7 +60,7 @@ load (McpPlugin *plugin, GError **error)
   with_run_command = allowed[0] != NULL || exec_get_shell (exec) != NULL;
   if (!with_run_command && tools->len == 0)
     mcp_plugin_report_problem (
-        plugin, _("No command is allowed. Set “allow” or “shell”, or declare tools"));
+        plugin, _ ("No command is allowed. Set “allow” or “shell”, or declare tools"));
 
   /* Not always, or two manifests that only declare tools would clash over read_job. */
   with_jobs = declares_background_tool (plugin) || json_object_get_boolean_member_with_default (

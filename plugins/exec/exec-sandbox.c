@@ -48,7 +48,7 @@ add_listed (GTree *mounts,
       if (!g_file_test (path, G_FILE_TEST_EXISTS))
         {
           g_set_error (error, MCP_ERROR, MCP_ERROR_NOT_FOUND,
-                       _("The sandbox path “%s” does not exist"), path);
+                       _ ("The sandbox path “%s” does not exist"), path);
           return FALSE;
         }
 

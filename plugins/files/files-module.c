@@ -55,8 +55,8 @@ load_roots (McpPlugin *plugin, Files *files, GError **error)
 
       if (files->real_roots[i] == NULL || !g_file_test (files->real_roots[i], G_FILE_TEST_IS_DIR))
         {
-          g_set_error (error, MCP_ERROR, MCP_ERROR_NOT_FOUND,
-                       _("“%s” is not a folder"), files->roots[i]);
+          g_set_error (error, MCP_ERROR, MCP_ERROR_NOT_FOUND, _ ("“%s” is not a folder"),
+                       files->roots[i]);
           mcp_plugin_locate_error (plugin, NULL, "roots", error);
           return FALSE;
         }

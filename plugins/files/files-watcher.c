@@ -4,7 +4,6 @@
 
 typedef struct
 {
-  McpServer *server;
   const Files *files;
   GHashTable *watches; /* subscribed URI → Watch */
 } Watcher;
@@ -41,7 +40,7 @@ on_changed (GFileMonitor *monitor, GFile *file, GFile *other, GFileMonitorEvent 
 }
 
 static void
-on_subscription_changed (McpServer *server, const char *uri, gboolean subscribed, Watcher *self)
+on_subscription_changed (McpPlugin *plugin, const char *uri, gboolean subscribed, Watcher *self)
 {
   g_autofree char *real_path = NULL;
   g_autoptr (GFile) file = NULL;
@@ -50,7 +49,7 @@ on_subscription_changed (McpServer *server, const char *uri, gboolean subscribed
   Watch *watch;
 
   g_hash_table_remove (self->watches, uri);
-  if (!subscribed || !g_str_has_prefix (uri, "file:/"))
+  if (!subscribed)
     return;
 
   /* Even that a file changes is not ours to tell outside the roots. */
@@ -67,7 +66,8 @@ on_subscription_changed (McpServer *server, const char *uri, gboolean subscribed
     }
 
   watch = g_new (Watch, 1);
-  *watch = (Watch){ server, g_strdup (uri), g_steal_pointer (&real_path), monitor };
+  *watch = (Watch){ mcp_plugin_get_server (plugin), g_strdup (uri), g_steal_pointer (&real_path),
+                    monitor };
   g_hash_table_insert (self->watches, watch->uri, watch);
   g_signal_connect (monitor, "changed", G_CALLBACK (on_changed), watch);
 }
@@ -75,27 +75,19 @@ on_subscription_changed (McpServer *server, const char *uri, gboolean subscribed
 static void
 on_unload (McpPlugin *plugin, Watcher *self)
 {
-  g_signal_handlers_disconnect_by_data (self->server, self);
+  g_signal_handlers_disconnect_by_data (plugin, self);
   g_hash_table_unref (self->watches);
-  g_object_unref (self->server);
   g_free (self);
 }
 
 void
 files_watch (McpPlugin *plugin, const Files *files)
 {
-  McpServer *server = mcp_plugin_get_server (plugin);
-  g_auto (GStrv) uris = mcp_server_dup_subscribed_uris (server);
   Watcher *self = g_new (Watcher, 1);
 
-  self->server = g_object_ref (server);
   self->files = files;
   self->watches = g_hash_table_new_full (g_str_hash, g_str_equal, NULL, watch_free);
 
-  /* Subscriptions outlive the reload of a manifest. */
-  for (guint i = 0; uris[i] != NULL; i++)
-    on_subscription_changed (server, uris[i], TRUE, self);
-
-  g_signal_connect (server, "subscription-changed", G_CALLBACK (on_subscription_changed), self);
+  g_signal_connect (plugin, "subscription-changed", G_CALLBACK (on_subscription_changed), self);
   g_signal_connect (plugin, "unload", G_CALLBACK (on_unload), self);
 }

@@ -51,9 +51,9 @@ check_placeholders (SqlDeclared *self, GError **error)
       if (*closer != '\0' && strchr ("'\"`]", *closer) != NULL)
         {
           g_set_error (error, MCP_ERROR, MCP_ERROR_INVALID_ARGUMENTS,
-                       _("{%1$s} is bound as a value, so it cannot be inside quotes. To build a "
-                         "string, write 'text' || {%1$s}"),
-                          self->parts[i + 1]);
+                       _ ("{%1$s} is bound as a value, so it cannot be inside quotes. To build a "
+                          "string, write 'text' || {%1$s}"),
+                       self->parts[i + 1]);
           return FALSE;
         }
     }
