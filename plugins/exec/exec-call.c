@@ -3,6 +3,15 @@
 #include "exec-module.h"
 #include "exec-report.h"
 
+/* A request whose command is about to be started. */
+typedef struct
+{
+  McpRequest *request;
+  McpCommand *command;
+  double timeout;
+  gboolean background;
+} Turn;
+
 /* A request that waits for its job. It lasts as long as the job runs. */
 typedef struct
 {
@@ -79,11 +88,64 @@ answer_when_finished (McpRequest *request, ExecJob *job)
                                               G_CALLBACK (on_cancelled), call, NULL);
 }
 
+static gboolean
+launch (Exec *exec, const Turn *turn, GError **error)
+{
+  McpRequest *request = turn->request;
+  ExecJob *job;
+
+  if (g_cancellable_set_error_if_cancelled (mcp_request_get_cancellable (request), error))
+    return FALSE;
+
+  job = exec_jobs_start (exec->jobs, turn->command, mcp_request_get_caller (request),
+                         turn->background, error);
+  if (job == NULL)
+    return FALSE;
+
+  /* A job that could not start gets no id: its error is on the way. */
+  if (turn->background && mcp_command_is_running (turn->command))
+    {
+      g_autoptr (McpResult) result = exec_report_job (job);
+
+      mcp_request_return_result (request, result);
+      return TRUE;
+    }
+
+  answer_when_finished (request, job);
+  mcp_request_call_later (request, json_object_get_double_member (exec->settings, "task_after"),
+                          become_task, g_memdup2 (&turn->timeout, sizeof turn->timeout), g_free);
+  return TRUE;
+}
+
+/* A spawn holds up the loop for a moment. With one for each iteration, a ping that follows a burst
+ * of calls does not wait for all of them. */
+static gboolean
+launch_next (gpointer user_data)
+{
+  Exec *exec = user_data;
+  g_autofree Turn *turn = g_queue_pop_head (&exec->turns);
+  gboolean more = !g_queue_is_empty (&exec->turns);
+  g_autoptr (GError) error = NULL;
+
+  if (!launch (exec, turn, &error))
+    mcp_request_return_error (turn->request, error);
+
+  g_object_unref (turn->command);
+  g_object_unref (turn->request);
+  return more;
+}
+
+static void
+release_plugin (gpointer exec)
+{
+  g_object_unref (((Exec *) exec)->plugin);
+}
+
 gboolean
 exec_call_start (Exec *exec, McpRequest *request, const ExecCall *call, GError **error)
 {
-  g_autoptr (McpCommand) command = NULL;
-  ExecJob *job;
+  McpCommand *command;
+  Turn turn;
 
   command = exec_launcher_prepare (exec->launcher, call->argv, call->cwd, call->input, error);
   if (command == NULL)
@@ -97,22 +159,19 @@ exec_call_start (Exec *exec, McpRequest *request, const ExecCall *call, GError *
   else if (call->timeout > 0)
     mcp_request_set_timeout (request, call->timeout);
 
-  job = exec_jobs_start (exec->jobs, command, mcp_request_get_caller (request), call->background,
-                         error);
-  if (job == NULL)
-    return FALSE;
-
-  /* A job that could not start gets no id: its error is on the way. */
-  if (call->background && mcp_command_is_running (command))
+  if (g_queue_is_empty (&exec->turns))
     {
-      g_autoptr (McpResult) result = exec_report_job (job);
+      g_autoptr (GSource) source = g_idle_source_new ();
 
-      mcp_request_return_result (request, result);
-      return TRUE;
+      /* At idle priority, one command that floods its output would keep the others from starting.
+       */
+      g_source_set_priority (source, G_PRIORITY_DEFAULT);
+      g_object_ref (exec->plugin);
+      g_source_set_callback (source, launch_next, exec, release_plugin);
+      g_source_attach (source, g_main_context_get_thread_default ());
     }
 
-  answer_when_finished (request, job);
-  mcp_request_call_later (request, json_object_get_double_member (exec->settings, "task_after"),
-                          become_task, g_memdup2 (&call->timeout, sizeof call->timeout), g_free);
+  turn = (Turn){ g_object_ref (request), command, call->timeout, call->background };
+  g_queue_push_tail (&exec->turns, g_memdup2 (&turn, sizeof turn));
   return TRUE;
 }

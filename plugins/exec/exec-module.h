@@ -14,6 +14,7 @@ typedef struct
   JsonObject *settings;
   ExecLauncher *launcher;
   ExecJobs *jobs;
+  GQueue turns; /* calls that wait for their spawn */
 } Exec;
 
 typedef struct

@@ -202,6 +202,28 @@ test_many_calls_leave_nothing (void)
   mcp_test_peer_finish (peer);
 }
 
+/* All of it is read at once, so each cancellation comes before its command's turn. */
+static void
+test_burst_does_not_hold_up_the_loop (void)
+{
+  g_autoptr (McpTestDir) dir = mcp_test_dir_new ();
+  g_autoptr (McpTestPeer) peer = mcp_test_peer_spawn_full (
+      MCP_TEST_STATELESS, &(McpTestSpawn){ .argv = MCP_TEST_STRV (SERVER, "--allow-shell"),
+                                           .cwd = dir,
+                                           .stdio = MCP_TEST_STDIO_FILE });
+  gint64 id;
+
+  for (guint i = 0; i < 20; i++)
+    mcp_test_peer_send_call (peer, "run_command", "{'command': ': > ran'}");
+  id = mcp_test_peer_send_call (peer, "run_command", "{'command': 'sleep 0.1'}");
+  for (gint64 earlier = 1; earlier < id; earlier++)
+    mcp_test_peer_cancel (peer, earlier);
+
+  mcp_test_peer_finish (peer);
+  mcp_assert_json (mcp_test_peer_wait_response (peer, id), STRUCTURED ("exit_code"), "0");
+  g_assert_null (mcp_test_dir_read (dir, "ran"));
+}
+
 static void
 test_allow_list (void)
 {
@@ -317,6 +339,7 @@ main (int argc, char **argv)
   g_test_add_data_func ("/exec/server-is-killed", GINT_TO_POINTER (SIGKILL),
                         test_server_is_signalled);
   g_test_add_func ("/exec/many-calls-leave-nothing", test_many_calls_leave_nothing);
+  g_test_add_func ("/exec/burst-does-not-hold-up-the-loop", test_burst_does_not_hold_up_the_loop);
   g_test_add_func ("/exec/allow-list", test_allow_list);
   g_test_add_func ("/exec/cwd-cannot-choose-the-program", test_cwd_cannot_choose_the_program);
   g_test_add_func ("/exec/small-environment", test_small_environment);
