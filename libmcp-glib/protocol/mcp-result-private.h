@@ -61,4 +61,7 @@ void mcp_result_write (McpResult *self,
                        const char *mime_type,
                        GString *out);
 
+/* The root of @document (nullable) becomes the structured value. */
+void mcp_result_take_structured (McpResult *self, McpJsonDocument *document);
+
 G_END_DECLS

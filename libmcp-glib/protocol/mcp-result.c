@@ -406,12 +406,15 @@ mcp_result_get_structured (McpResult *self)
 void
 mcp_result_set_structured (McpResult *self, JsonNode *structured)
 {
-  McpJsonDocument *document;
-
   g_return_if_fail (MCP_IS_RESULT (self));
 
-  document = structured != NULL ? mcp_json_document_new_from_node (structured) : NULL;
+  mcp_result_take_structured (
+      self, structured != NULL ? mcp_json_document_new_from_node (structured) : NULL);
+}
 
+void
+mcp_result_take_structured (McpResult *self, McpJsonDocument *document)
+{
   forget_source (self);
   clear_structured (self);
   self->structured_document = document;

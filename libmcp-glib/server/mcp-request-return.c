@@ -146,6 +146,37 @@ mcp_request_return_structured (McpRequest *self, JsonNode *value)
 }
 
 /**
+ * mcp_request_return_structured_text:
+ * @self: a request
+ * @json: the answer, as JSON text
+ *
+ * Is [method@Request.return_structured] for languages that have a JSON writer of their own. Text
+ * that is not one JSON value fails the request.
+ */
+void
+mcp_request_return_structured_text (McpRequest *self, const char *json)
+{
+  g_autoptr (GError) error = NULL;
+  g_autoptr (McpResult) result = NULL;
+  McpJsonDocument *document;
+
+  g_return_if_fail (MCP_IS_REQUEST (self));
+  g_return_if_fail (json != NULL);
+
+  document = mcp_json_document_parse (json, strlen (json), MCP_JSON_FLAGS_NONE, 0, &error);
+  if (document == NULL)
+    {
+      g_prefix_error_literal (&error, "The handler's answer cannot be sent: ");
+      mcp_request_return_error (self, error);
+      return;
+    }
+
+  result = mcp_result_new ();
+  mcp_result_take_structured (result, document);
+  mcp_request_return_result (self, result);
+}
+
+/**
  * mcp_request_return_completions:
  * @self: a request for completions
  * @values: (array zero-terminated=1): the suggestions, best first

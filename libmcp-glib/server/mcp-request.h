@@ -102,6 +102,8 @@ void mcp_request_return_text (McpRequest *self, const char *text);
 MCP_AVAILABLE_IN_ALL
 void mcp_request_return_structured (McpRequest *self, JsonNode *value);
 MCP_AVAILABLE_IN_ALL
+void mcp_request_return_structured_text (McpRequest *self, const char *json);
+MCP_AVAILABLE_IN_ALL
 void mcp_request_return_result (McpRequest *self, McpResult *result);
 MCP_AVAILABLE_IN_ALL
 void mcp_request_return_completions (McpRequest *self, const char *const *values);

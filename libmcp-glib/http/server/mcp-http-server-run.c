@@ -2,7 +2,9 @@
 
 #include "config.h"
 
+#include <glib-unix.h>
 #include <glib/gi18n-lib.h>
+#include <signal.h>
 
 #include "http/server/mcp-http-server-private.h"
 
@@ -283,4 +285,55 @@ mcp_http_server_close (McpHttpServer *self)
 
   stop (self, MCP_HTTP_SERVER_CLOSING, CLOSE_SECONDS, on_close_timeout);
   for_each_session (self, mcp_session_close);
+}
+
+static gboolean
+on_signal (gpointer user_data)
+{
+  McpHttpServer *self = user_data;
+
+  if (self->state == MCP_HTTP_SERVER_LISTENING)
+    mcp_http_server_drain (self);
+  else
+    mcp_http_server_close (self);
+
+  return G_SOURCE_CONTINUE;
+}
+
+static GSource *
+watch_signal (McpHttpServer *self, int number)
+{
+  GSource *source = g_unix_signal_source_new (number);
+
+  g_source_set_callback (source, on_signal, self, NULL);
+  g_source_attach (source, mcp_server_get_context (self->server));
+  return source;
+}
+
+/**
+ * mcp_http_server_run:
+ * @self: an HTTP server that has listened
+ *
+ * Is the main loop of a program that only serves HTTP: iterates the server's main context until
+ * [signal@HttpServer::closed].
+ *
+ * The first SIGTERM or SIGINT drains the server, and a second closes it.
+ */
+void
+mcp_http_server_run (McpHttpServer *self)
+{
+  g_autoptr (GSource) terminate = NULL;
+  g_autoptr (GSource) interrupt = NULL;
+
+  g_return_if_fail (MCP_IS_HTTP_SERVER (self));
+  g_return_if_fail (self->state != MCP_HTTP_SERVER_NEW);
+
+  terminate = watch_signal (self, SIGTERM);
+  interrupt = watch_signal (self, SIGINT);
+
+  while (self->state != MCP_HTTP_SERVER_CLOSED)
+    g_main_context_iteration (mcp_server_get_context (self->server), TRUE);
+
+  g_source_destroy (terminate);
+  g_source_destroy (interrupt);
 }

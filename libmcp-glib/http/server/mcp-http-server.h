@@ -18,6 +18,8 @@ gboolean mcp_http_server_listen (McpHttpServer *self, const char *address, GErro
 MCP_AVAILABLE_IN_ALL
 const char *mcp_http_server_get_url (McpHttpServer *self);
 MCP_AVAILABLE_IN_ALL
+void mcp_http_server_run (McpHttpServer *self);
+MCP_AVAILABLE_IN_ALL
 void mcp_http_server_drain (McpHttpServer *self);
 MCP_AVAILABLE_IN_ALL
 void mcp_http_server_close (McpHttpServer *self);
