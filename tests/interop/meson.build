@@ -26,3 +26,16 @@ test(
   suite: 'interop',
   kwargs: test_defaults,
 )
+
+test(
+  'official-servers',
+  executable(
+    'test-official-servers',
+    'test-official-servers.c',
+    c_args: interop_args,
+    dependencies: [have_http ? mcp_glib_http_dep : mcp_glib_dep, test_common_dep],
+    include_directories: config_inc,
+  ),
+  suite: 'interop',
+  kwargs: test_defaults,
+)
