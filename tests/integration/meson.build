@@ -8,6 +8,7 @@ subdir('proxy')
 if have_http
   subdir('http-module')
   subdir('network')
+  subdir('http-client')
 endif
 subdir('state')
 subdir('monitor')
