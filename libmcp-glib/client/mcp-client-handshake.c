@@ -11,6 +11,7 @@
 #define MAX_PROBES 3
 /* How many probe timeouts initialize may take before the server counts as wedged. */
 #define WEDGED_FACTOR 3
+#define MIN_WATCH_SECONDS 0.1
 
 static void probe (McpClient *self);
 static void initialize (McpClient *self, McpRevision revision);
@@ -267,6 +268,23 @@ on_wedged (gpointer user_data)
   mcp_client_retry_opening (user_data);
 }
 
+/* A server that has read nothing has not seen the probe. Starting it afresh would only lose the
+ * time that it has had. */
+static void
+watch_for_wedge (gpointer user_data)
+{
+  McpClient *self = user_data;
+  McpClientTransportClass *transport = MCP_CLIENT_TRANSPORT_GET_CLASS (self->transport);
+
+  if (transport->restart == NULL || self->handshake.probes == 0 || self->handshake.restarted)
+    return;
+
+  if (transport->is_starting (self->transport))
+    start_timer (self, MAX (self->probe_timeout, MIN_WATCH_SECONDS), watch_for_wedge);
+  else
+    start_timer (self, WEDGED_FACTOR * self->probe_timeout, on_wedged);
+}
+
 static void
 on_initialized (McpOperation *operation, McpJsonDocument *document, const McpJson *result)
 {
@@ -317,7 +335,7 @@ initialize (McpClient *self, McpRevision revision)
   mcp_client_write_info (self, params);
   MCP_JSON_APPEND (params, ",");
 
-  start_timer (self, WEDGED_FACTOR * self->probe_timeout, on_wedged);
+  watch_for_wedge (self);
   mcp_operation_start (operation);
 }
 

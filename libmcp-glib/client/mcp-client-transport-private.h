@@ -76,6 +76,8 @@ typedef struct
 
   /* The rest is optional. */
 
+  /* Whether the server has yet to read anything. A transport with restart() has this too. */
+  gboolean (*is_starting) (McpClientTransport *self);
   /* Replaces the server by a fresh one. */
   gboolean (*restart) (McpClientTransport *self);
   /* The client no longer waits for a reply to @id, and unless @must_arrive wants it stopped. */

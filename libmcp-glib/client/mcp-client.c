@@ -18,7 +18,8 @@
  * Calls can be made from any thread. A blocking call runs that context, with any other sources
  * that it has, unless another thread is running it. It may be made from any callback.
  *
- * Dropping the last reference ends a child at once; [method@Client.close] is the polite way.
+ * Dropping the last reference ends a child at once; [method@Client.close] is the polite way. While
+ * another thread runs the context, close the client before dropping it.
  */
 
 G_DEFINE_FINAL_TYPE (McpClient, mcp_client, G_TYPE_OBJECT)

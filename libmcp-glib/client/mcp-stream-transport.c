@@ -7,7 +7,9 @@
 #include "client/mcp-stderr-private.h"
 #include "transport/mcp-channel-private.h"
 
+#include <gio/gunixoutputstream.h>
 #include <stdio.h>
+#include <sys/ioctl.h>
 
 /* A dying child's pipes close a moment before its status can be had. */
 #define EXIT_GRACE_SECONDS 0.075
@@ -41,6 +43,7 @@ struct _McpStreamTransport
   McpChild *child;
   McpStderr *errors;
   McpTimer timer;
+  gsize sent; /* bytes, to this child */
   guint graces;
   char *break_reason;
 };
@@ -332,7 +335,23 @@ mcp_stream_transport_start (McpClientTransport *base, GError **error)
 
   self->channel = mcp_channel_new (stream, base->max_message_size, &callbacks, self);
   self->state = STATE_RUNNING;
+  self->sent = 0;
   return TRUE;
+}
+
+static gboolean
+mcp_stream_transport_is_starting (McpClientTransport *base)
+{
+  McpStreamTransport *self = MCP_STREAM_TRANSPORT (base);
+  GUnixOutputStream *input;
+  int unread;
+
+  if (self->child == NULL || self->state != STATE_RUNNING)
+    return FALSE;
+
+  input = G_UNIX_OUTPUT_STREAM (mcp_child_get_stdin (self->child));
+  return ioctl (g_unix_output_stream_get_fd (input), FIONREAD, &unread) == 0 &&
+         unread + mcp_channel_get_backlog (self->channel) >= self->sent;
 }
 
 static gboolean
@@ -356,6 +375,7 @@ mcp_stream_transport_send (McpClientTransport *base, const McpOutgoing *message,
     }
 
   mcp_channel_send (self->channel, message->text, message->length);
+  self->sent += message->length + 1;
   return TRUE;
 }
 
@@ -407,6 +427,7 @@ mcp_stream_transport_class_init (McpStreamTransportClass *klass)
 
   G_OBJECT_CLASS (klass)->finalize = mcp_stream_transport_finalize;
   transport_class->start = mcp_stream_transport_start;
+  transport_class->is_starting = mcp_stream_transport_is_starting;
   transport_class->restart = mcp_stream_transport_restart;
   transport_class->send = mcp_stream_transport_send;
   transport_class->close = mcp_stream_transport_close;

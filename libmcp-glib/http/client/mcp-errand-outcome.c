@@ -88,6 +88,15 @@ get_error (McpJsonDocument *body)
   return body != NULL ? mcp_json_get (mcp_json_document_get_root (body), "error") : NULL;
 }
 
+static gint64
+get_error_code (McpJsonDocument *body)
+{
+  gint64 code = 0;
+
+  mcp_json_as_integer (mcp_json_get (get_error (body), "code"), &code);
+  return code;
+}
+
 static void
 fail_with_status (McpErrand *self, McpJsonDocument *body)
 {
@@ -136,15 +145,18 @@ conclude_body (McpErrand *self)
 static gboolean
 session_is_unknown (McpErrand *self)
 {
+  guint status = self->fetch->status;
   g_autoptr (McpJsonDocument) body = NULL;
   const char *message;
 
-  if (self->session == NULL || self->is_initialize)
+  if (self->session == NULL || self->is_initialize ||
+      (status != SOUP_STATUS_BAD_REQUEST && status != SOUP_STATUS_NOT_FOUND))
     return FALSE;
-  if (self->fetch->status != SOUP_STATUS_BAD_REQUEST)
-    return self->fetch->status == SOUP_STATUS_NOT_FOUND;
 
   body = parse_body (self, NULL);
+  if (status == SOUP_STATUS_NOT_FOUND)
+    return get_error_code (body) != MCP_PROTOCOL_ERROR_METHOD_NOT_FOUND;
+
   message = mcp_json_get_string (get_error (body), "message");
   return message != NULL && g_regex_match_simple ("\\b(no valid|invalid|unknown) session id\\b",
                                                   message, G_REGEX_CASELESS, 0);
@@ -183,7 +195,7 @@ may_be_old_server (McpErrand *self)
 {
   guint status = self->fetch->status;
   g_autoptr (McpJsonDocument) body = NULL;
-  gint64 code = 0;
+  gint64 code;
 
   if (!self->is_initialize || self->was_streaming || self->transport->post_url != NULL ||
       (status != SOUP_STATUS_BAD_REQUEST && status != SOUP_STATUS_NOT_FOUND &&
@@ -191,7 +203,7 @@ may_be_old_server (McpErrand *self)
     return FALSE;
 
   body = parse_body (self, NULL);
-  mcp_json_as_integer (mcp_json_get (get_error (body), "code"), &code);
+  code = get_error_code (body);
   return code != MCP_PROTOCOL_ERROR_UNSUPPORTED_VERSION &&
          code != MCP_PROTOCOL_ERROR_HEADER_MISMATCH && code != MCP_PROTOCOL_ERROR_METHOD_NOT_FOUND;
 }

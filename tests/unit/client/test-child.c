@@ -50,6 +50,13 @@ assert_exit (McpClient *client, int expected_code, int expected_signal)
   g_assert_cmpint (signal_number, ==, expected_signal);
 }
 
+static void
+count_line (McpClient *client, const char *line, guint *count)
+{
+  g_assert_true (g_utf8_validate (line, -1, NULL));
+  (*count)++;
+}
+
 typedef struct
 {
   const char *quirk;
@@ -79,6 +86,21 @@ test_era (gconstpointer data)
   g_assert_cmpstr (mcp_client_get_protocol_version (client), ==, era->revision);
   mcp_client_close (client, NULL, NULL);
   mcp_test_assert_no_processes (marker);
+}
+
+static void
+test_slow_start_is_not_restarted (void)
+{
+  const char *script = "echo starting >&2; sleep 2.5; exec \"$0\" old";
+  g_autoptr (McpClient) client =
+      mcp_client_new_for_command (MCP_TEST_STRV ("sh", "-c", script, QUIRKY_SERVER), NULL, NULL);
+  guint starts = 0;
+
+  g_object_set (client, "probe-timeout", 0.5, NULL);
+  g_signal_connect (client, "stderr-line", G_CALLBACK (count_line), &starts);
+  assert_call (client, "hello");
+  g_assert_cmpuint (starts, ==, 1);
+  assert_closes (client);
 }
 
 static void
@@ -162,13 +184,6 @@ test_closes_stdout (void)
   g_autoptr (McpClient) client = spawn ("old");
 
   assert_death (client, "close-stdout", "closed its output", "");
-}
-
-static void
-count_line (McpClient *client, const char *line, guint *count)
-{
-  g_assert_true (g_utf8_validate (line, -1, NULL));
-  (*count)++;
 }
 
 static void
@@ -318,6 +333,7 @@ main (int argc, char **argv)
       g_test_add_data_func (path, &eras[i], test_era);
     }
 
+  g_test_add_func ("/client/child/slow-start-is-not-restarted", test_slow_start_is_not_restarted);
   g_test_add_func ("/client/child/cannot-start", test_cannot_start);
   g_test_add_func ("/client/child/mute", test_mute);
   g_test_add_func ("/client/child/exit", test_exit);
