@@ -117,6 +117,7 @@ test_cancel_reaches_handler (const char *revision)
   g_cancellable_cancel (cancellable);
   MCP_TEST_WAIT_UNTIL (get_count (&site, "cancelled") > cancelled);
   g_assert_null (mcp_client_call_tool_finish (site.client, mcp_test_wait_result (&result), NULL));
+  g_object_unref (call (&site, "release", "{}", NULL));
 }
 
 static gboolean
