@@ -127,3 +127,6 @@ endif
 if have_http
   subdir('http')
 endif
+if have_introspection
+  subdir('overrides')
+endif

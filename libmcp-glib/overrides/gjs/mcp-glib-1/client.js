@@ -1,0 +1,254 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+
+import Gio from 'gi://Gio';
+import GLib from 'gi://GLib';
+import McpGLib from 'gi://McpGLib?version=1';
+
+import { ToolError } from './errors.js';
+import { clean, fromNode, stringify, toNode } from './json.js';
+
+const { ListKind, LogLevel, QuestionKind } = McpGLib;
+
+/** The result of a tool, a resource or a prompt. `json` is all of it, as it came. */
+class Reply {
+  constructor(result) {
+    this.json = fromNode(result.to_json());
+    this.text = result.dup_text();
+    this.data = this.json.structuredContent;
+    this.isError = this.json.isError === true;
+    this.contents = this.json.content ?? this.json.contents ?? this.json.messages ?? [];
+  }
+
+  /** The first image, sound or binary resource, as a Uint8Array. */
+  get blob() {
+    for (const item of this.contents) {
+      const outer = item.content ?? item;
+      const block = outer.resource ?? outer;
+      const text = block.blob ?? block.data;
+
+      if (text !== undefined) return GLib.base64_decode(text);
+    }
+    return null;
+  }
+}
+
+function parseFailure(reply) {
+  try {
+    return JSON.parse(reply.contents[0].text);
+  } catch {
+    return null;
+  }
+}
+
+function toReply(result, check) {
+  const reply = new Reply(result);
+
+  if (!check || !reply.isError) return reply;
+
+  const failure = parseFailure(reply);
+  if (typeof failure?.error === 'string' && typeof failure.message === 'string')
+    throw new ToolError(failure.message, failure.error, failure);
+  throw new ToolError(reply.text);
+}
+
+function createClient(target, env, cwd, headers) {
+  if (target instanceof McpGLib.Client) return target;
+  if (target instanceof Gio.IOStream) return McpGLib.Client.new_for_stream(target);
+
+  if (typeof target === 'string') {
+    if (!target.includes('://'))
+      throw new TypeError(`'${target}' is not a URL; give a command as an array of arguments`);
+
+    // Loaded only now, because libsoup 3 cannot share a process with libsoup 2.4.
+    imports.gi.versions.McpGLibHttp = '1';
+    const endpoint = imports.gi.McpGLibHttp.HttpEndpoint.new(target);
+    for (const [name, value] of Object.entries(headers)) endpoint.add_header(name, value);
+    return endpoint.create_client();
+  }
+
+  if (!(target?.length > 0)) throw new TypeError('The command is empty');
+
+  let envp = GLib.get_environ();
+  for (const [name, value] of Object.entries(env))
+    envp = GLib.environ_setenv(envp, name, value, true);
+  return McpGLib.Client.new_for_command(target, envp, cwd);
+}
+
+function createCall({ onProgress, onTask, onLog, logLevel = 'info', meta, ...properties }) {
+  const call = new McpGLib.Call(properties);
+
+  if (meta) call.set_meta(toNode(meta));
+  if (onProgress) call.connect('progress', (_call, ...args) => onProgress(...args));
+  if (onTask) call.connect('task-changed', (_call, ...args) => onTask(...args));
+  if (onLog) {
+    call.set_log_level(LogLevel[logLevel.toUpperCase()]);
+    call.connect('log-message', (_call, level, _logger, data) => {
+      const name = Object.keys(LogLevel).find((key) => LogLevel[key] === level);
+
+      onLog(name.toLowerCase(), fromNode(data));
+    });
+  }
+  return call;
+}
+
+async function answer(inquiry, callback) {
+  const question = inquiry.get_question();
+  const kind = question.get_kind();
+
+  try {
+    const value = await callback(fromNode(question.get_params()), inquiry.get_cancellable());
+
+    if (kind === QuestionKind.SAMPLING) {
+      const reply = { role: 'assistant', model: 'unknown', content: { type: 'text', text: value } };
+
+      inquiry.answer(toNode(typeof value === 'string' ? reply : value));
+    } else if (kind === QuestionKind.ROOTS) {
+      inquiry.answer(toNode({ roots: value.map((uri) => ({ uri })) }));
+    } else if (!value) {
+      inquiry.decline();
+    } else {
+      inquiry.accept(kind === QuestionKind.URL ? null : toNode(value === true ? {} : value));
+    }
+  } catch (thrown) {
+    inquiry.fail(clean(String(thrown)));
+  }
+}
+
+/**
+ * A client for a command (an array), a URL, a Gio.IOStream or an McpGLib.Client, which is `raw`.
+ * Options that are not named here are properties of that object.
+ */
+export class Client {
+  constructor(target, options = {}) {
+    const {
+      env = {},
+      cwd = null,
+      headers = {},
+      onForm,
+      onUrl,
+      onSampling,
+      roots,
+      ...properties
+    } = options;
+    const callbacks = new Map([
+      [QuestionKind.FORM, onForm],
+      [QuestionKind.URL, onUrl],
+      [QuestionKind.SAMPLING, onSampling],
+      [QuestionKind.ROOTS, roots && (() => roots)],
+    ]);
+
+    this.raw = createClient(target, env, cwd, headers);
+    for (const [name, value] of Object.entries(properties)) {
+      if (!(name in this.raw)) throw new TypeError(`Unknown option “${name}”`);
+      this.raw[name] = value;
+    }
+
+    for (const [kind, callback] of callbacks) if (callback) this.raw.accept_questions(kind);
+    this.raw.connect('question', (_raw, inquiry) => {
+      const callback = callbacks.get(inquiry.get_question().get_kind());
+
+      if (callback) answer(inquiry, callback);
+      return Boolean(callback);
+    });
+  }
+
+  #wait(method, ...args) {
+    return new Promise((resolve, reject) => {
+      this.raw[`${method}_async`](...args, (raw, result) => {
+        try {
+          resolve(raw[`${method}_finish`](result));
+        } catch (error) {
+          reject(error);
+        }
+      });
+    });
+  }
+
+  #invoke(method, args, { cancellable = null, ...options } = {}) {
+    const call = Object.keys(options).length > 0 ? createCall(options) : null;
+
+    return this.#wait(method, ...args, call, cancellable);
+  }
+
+  async #list(kind, options) {
+    return (await this.#invoke('list', [kind], options)).map((each) => fromNode(each.to_json()));
+  }
+
+  /** Connects now. Otherwise the first call does. */
+  async open(options) {
+    await this.#invoke('open', [], options);
+  }
+
+  /** Ends the connection, and waits for a child to exit. */
+  async close() {
+    await this.#wait('close', null);
+  }
+
+  /** Checks that the server answers. */
+  async ping(options) {
+    await this.#invoke('ping', [], options);
+  }
+
+  /** Gives the definitions of all tools. */
+  listTools(options) {
+    return this.#list(ListKind.TOOLS, options);
+  }
+
+  /** Gives the definitions of all resources. */
+  listResources(options) {
+    return this.#list(ListKind.RESOURCES, options);
+  }
+
+  /** Gives the definitions of all resource templates. */
+  listTemplates(options) {
+    return this.#list(ListKind.TEMPLATES, options);
+  }
+
+  /** Gives the definitions of all prompts. */
+  listPrompts(options) {
+    return this.#list(ListKind.PROMPTS, options);
+  }
+
+  /** Calls a tool. An error result rejects with a ToolError, unless `check` is false. */
+  async callTool(name, args = {}, { check = true, ...options } = {}) {
+    return toReply(await this.#invoke('call_tool', [name, toNode(args)], options), check);
+  }
+
+  /** Follows a task that an earlier call started. */
+  async waitTask(id, { check = true, ...options } = {}) {
+    return toReply(await this.#invoke('wait_task', [id], options), check);
+  }
+
+  /** Reads a resource. */
+  async readResource(uri, options) {
+    return new Reply(await this.#invoke('read_resource', [uri], options));
+  }
+
+  /** Gets a prompt. Arguments that are not strings are sent as JSON text. */
+  async getPrompt(name, args = {}, options = {}) {
+    const texts = Object.entries(args).map(([key, value]) => [
+      key,
+      typeof value === 'string' ? value : stringify(value),
+    ]);
+
+    return new Reply(await this.#invoke('get_prompt', [name, toNode(new Map(texts))], options));
+  }
+
+  /** Gives suggestions for an argument of a prompt, or for a variable of a URI template. */
+  async complete(name, argument, typed = '', { filled, ...options } = {}) {
+    const kind = name.includes('{') ? ListKind.TEMPLATES : ListKind.PROMPTS;
+    const others = filled ? toNode(filled) : null;
+
+    return this.#invoke('complete', [kind, name, argument, typed, others], options);
+  }
+
+  /** Has `raw` emit resource-updated when a resource changes. */
+  async subscribe(uri, options) {
+    await this.#invoke('subscribe', [uri], options);
+  }
+
+  /** Sends any request. */
+  async request(method, params = null, options = {}) {
+    return fromNode(await this.#invoke('request', [method, params && toNode(params)], options));
+  }
+}

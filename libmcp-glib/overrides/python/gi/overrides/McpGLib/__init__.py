@@ -1,0 +1,139 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""Typed functions as tools, resources and prompts, and clients that speak in plain values.
+
+This only adds to the introspected API: every method of the C library stays as it is.
+"""
+
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from typing import Any, TextIO
+
+import gi
+from gi.overrides import override
+from gi.repository import McpGLib
+
+from . import _features
+from ._client import AsyncClient, BlockingClient, Reply
+from ._context import Context, InputRequired
+from ._errors import ToolError
+from ._loop import run
+from ._results import Audio, Image, Message
+
+__all__ = [
+    "AsyncClient",
+    "Audio",
+    "BlockingClient",
+    "Context",
+    "Image",
+    "InputRequired",
+    "Message",
+    "Reply",
+    "Server",
+    "ToolError",
+    "run",
+]
+
+_RawServer = McpGLib.Server
+
+
+class Server(_RawServer):  # type: ignore[misc,valid-type]
+    """An MCP server. Keyword arguments are its GObject properties."""
+
+    _stdout: TextIO | None = None
+
+    def __init__(self, name: str | None = None, version: str = "1.0", **properties: Any) -> None:
+        name = name or os.path.splitext(os.path.basename(sys.argv[0]))[0]
+        super().__init__(name=name, version=version, **properties)
+
+        # Until we know how it is served, standard output may belong to the protocol.
+        if sys.stdout is not sys.stderr:
+            self._stdout, sys.stdout = sys.stdout, sys.stderr
+
+    def tool(self, function: Any = None, /, **options: Any) -> Any:
+        """Makes a tool of a function, as `@server.tool` or `@server.tool(timeout=5)`."""
+        return self._decorate(_features.add_tool, function, options)
+
+    def prompt(self, function: Any = None, /, **options: Any) -> Any:
+        """Makes a prompt of a function, as `@server.prompt` or `@server.prompt(name="x")`."""
+        return self._decorate(_features.add_prompt, function, options)
+
+    def resource(self, uri: str, /, **options: Any) -> Any:
+        """Serves a URI or a URI template from a function, as `@server.resource("a://{b}")`."""
+        if not isinstance(uri, str):
+            raise TypeError('A resource needs a URI: @server.resource("scheme://name")')
+        return self._decorate(_features.add_resource, None, {"uri": uri, **options})
+
+    def _decorate(self, add: Callable[..., Any], function: Any, options: dict[str, Any]) -> Any:
+        if isinstance(function, str):
+            function, options = None, {"name": function, **options}
+
+        def decorator(function: Any) -> Any:
+            feature = add(self, function, **options)
+            self.__dict__.setdefault("_features", []).append((function, feature))
+            return function
+
+        return decorator if function is None else decorator(function)
+
+    def remove(self, feature: Any) -> bool:
+        """Removes a feature, or all that were made of a function."""
+        made = self.__dict__.get("_features", [])
+        found = [each for function, each in made if feature in (function, each)]
+        made[:] = [pair for pair in made if pair[1] not in found]
+        if not found and isinstance(feature, McpGLib.Feature):
+            found = [feature]
+        return sum(_RawServer.remove(self, each) for each in found) > 0
+
+    def serve(self, stream: Any) -> Any:
+        """Serves one peer on a Gio.IOStream, in a program that runs its own main loop."""
+        self._release_stdout()
+        return super().serve(stream)
+
+    def run(self, http: str | int | None = None, **properties: Any) -> None:
+        """Serves standard input and output until they end, or `http` ([HOST:]PORT) until a signal.
+
+        Keyword arguments are properties of McpGLibHttp.HttpServer, such as `token`.
+        """
+        if http is not None:
+            self._run_http(str(http), properties)
+        elif properties:
+            raise TypeError(f"run() takes {next(iter(properties))} only together with http")
+        else:
+            self.run_stdio()
+
+    def run_stdio(self) -> bool:
+        """Serves standard input and output until they end."""
+        McpGLib.stdio_claim()
+        with _printing_without_waiting():
+            return bool(super().run_stdio())
+
+    def _run_http(self, address: str, properties: dict[str, Any]) -> None:
+        gi.require_version("McpGLibHttp", "1")
+        from gi.repository import McpGLibHttp
+
+        self._release_stdout()
+        listener = McpGLibHttp.HttpServer(server=self, **properties)
+        listener.listen(address)
+        print(listener.get_url(), file=sys.stderr, flush=True)
+        listener.run()
+        self.close()
+
+    def _release_stdout(self) -> None:
+        if self._stdout is not None and sys.stdout is sys.stderr:
+            sys.stdout = self._stdout
+        self._stdout = None
+
+
+@contextmanager
+def _printing_without_waiting() -> Iterator[None]:
+    """A claimed descriptor 1 leads to stderr and drops what does not fit, where 2 would block."""
+    with (
+        open(1, "w", buffering=1, errors="backslashreplace", closefd=False) as stream,
+        redirect_stdout(stream),
+        redirect_stderr(stream),
+    ):
+        yield
+
+
+Server = override(Server)  # type: ignore[misc]

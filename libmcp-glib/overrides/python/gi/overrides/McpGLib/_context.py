@@ -1,0 +1,188 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""A handler's view of its call."""
+
+import contextlib
+import hashlib
+import threading
+from collections import Counter
+from collections.abc import Callable
+from typing import Any
+
+from gi.repository import GLib, GObject, McpGLib
+
+from . import _json
+from ._errors import ToolError, clean
+from ._schema import Compiler, Member, compile_hint, is_record
+
+
+class InputRequired(BaseException):
+    """Leaves a handler whose question has no answer yet. It runs again once there is one.
+
+    Like a cancellation it is no Exception, so that `except Exception` lets it through.
+    """
+
+
+def _form_field(schema: dict[str, Any]) -> dict[str, Any]:
+    """A form has no null: an optional field is one that may be left out."""
+    choices = [each for each in schema.get("anyOf", ()) if each != {"type": "null"}]
+    if len(choices) != 1:
+        return schema
+    return {**choices[0], **{key: value for key, value in schema.items() if key != "anyOf"}}
+
+
+class Context:
+    """Given to a parameter with this type. Its methods work on any thread and need no await."""
+
+    def __init__(self, request: Any) -> None:
+        self.request = request
+        self._asked: Counter[str] = Counter()
+        self._task: Any = None
+
+    @property
+    def caller(self) -> str | None:
+        """The identity that the transport verified."""
+        caller: str | None = self.request.get_caller()
+        return caller
+
+    @property
+    def meta(self) -> Any:
+        """The `_meta` of the request."""
+        return _json.from_node(self.request.dup_meta())
+
+    @property
+    def time_left(self) -> float:
+        """The seconds until the deadline."""
+        return float(self.request.get_time_left())
+
+    @property
+    def cancellable(self) -> Any:
+        """The Gio.Cancellable that fires on a cancellation, the deadline or a disconnect."""
+        return self.request.get_cancellable()
+
+    @property
+    def cancelled(self) -> bool:
+        """Whether the call is over, so that nobody waits for its answer."""
+        return bool(self.cancellable.is_cancelled())
+
+    def check_cancelled(self) -> None:
+        """Leaves the handler if the call is over."""
+        self.cancellable.set_error_if_cancelled()
+
+    def sleep(self, seconds: float) -> None:
+        """Is time.sleep() for a plain handler, but leaves it as soon as the call is over."""
+        over = threading.Event()
+        cancellable = self.cancellable
+        handler = GObject.Object.connect(cancellable, "cancelled", lambda _: over.set())
+        try:
+            if not cancellable.is_cancelled():
+                over.wait(seconds)
+        finally:
+            cancellable.handler_disconnect(handler)
+        self.check_cancelled()
+
+    def progress(self, done: float, total: float = 0, message: str | None = None) -> None:
+        """Reports progress, if the client asked for it."""
+        self.request.report_progress(done, total, message and clean(message))
+
+    def log(self, data: Any, level: str = "info", logger: str | None = None) -> None:
+        """Sends a log message, if the client asked for its level."""
+        severity = getattr(McpGLib.LogLevel, level.upper())
+        if severity >= self.request.get_log_level():
+            self.request.log(severity, logger, _json.to_node(data))
+
+    def start_task(self, *, required: bool = False) -> str | None:
+        """Turns the call into a task and gives its id, or None for a client without tasks."""
+        try:
+            self._task = self.request.start_task()
+        except GLib.Error as error:
+            missing = int(McpGLib.ProtocolError.MISSING_CAPABILITY)
+            if required or not error.matches(McpGLib.protocol_error_quark(), missing):
+                raise
+            return None
+        return str(self._task.get_id())
+
+    def set_status(self, message: str) -> None:
+        """Says what the task is doing, if the call is one."""
+        if self._task is not None:
+            self._task.set_status_message(clean(message))
+
+    def once(self, key: str, function: Callable[[], Any]) -> Any:
+        """Calls a function in the handler's first run only, and gives its result as JSON has it.
+
+        The client may be able to read that result.
+        """
+        node = self.request.dup_saved(key)
+        if node is None:
+            node = _json.to_node(function())
+            self.request.save(key, node)
+        return _json.from_node(node)
+
+    def ask(self, message: str, hint: Any = str, *, key: str | None = None) -> Any:
+        """Asks the user for a value or a flat record of a type. Gives None if they refuse."""
+        if is_record(hint):
+            schema, decode = compile_hint(hint)
+        else:
+            schema, decode = Compiler().members([Member("value", hint, True)], closed=False)
+        fields = {name: _form_field(field) for name, field in schema["properties"].items()}
+
+        content = self._fill_in(message, fields, schema.get("required", []), key)
+        if content is None:
+            return None
+        try:
+            value = content if decode is None else decode(content)
+        except ValueError as error:
+            raise ToolError(f"The user's answer is not valid: {error}") from None
+        return value if is_record(hint) else value["value"]
+
+    def confirm(self, message: str, *, key: str | None = None) -> bool:
+        """Asks the user whether to go on."""
+        return self._fill_in(message, {}, [], key) is not None
+
+    def open_url(self, message: str, url: str, *, key: str | None = None) -> bool:
+        """Asks the user to visit a page, and tells whether they agreed to."""
+        question = McpGLib.Question.new_url(clean(message), url)
+        return bool(self._put(question, message, key)["action"] == "accept")
+
+    def sample(self, prompt: str, max_tokens: int = 1024, *, key: str | None = None) -> str:
+        """Has the client's model answer a prompt."""
+        question = McpGLib.Question.new_sampling(clean(prompt), max_tokens)
+        content = self._put(question, prompt, key)["content"]
+        blocks = content if isinstance(content, list) else [content]
+        return "\n".join(block["text"] for block in blocks if "text" in block)
+
+    def roots(self) -> list[str]:
+        """Gives the URIs of the folders that the client works in."""
+        return [
+            root["uri"] for root in self._put(McpGLib.Question.new_roots(), "", "roots")["roots"]
+        ]
+
+    def gather(self, *questions: Callable[[], Any]) -> list[Any]:
+        """Puts the questions of several functions in one round, and gives their results."""
+        answers = []
+        for question in questions:
+            with contextlib.suppress(InputRequired):
+                answers.append(question())
+        if len(answers) < len(questions):
+            raise InputRequired
+        return answers
+
+    def _fill_in(
+        self, message: str, fields: dict[str, Any], required: list[str], key: str | None
+    ) -> dict[str, Any] | None:
+        form = _json.dumps({"type": "object", "properties": fields, "required": required})
+        answer = self._put(McpGLib.Question.new_form(clean(message), form), message, key)
+        if answer["action"] != "accept":
+            return None
+        return {k: v for k, v in (answer.get("content") or {}).items() if k in fields}
+
+    def _put(self, question: Any, text: str, key: str | None) -> Any:
+        # A key made of the words never takes the answer to one question for that to another.
+        if key is None:
+            self._asked[text] += 1
+            key = f"{hashlib.sha256(clean(text).encode()).hexdigest()[:16]}-{self._asked[text]}"
+        try:
+            return _json.from_node(self.request.ask(key, question))
+        except GLib.Error as error:
+            if error.matches(McpGLib.error_quark(), int(McpGLib.Error.INPUT_REQUIRED)):
+                raise InputRequired from None
+            raise

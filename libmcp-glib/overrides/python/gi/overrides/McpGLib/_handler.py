@@ -1,0 +1,92 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""Calls a Python function for a request, and sees to it that the request is answered."""
+
+import asyncio
+import inspect
+from collections.abc import Awaitable, Callable
+from types import CoroutineType
+from typing import Any
+
+from gi.repository import GObject
+
+from . import _json, _loop
+from ._context import InputRequired
+from ._errors import ToolError, new_error, to_error
+from ._results import Answer
+
+# asyncio holds its tasks weakly.
+_waiting: set["asyncio.Task[None]"] = set()
+
+
+def make_handler(call: Callable[[Any], Any], answer: Answer, blocking: bool) -> Any:
+    """Gives an McpHandler. What `call` returns for the request is awaited if it has to be."""
+
+    def handler(request: Any, *_: Any) -> bool:
+        try:
+            value = call(request)
+            if type(value) is str or not inspect.isawaitable(value):
+                answer(request, value)
+            elif blocking:
+                request.call_later(0, lambda request, *_: _start(request, value, answer))
+            else:
+                _start(request, value, answer)
+        except BaseException as exception:
+            _fail(request, exception)
+        return True
+
+    return handler
+
+
+def _start(request: Any, awaitable: Awaitable[Any], answer: Answer) -> bool:
+    task = _loop.spawn(_finish(request, awaitable, answer))
+    if task.done():
+        return True
+
+    cancellable = request.get_cancellable()
+    handler = GObject.Object.connect(cancellable, "cancelled", lambda _: task.cancel())
+    if cancellable.is_cancelled():
+        task.cancel()
+
+    def forget(_: Any) -> None:
+        _waiting.discard(task)
+        cancellable.handler_disconnect(handler)
+        if isinstance(awaitable, CoroutineType):
+            awaitable.close()  # in case it was cancelled before it began
+
+    _waiting.add(task)
+    task.add_done_callback(forget)
+    return True
+
+
+async def _finish(request: Any, awaitable: Awaitable[Any], answer: Answer) -> None:
+    try:
+        answer(request, await awaitable)
+    except GeneratorExit:
+        raise
+    except BaseException as exception:
+        _fail(request, exception)
+
+
+def _wants_input(exception: BaseException) -> bool:
+    grouped = getattr(exception, "exceptions", None)  # from an asyncio.TaskGroup
+    if isinstance(grouped, tuple):
+        return all(map(_wants_input, grouped))
+    return isinstance(exception, InputRequired)
+
+
+def _fail(request: Any, exception: BaseException) -> None:
+    if _wants_input(exception):
+        request.return_error(new_error("input_required", "A question has no answer yet"))
+        return
+    if isinstance(exception, asyncio.CancelledError):
+        request.return_error(new_error("failed", "The handler was cancelled"))
+        return
+
+    try:
+        if isinstance(exception, ToolError):
+            for key, value in exception.details.items():
+                request.set_detail(key, _json.to_node(value))
+        error = to_error(exception, request.get_name())
+    except Exception as second:
+        error = to_error(second, request.get_name())
+    request.return_error(error)

@@ -1,0 +1,186 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""Where asyncio meets the GLib main context.
+
+Whichever of the two the program runs has to drive the other. PyGObject joins them from 3.50 on,
+but only once the program has installed its event loop; a handler should work without that.
+"""
+
+import asyncio
+import contextlib
+import math
+import selectors
+import threading
+from collections.abc import Callable, Coroutine, Iterator
+from typing import Any, TypeVar
+
+from gi.repository import GLib
+
+T = TypeVar("T")
+
+_TAKE_OVER_INTERVAL = 0.02
+_LONGEST_WAIT = 86400
+
+
+def get_context() -> Any:
+    return GLib.MainContext.get_thread_default() or GLib.MainContext.default()
+
+
+class GuestLoop(asyncio.SelectorEventLoop):
+    """An ordinary asyncio loop that takes its turns from a main context."""
+
+    def __init__(self, context: Any) -> None:
+        # PyGObject 3.50 makes _async methods awaitable on a loop that has this attribute.
+        self._context = context
+        self._guest_selector = selectors.DefaultSelector()
+        self._alarm: Any = None
+        self._watch: Any = None
+        self._in_turn = False
+        self._has_work = False
+        super().__init__(self._guest_selector)
+
+    def start(self, coroutine: Coroutine[Any, Any, T]) -> "asyncio.Task[T]":
+        """Runs a coroutine up to its first wait. Only for use while the loop is not running."""
+        self._in_turn = True
+        task = self.create_task(coroutine)
+        self._take_turn()
+        return task
+
+    def call_soon(self, *args: Any, **kwargs: Any) -> asyncio.Handle:  # type: ignore[override]
+        self._wake()
+        return super().call_soon(*args, **kwargs)
+
+    def call_at(self, *args: Any, **kwargs: Any) -> asyncio.TimerHandle:  # type: ignore[override]
+        self._wake()
+        return super().call_at(*args, **kwargs)
+
+    def _wake(self) -> None:
+        if not self._has_work and not self._in_turn:
+            self._set_alarm(0)
+        self._has_work = True
+
+    def _take_turn(self) -> None:
+        self._in_turn = True
+        self._has_work = False
+        self._set_alarm(None)
+        try:
+            # Stopped beforehand, a loop polls once without waiting and runs what is ready.
+            self.stop()
+            self.run_forever()
+        finally:
+            self._in_turn = False
+            self._set_alarm(0 if self._has_work else self._get_timeout())
+            if self._watch is None:
+                self._watch_descriptors()
+
+    def _get_timeout(self) -> float | None:
+        timers = self._scheduled  # type: ignore[attr-defined]
+        return min(max(timers[0].when() - self.time(), 0), _LONGEST_WAIT) if timers else None
+
+    def _set_alarm(self, seconds: float | None) -> None:
+        if self._alarm is not None:
+            self._alarm.destroy()
+            self._alarm = None
+        if seconds is not None:
+            self._alarm = GLib.timeout_source_new(math.ceil(seconds * 1000))
+            self._alarm.set_callback(self._on_alarm)
+            self._alarm.attach(self._context)
+
+    def _watch_descriptors(self) -> None:
+        channel = GLib.IOChannel.unix_new(self._guest_selector.fileno())
+        self._watch = GLib.io_create_watch(channel, GLib.IOCondition.IN)
+        self._watch.set_callback(self._on_descriptors)
+        self._watch.attach(self._context)
+
+    def _on_alarm(self, *_: Any) -> bool:
+        if not self._in_turn:
+            self._take_turn()
+        return False
+
+    def _on_descriptors(self, *_: Any) -> bool:
+        # A coroutine is in a blocking call that runs the context. Its turn watches again.
+        if self._in_turn:
+            self._watch = None
+            return False
+        self._take_turn()
+        return True
+
+
+_guests = threading.local()
+
+
+def spawn(coroutine: Coroutine[Any, Any, T]) -> "asyncio.Task[T]":
+    """Starts a coroutine from a callback of the main context."""
+    running = asyncio._get_running_loop()
+    if running is not None:
+        return running.create_task(coroutine)
+
+    context = get_context()
+    loops: dict[int, GuestLoop] = _guests.__dict__.setdefault("loops", {})
+    loop = loops.get(hash(context))
+    if loop is None:
+        loop = loops[hash(context)] = GuestLoop(context)
+    return loop.start(coroutine)
+
+
+def run(coroutine: Coroutine[Any, Any, T]) -> T:
+    """Is asyncio.run() on the GLib main context, which servers and GIO need to be running."""
+    if asyncio._get_running_loop() is not None:
+        coroutine.close()
+        raise RuntimeError("McpGLib.run() cannot be called from a running event loop")
+
+    context = get_context()
+    task = spawn(coroutine)
+    while not task.done():
+        context.iteration(True)
+    return task.result()
+
+
+class Pump:
+    """Runs a main context on a thread, for as long as a loop that knows no GLib waits for it."""
+
+    def __init__(self) -> None:
+        self._context = get_context()
+        self._lock = threading.Lock()
+        self._n_holds = 0
+        self._is_running = False
+
+    @contextlib.contextmanager
+    def hold(self) -> Iterator[None]:
+        if self._context.is_owner():
+            yield
+            return
+
+        with self._lock:
+            self._n_holds += 1
+            if not self._is_running:
+                self._is_running = True
+                threading.Thread(target=self._run, name="mcp-glib", daemon=True).start()
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._n_holds -= 1
+            self._context.wakeup()
+
+    def _run(self) -> None:
+        pause = threading.Event()
+        while True:
+            with self._lock:
+                self._is_running = self._n_holds > 0
+                if not self._is_running:
+                    return
+            if self._context.acquire():
+                self._context.iteration(True)
+                self._context.release()
+            else:
+                pause.wait(_TAKE_OVER_INTERVAL)
+
+
+def on_loop(loop: asyncio.AbstractEventLoop, function: Callable[..., Any]) -> Callable[..., None]:
+    """Gives a function that any thread can call to have `function` called on `loop`."""
+
+    def post(*args: Any) -> None:
+        with contextlib.suppress(RuntimeError):  # the loop has closed
+            loop.call_soon_threadsafe(function, *args)
+
+    return post

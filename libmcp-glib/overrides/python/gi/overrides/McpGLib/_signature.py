@@ -1,0 +1,72 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""What a function's parameters, hints and docstring say about it."""
+
+import functools
+import inspect
+import re
+import typing
+from collections.abc import Callable
+from typing import Any
+
+from ._context import Context
+from ._schema import Compiler, Member, Schema, compile_hint, is_record
+
+_ARGS_SECTION = re.compile(r"^(?:Args|Arguments|Parameters):\n((?:[ \t]+.*\n?|\n)*)", re.MULTILINE)
+_ARGS_ENTRY = re.compile(r"^(\w+)(?: \(.*?\))?:(.*(?:\n[ \t]+.*)*)", re.MULTILINE)
+_SPHINX_ENTRY = re.compile(r"^:param (?:[^:]* )?(\w+):(.*(?:\n[ \t]+.*)*)\n?", re.MULTILINE)
+
+
+def _split_docstring(text: str) -> tuple[str | None, dict[str, str]]:
+    """Takes the descriptions of parameters, in Google's or Sphinx's style, out of the rest."""
+    entries = _SPHINX_ENTRY.findall(text)
+    for section in _ARGS_SECTION.findall(text):
+        entries += _ARGS_ENTRY.findall(inspect.cleandoc("\n" + section))
+
+    rest = _SPHINX_ENTRY.sub("", _ARGS_SECTION.sub("", text)).strip()
+    return rest or None, {name: " ".join(words.split()) for name, words in entries}
+
+
+class Signature:
+    def __init__(self, function: Callable[..., Any]) -> None:
+        source: Any = function
+        while isinstance(source, functools.partial):
+            source = source.func
+        self.name: str = getattr(source, "__name__", type(source).__name__)
+        if not inspect.isroutine(source):
+            source = source.__call__
+
+        self.function = function
+        self.is_async = inspect.iscoroutinefunction(source)
+        self.description, notes = _split_docstring(inspect.getdoc(source) or "")
+        self.context_name: str | None = None
+        self.takes_any = False
+
+        self._hints = typing.get_type_hints(source, include_extras=True)
+        self.members = self._read_parameters(notes)
+
+        compiler = Compiler()
+        try:
+            schema, self.decode = compiler.members(self.members, closed=not self.takes_any)
+        except TypeError as error:
+            raise TypeError(f"{self.name}(): {error}") from None
+        self.schema = compiler.finish(schema)
+
+    def _read_parameters(self, notes: dict[str, str]) -> list[Member]:
+        members = []
+        for name, parameter in inspect.signature(self.function).parameters.items():
+            hint = self._hints.get(name, Any)
+            if parameter.kind in (parameter.POSITIONAL_ONLY, parameter.VAR_POSITIONAL):
+                raise TypeError(f"{self.name}(): {name} cannot be passed by name")
+            if parameter.kind is parameter.VAR_KEYWORD:
+                self.takes_any = True
+            elif hint is Context or Context in typing.get_args(hint):
+                self.context_name = name
+            else:
+                required = parameter.default is parameter.empty
+                members.append(Member(name, hint, required, parameter.default, notes.get(name)))
+        return members
+
+    def get_output_schema(self) -> Schema | None:
+        """Only a record has one, because most revisions of the protocol demand an object."""
+        hint = self._hints.get("return")
+        return compile_hint(hint, output=True).schema if is_record(hint) else None
