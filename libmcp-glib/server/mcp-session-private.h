@@ -67,6 +67,10 @@ void mcp_session_dispatch (McpSession *self,
                            McpJsonDocument *document,
                            McpJson *value,
                            McpOutlet *outlet);
+/* mcp_session_close() for a loop that will not run again: what cannot be written at once is lost.
+ */
+void mcp_session_close_now (McpSession *self);
+
 /* In mcp-batch.c */
 void mcp_session_dispatch_batch (McpSession *self, McpJsonDocument *document, McpOutlet *outlet);
 
@@ -91,6 +95,7 @@ void mcp_stream_link_stop_input (McpStreamLink *self);
 void mcp_stream_link_throttle (McpStreamLink *self);
 /* Returns whether there is nothing to flush. If there is, it aborts the session afterwards. */
 gboolean mcp_stream_link_flush (McpStreamLink *self);
+void mcp_stream_link_write_now (McpStreamLink *self);
 /* From now on a peer that does not read is left behind. */
 void mcp_stream_link_hurry (McpStreamLink *self);
 void mcp_stream_link_close (McpStreamLink *self);

@@ -378,6 +378,17 @@ mcp_session_close (McpSession *self)
   close_because (self, "The server is stopping");
 }
 
+void
+mcp_session_close_now (McpSession *self)
+{
+  g_autoptr (McpSession) held = g_object_ref (self);
+
+  mcp_session_close (held);
+  if (self->link != NULL)
+    mcp_stream_link_write_now (self->link);
+  mcp_session_abort (self);
+}
+
 /**
  * mcp_session_is_closed:
  * @self: a session

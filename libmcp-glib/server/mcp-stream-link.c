@@ -135,6 +135,12 @@ mcp_stream_link_flush (McpStreamLink *self)
   return mcp_channel_get_backlog (self->channel) == 0;
 }
 
+void
+mcp_stream_link_write_now (McpStreamLink *self)
+{
+  mcp_channel_write_now (self->channel);
+}
+
 static void
 check_reader (gpointer data)
 {

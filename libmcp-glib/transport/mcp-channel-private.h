@@ -72,6 +72,9 @@ void mcp_channel_close_output (McpChannel *self);
 MCP_PRIVATE_API
 void mcp_channel_close (McpChannel *self);
 
+/* Before a close: writes as much of the backlog as can be without waiting. Never calls back. */
+void mcp_channel_write_now (McpChannel *self);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (McpChannel, mcp_channel_unref)
 
 G_END_DECLS

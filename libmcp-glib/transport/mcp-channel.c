@@ -377,6 +377,13 @@ mcp_channel_send (McpChannel *self, const char *message, gsize length)
   self->backlog.length += length + 1;
 }
 
+void
+mcp_channel_write_now (McpChannel *self)
+{
+  if (self->link != NULL && wants_output (self, FALSE))
+    write_backlog (self, NULL);
+}
+
 gsize
 mcp_channel_get_backlog (McpChannel *self)
 {
