@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "check.h"
+#include "desktop/mcp-desktop-private.h"
 #include "monitor.h"
 #include "network.h"
 #include "options.h"
@@ -65,6 +66,7 @@ main (int argc, char **argv)
   g_autoptr (GError) error = NULL;
   int status;
 
+  mcp_restore_runtime_dir ();
   setlocale (LC_ALL, "");
   bindtextdomain (GETTEXT_PACKAGE, LOCALEDIR);
   bind_textdomain_codeset (GETTEXT_PACKAGE, "UTF-8");

@@ -12,3 +12,4 @@ if have_http
 endif
 subdir('state')
 subdir('monitor')
+subdir('desktop')

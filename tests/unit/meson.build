@@ -8,3 +8,4 @@ if have_http
   subdir('http-server')
   subdir('upstream')
 endif
+subdir('desktop')

@@ -1,0 +1,35 @@
+fixture_app = executable('fixture-app', 'fixture-app.c', dependencies: mcp_glib_dep)
+
+desktop_test_args = [
+  '-DBUILD_DIR="@0@"'.format(meson.project_build_root()),
+  '-DFIXTURE_APP="@0@"'.format(fixture_app.full_path()),
+  '-DSERVER="@0@"'.format(mcp_glib_server.full_path()),
+]
+
+test_session = static_library(
+  'session',
+  'session.c',
+  c_args: desktop_test_args,
+  dependencies: test_common_dep,
+)
+
+# Each test, with what it runs.
+desktop_tests = {
+  'export': [fixture_app],
+}
+
+foreach name, programs : desktop_tests
+  test(
+    'desktop-' + name,
+    executable(
+      'test-' + name,
+      'test-' + name + '.c',
+      c_args: desktop_test_args,
+      link_with: test_session,
+      dependencies: [mcp_glib_dep, test_common_dep],
+    ),
+    depends: programs,
+    suite: 'integration',
+    kwargs: test_defaults,
+  )
+endforeach
