@@ -265,7 +265,7 @@ options_parse (Options *self, int argc, char **argv, GError **error)
 
   add_limits (self, group, texts);
   g_option_context_set_main_group (context, group);
-  g_option_context_add_group (context, state_create_group (self->server));
+  g_option_context_add_group (context, state_create_group (self));
   g_option_context_add_group (context, network_options_create_group (self->network));
   g_option_context_set_summary (context, _ ("Serve the tools of plugins to an MCP client."));
   g_option_context_set_description (

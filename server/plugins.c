@@ -30,6 +30,7 @@ plugins_create_loader (Options *options)
   g_auto (GStrv) command = NULL;
 
   g_strv_builder_add (builder, program ?: g_get_prgname ());
+  g_strv_builder_add (builder, "--no-call-log");
   for (guint i = 0; i < options->inherited->len; i++)
     g_strv_builder_add (builder, g_ptr_array_index (options->inherited, i));
   command = g_strv_builder_end (builder);

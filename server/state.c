@@ -13,15 +13,19 @@
 #define MAX_KEY_SIZE 4096
 
 static gboolean
-on_state_dir (const char *flag, const char *path, gpointer server, GError **error)
+on_state_dir (const char *flag, const char *path, gpointer data, GError **error)
 {
 #ifdef HAVE_SQLITE
   g_autofree char *directory = options_expand_path (flag, path, error);
   g_autoptr (McpStore) store = directory != NULL ? sqlite_store_new (directory) : NULL;
+  Options *options = data;
 
-  if (store != NULL)
-    mcp_server_set_store (server, store);
-  return store != NULL;
+  if (store == NULL)
+    return FALSE;
+
+  mcp_server_set_store (options->server, store);
+  g_ptr_array_add (options->inherited, g_strconcat (flag, "=", directory, NULL));
+  return TRUE;
 #else
   g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED,
                _ ("%s needs SQLite, which this build does not have"), flag);
@@ -30,7 +34,7 @@ on_state_dir (const char *flag, const char *path, gpointer server, GError **erro
 }
 
 static gboolean
-on_signing_key_file (const char *flag, const char *text, gpointer server, GError **error)
+on_signing_key_file (const char *flag, const char *text, gpointer data, GError **error)
 {
   g_autofree char *path = options_expand_path (flag, text, error);
   g_autoptr (GFile) file = path != NULL ? g_file_new_for_path (path) : NULL;
@@ -53,12 +57,12 @@ on_signing_key_file (const char *flag, const char *text, gpointer server, GError
     }
 
   key = g_bytes_new (buffer, size);
-  g_object_set (server, "signing-key", key, NULL);
+  g_object_set (((Options *) data)->server, "signing-key", key, NULL);
   return TRUE;
 }
 
 GOptionGroup *
-state_create_group (McpServer *server)
+state_create_group (Options *options)
 {
   static const GOptionEntry entries[] = {
     { "state-dir", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, on_state_dir,
@@ -68,13 +72,13 @@ state_create_group (McpServer *server)
     G_OPTION_ENTRY_NULL,
   };
   GOptionGroup *group =
-      g_option_group_new ("state", _ ("State Options:"), _ ("Show state options"), server, NULL);
+      g_option_group_new ("state", _ ("State Options:"), _ ("Show state options"), options, NULL);
 
 #ifdef HAVE_SQLITE
   g_autofree char *directory = g_build_filename (g_get_user_state_dir (), "mcp-glib", NULL);
   g_autoptr (McpStore) store = sqlite_store_new (directory);
 
-  mcp_server_set_store (server, store);
+  mcp_server_set_store (options->server, store);
 #endif
 
   g_option_group_set_translation_domain (group, GETTEXT_PACKAGE);

@@ -2,12 +2,12 @@
 
 #pragma once
 
-#include <mcp-glib.h>
+#include "options.h"
 
 G_BEGIN_DECLS
 
 /* The flags for what outlasts a process, and what replicas share. Parsing with the group sets the
  * server up. */
-GOptionGroup *state_create_group (McpServer *server);
+GOptionGroup *state_create_group (Options *options);
 
 G_END_DECLS

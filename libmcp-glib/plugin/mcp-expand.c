@@ -75,14 +75,14 @@ expand_reference (GString *out, char *name, const char *workspace, GError **erro
     }
 
   if (value != NULL)
-    g_set_error (error, MCP_ERROR, MCP_ERROR_FAILED,
-                 _("The variable %s is not valid UTF-8"), name);
+    g_set_error (error, MCP_ERROR, MCP_ERROR_FAILED, _ ("The variable %s is not valid UTF-8"),
+                 name);
   else if (g_str_has_prefix (name, "input:"))
     g_set_error (error, MCP_ERROR, MCP_ERROR_FAILED,
-                 _("Only an editor can ask for ${%s}; use an environment variable"), name);
+                 _ ("Only an editor can ask for ${%s}; use an environment variable"), name);
   else
     g_set_error (error, MCP_ERROR, MCP_ERROR_FAILED,
-                 _("The variable %s is not set; set it, or write ${%s:-default}"), name, name);
+                 _ ("The variable %s is not set; set it, or write ${%s:-default}"), name, name);
 
   return FALSE;
 }
@@ -113,7 +113,7 @@ expand_into (GString *out, const char *text, const char *workspace, GError **err
             {
               g_set_error_literal (
                   error, MCP_ERROR, MCP_ERROR_FAILED,
-                  _("“${” needs a name and a “}”; write “$${” for the plain text"));
+                  _ ("“${” needs a name and a “}”; write “$${” for the plain text"));
               return FALSE;
             }
 

@@ -100,8 +100,8 @@ dispatch_when_ready (GSource *source, GSourceFunc callback, gpointer user_data)
 static gboolean
 end_process (gpointer name)
 {
-  g_message (_("“%s” still runs %d s after it was cancelled; ending its process"), (char *) name,
-                GRACE_SECONDS);
+  g_message (_ ("“%s” still runs %d s after it was cancelled; ending its process"), (char *) name,
+             GRACE_SECONDS);
   mcp_log_flush (1);
   _exit (EX_SOFTWARE);
 }

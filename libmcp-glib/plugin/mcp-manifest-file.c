@@ -72,7 +72,7 @@ mcp_manifest_file_parse (const char *path, const char *text, GError **error)
   root = mcp_json_document_get_root (self->document);
   if (!mcp_json_is (root, MCP_JSON_OBJECT))
     {
-      mcp_manifest_file_fail (self, root, error, _("A manifest must be a JSON object"));
+      mcp_manifest_file_fail (self, root, error, _ ("A manifest must be a JSON object"));
       return NULL;
     }
 
@@ -95,7 +95,7 @@ decode (const char *bytes, gsize length, GError **error)
   if (strlen (bytes) != length)
     {
       g_set_error_literal (error, MCP_ERROR, MCP_ERROR_FAILED,
-                           _("The file holds NUL bytes; save it as UTF-8"));
+                           _ ("The file holds NUL bytes; save it as UTF-8"));
       return NULL;
     }
 
@@ -115,8 +115,8 @@ mcp_manifest_file_read (const char *path, GError **error)
 
   if (g_stat (path, &status) == 0 && status.st_size > MAX_FILE_MIB << 20)
     {
-      g_set_error (error, MCP_ERROR, MCP_ERROR_TOO_LARGE,
-                   _("%s: The file is larger than %d MiB"), path, MAX_FILE_MIB);
+      g_set_error (error, MCP_ERROR, MCP_ERROR_TOO_LARGE, _ ("%s: The file is larger than %d MiB"),
+                   path, MAX_FILE_MIB);
       return NULL;
     }
 

@@ -145,14 +145,14 @@ refuse_key (McpManifestFile *file,
       }
 
   if (nearest != NULL)
-    return mcp_manifest_file_fail (
-        file, &key, error, _("Unknown key “%s”; did you mean “%s”?"), member->key, nearest);
+    return mcp_manifest_file_fail (file, &key, error, _ ("Unknown key “%s”; did you mean “%s”?"),
+                                   member->key, nearest);
   if (all->len > 0)
-    return mcp_manifest_file_fail (
-        file, &key, error, _("Unknown key “%s”; the keys here are %s"), member->key, all->str);
+    return mcp_manifest_file_fail (file, &key, error, _ ("Unknown key “%s”; the keys here are %s"),
+                                   member->key, all->str);
 
-  return mcp_manifest_file_fail (file, &key, error,
-                                 _("Unknown key “%s”; none is expected here"), member->key);
+  return mcp_manifest_file_fail (file, &key, error, _ ("Unknown key “%s”; none is expected here"),
+                                 member->key);
 }
 
 /* Follows only the plain keywords. The validator finds what this misses, without a suggestion. */

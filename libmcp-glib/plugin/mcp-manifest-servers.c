@@ -140,7 +140,7 @@ mcp_manifest_new_for_server (McpManifestFile *file, const McpJson *server, GErro
   if (mcp_json_get (root, "command") == NULL && mcp_json_get (root, "url") == NULL)
     {
       mcp_manifest_file_fail (file, server, error,
-                              _("The server “%s” needs a “command” or a “url”"), server->key);
+                              _ ("The server “%s” needs a “command” or a “url”"), server->key);
       return NULL;
     }
 

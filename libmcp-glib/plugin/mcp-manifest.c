@@ -55,15 +55,15 @@ check_kind (McpManifestFile *file, const McpJson *root, GError **error)
       const McpJson *found = mcp_json_get (root, kinds[i]);
 
       if (found != NULL && kind != NULL)
-        return mcp_manifest_file_fail (
-            file, found, error, _("“%s” and “%s” exclude each other"), kind->key, found->key);
+        return mcp_manifest_file_fail (file, found, error, _ ("“%s” and “%s” exclude each other"),
+                                       kind->key, found->key);
       if (found != NULL)
         kind = found;
     }
 
   if (kind == NULL)
     return mcp_manifest_file_fail (
-        file, root, error, _("One of “module”, “command”, “url” and “mcpServers” is needed"));
+        file, root, error, _ ("One of “module”, “command”, “url” and “mcpServers” is needed"));
 
   for (gsize i = 0; i < G_N_ELEMENTS (dependent_keys); i++)
     {
@@ -72,11 +72,28 @@ check_kind (McpManifestFile *file, const McpJson *root, GError **error)
       if (found != NULL && !g_str_equal (kind->key, dependent_keys[i].needs))
         return mcp_manifest_file_fail (
             file, found, error,
-            _("“%s” goes with “%s”, not with “%s”; a module’s own keys go in “settings”"),
-               found->key, dependent_keys[i].needs, kind->key);
+            _ ("“%s” goes with “%s”, not with “%s”; a module’s own keys go in “settings”"),
+            found->key, dependent_keys[i].needs, kind->key);
     }
 
   return TRUE;
+}
+
+/* Generators write null for what is not set. */
+static void
+drop_nulls (McpJson *object)
+{
+  for (McpJson **link = &object->children; *link != NULL;)
+    {
+      if ((*link)->kind != MCP_JSON_NULL)
+        {
+          link = &(*link)->next;
+          continue;
+        }
+
+      *link = (*link)->next;
+      object->length--;
+    }
 }
 
 McpManifest *
@@ -94,10 +111,11 @@ mcp_manifest_new (McpManifestFile *file,
 
   if (nul != NULL)
     {
-      mcp_manifest_file_fail (file, root, error, _("“%s” holds the character U+0000"), nul);
+      mcp_manifest_file_fail (file, root, error, _ ("“%s” holds the character U+0000"), nul);
       return NULL;
     }
 
+  drop_nulls (root);
   if (!mcp_manifest_schema_check (mcp_manifest_schema_get_default (), file, root, NULL, error))
     return NULL;
 

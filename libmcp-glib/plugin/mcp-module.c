@@ -89,14 +89,14 @@ mcp_module_find (McpManifest *manifest, const char *shipped_directory, GError **
 
   nearest = is_path (name) ? NULL : find_nearest (name, shipped_directory);
   if (nearest != NULL)
-    mcp_manifest_file_fail (file, place, error,
-                            _("There is no module “%s”; did you mean “%s”?"), name, nearest);
+    mcp_manifest_file_fail (file, place, error, _ ("There is no module “%s”; did you mean “%s”?"),
+                            name, nearest);
   else if (is_path (name))
-    mcp_manifest_file_fail (file, place, error, _("There is no module “%s”"), name);
+    mcp_manifest_file_fail (file, place, error, _ ("There is no module “%s”"), name);
   else
     mcp_manifest_file_fail (file, place, error,
-                            _("There is no module “%s” beside the manifest or in %s"), name,
-                               shipped_directory);
+                            _ ("There is no module “%s” beside the manifest or in %s"), name,
+                            shipped_directory);
 
   return NULL;
 }
@@ -114,8 +114,8 @@ query_library (GModule *library,
   if (!g_module_symbol (library, ENTRY_POINT, (gpointer *) &query))
     {
       g_set_error (error, MCP_ERROR, MCP_ERROR_FAILED,
-                   _("%s lacks the symbol %s, which MCP_DEFINE_MODULE defines"),
-                      g_module_name (library), ENTRY_POINT);
+                   _ ("%s lacks the symbol %s, which MCP_DEFINE_MODULE defines"),
+                   g_module_name (library), ENTRY_POINT);
       return FALSE;
     }
 
@@ -123,8 +123,8 @@ query_library (GModule *library,
   if (abi != MCP_MODULE_ABI)
     {
       g_set_error (error, MCP_ERROR, MCP_ERROR_FAILED,
-                   _("%s was built for module ABI %u, and this is ABI %u; build it again"),
-                      g_module_name (library), abi, MCP_MODULE_ABI);
+                   _ ("%s was built for module ABI %u, and this is ABI %u; build it again"),
+                   g_module_name (library), abi, MCP_MODULE_ABI);
       return FALSE;
     }
 
@@ -162,7 +162,7 @@ mcp_module_open (const char *path, GError **error)
 
   if (self->settings_schema == NULL || (tool_schema != NULL && self->tool_schema == NULL))
     {
-      g_prefix_error (error, _("%s has a faulty schema: "), path);
+      g_prefix_error (error, _ ("%s has a faulty schema: "), path);
       return NULL;
     }
 

@@ -129,10 +129,10 @@ report_clash (McpPlugin *self, Binding *binding, const char *name)
 
   if (binding->exposed_name != NULL)
     message = g_strdup_printf (
-        _("“%s” is skipped, because another plugin has that name; a “prefix” tells them apart"),
-           name);
+        _ ("“%s” is skipped, because another plugin has that name; a “prefix” tells them apart"),
+        name);
   else
-    message = g_strdup_printf (_("“%s” is skipped, because another plugin has that URI"), name);
+    message = g_strdup_printf (_ ("“%s” is skipped, because another plugin has that URI"), name);
 
   binding->state = BINDING_CLASHED;
   mcp_plugin_report_problem (self, message);

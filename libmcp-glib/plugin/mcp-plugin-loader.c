@@ -110,8 +110,8 @@ end_close (gpointer user_data)
     g_task_return_boolean (task, TRUE);
   else
     g_task_return_new_error (task, G_IO_ERROR, G_IO_ERROR_TIMED_OUT,
-                             _("“%s” did not stop in time"),
-                                mcp_plugin_get_name (g_ptr_array_index (self->plugins, 0)));
+                             _ ("“%s” did not stop in time"),
+                             mcp_plugin_get_name (g_ptr_array_index (self->plugins, 0)));
 }
 
 static void

@@ -106,7 +106,7 @@ start_monitor (McpPluginLoader *self, const char *path, gboolean is_directory)
 
   if (monitor == NULL)
     {
-      g_message (_("Changes to %s will need a restart: %s"), path, error->message);
+      g_message (_ ("Changes to %s will need a restart: %s"), path, error->message);
       return NULL;
     }
 
@@ -237,7 +237,7 @@ scan_place (Scan *scan, McpPlace *place)
     add_source (scan, place->path, FALSE);
 
   if (error != NULL)
-    problem = g_strdup_printf (_("Not loaded: %s"), error->message);
+    problem = g_strdup_printf (_ ("Not loaded: %s"), error->message);
   if (problem != NULL && g_strcmp0 (problem, place->problem) != 0)
     mcp_plugin_loader_report (scan->loader, problem);
 

@@ -60,8 +60,8 @@ declare_tool (McpPlugin *self, McpModule *module, const McpJson *declaration, GE
 
   if (module->tool_schema == NULL)
     return mcp_manifest_file_fail (file, declaration, error,
-                                   _("The module “%s” takes no declared tools"),
-                                      self->manifest->module);
+                                   _ ("The module “%s” takes no declared tools"),
+                                   self->manifest->module);
 
   MCP_JSON_FOREACH (member, declaration)
     if (mcp_json_get (common_keys, member->key) == NULL)

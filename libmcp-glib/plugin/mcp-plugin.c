@@ -164,7 +164,7 @@ mcp_plugin_load (McpPlugin *self,
     }
 
   if (error == NULL)
-    error = g_error_new_literal (MCP_ERROR, MCP_ERROR_FAILED, _("The module gave no reason"));
+    error = g_error_new_literal (MCP_ERROR, MCP_ERROR_FAILED, _ ("The module gave no reason"));
   report_loaded (guard, error);
 }
 

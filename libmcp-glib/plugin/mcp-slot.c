@@ -85,9 +85,9 @@ mcp_slot_reject (McpSlot *self, const GError *error)
 
   if (self->serving != NULL)
     message =
-        g_strdup_printf (_("“%s” keeps its previous version: %s"), self->name, error->message);
+        g_strdup_printf (_ ("“%s” keeps its previous version: %s"), self->name, error->message);
   else
-    message = g_strdup_printf (_("“%s” is not loaded: %s"), self->name, error->message);
+    message = g_strdup_printf (_ ("“%s” is not loaded: %s"), self->name, error->message);
 
   mcp_plugin_loader_report (self->loader, message);
 }
@@ -130,7 +130,7 @@ on_loaded (McpPlugin *plugin, const GError *error, gpointer user_data)
   else
     {
       if (self->serving != NULL || self->failure != NULL)
-        g_message (_("Loaded “%s”"), self->name);
+        g_message (_ ("Loaded “%s”"), self->name);
 
       /* In one dispatch, so that no request finds the tools missing. */
       g_clear_pointer (&self->serving, retire);

@@ -172,8 +172,8 @@ add_entry (GArray *entries, Entry *entry)
 {
   if (entry->manifest != NULL && mcp_manifest_would_loop (entry->manifest))
     {
-      g_message (_("“%s” is skipped, because it would load %s again"), entry->name,
-                    entry->manifest->file->path);
+      g_message (_ ("“%s” is skipped, because it would load %s again"), entry->name,
+                 entry->manifest->file->path);
       g_clear_pointer (&entry->manifest, mcp_manifest_unref);
     }
 
@@ -254,9 +254,9 @@ report_unreadable (McpSource *self, const GError *error)
 
   if (g_hash_table_size (self->slots) > 0)
     message =
-        g_strdup_printf (_("“%s” keeps its previous version: %s"), self->name, error->message);
+        g_strdup_printf (_ ("“%s” keeps its previous version: %s"), self->name, error->message);
   else
-    message = g_strdup_printf (_("“%s” is not loaded: %s"), self->name, error->message);
+    message = g_strdup_printf (_ ("“%s” is not loaded: %s"), self->name, error->message);
 
   mcp_plugin_loader_report (self->loader, message);
 }

@@ -23,8 +23,8 @@ static gboolean
 refuse_writable (const char *path, GError **error)
 {
   g_set_error (error, G_IO_ERROR, G_IO_ERROR_PERMISSION_DENIED,
-               _("%s is world-writable, so any user could run code here; mend it with chmod o-w"),
-                  path);
+               _ ("%s is world-writable, so any user could run code here; mend it with chmod o-w"),
+               path);
   return FALSE;
 }
 
@@ -57,8 +57,8 @@ mcp_trust_file (const char *path, GError **error)
 
   if (!S_ISREG (file.st_mode))
     {
-      g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_REGULAR_FILE,
-                   _("%s is not a regular file"), path);
+      g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_REGULAR_FILE, _ ("%s is not a regular file"),
+                   path);
       return FALSE;
     }
 

@@ -65,19 +65,20 @@ test_fault (gconstpointer data)
   g_autofree char *expected = g_strconcat (path, fault->problem, NULL);
   g_autofree char *report = NULL;
 
-  mcp_test_dir_write_json (dir, "good.json", "{'module': 'diagnostics', 'prefix': 'good_'}");
+  mcp_test_dir_write_json (dir, "good.json",
+                           "{'module': 'diagnostics', 'prefix': 'good_', 'include': ['echo']}");
   report = check_dir (dir, 1);
 
   mcp_assert_contains (report, expected);
   mcp_assert_contains (report, "good_echo");
-  mcp_assert_contains (report, "Tools: 2, warnings: 0, problems: 1");
+  mcp_assert_contains (report, "Tools: 1, warnings: 0, problems: 1");
 }
 
 static void
 test_relaxed_syntax (void)
 {
   const char *text = "\xef\xbb\xbf// why\r\n{ /* what */ \"module\": \"diagnostics\",\r\n"
-                     "\"include\": [\"echo\",], }\r\n";
+                     "\"include\": [\"echo\",], \"timeout\": null, }\r\n";
   g_autoptr (McpTestDir) dir = mcp_test_dir_new ();
   g_autofree char *report = NULL;
   g_autofree char *wide = NULL;
@@ -179,7 +180,7 @@ test_prefix_and_filters (void)
   mcp_test_dir_write_json (dir, "a.json",
                            "{'module': 'fixture', 'prefix': 'a_', 'include': ['s*', 'a_label'],"
                            "'exclude': ['sp?n', 'stick']}");
-  mcp_test_dir_write_json (dir, "b.json", "{'module': 'diagnostics', 'exclude': ['sleep']}");
+  mcp_test_dir_write_json (dir, "b.json", "{'module': 'diagnostics', 'exclude': ['s*']}");
   mcp_test_dir_write_json (dir, "c.json", "{'module': 'missing', 'enabled': false}");
   peer = serve_dir (MCP_TEST_HANDSHAKE, dir);
 
@@ -248,7 +249,7 @@ test_faulty_modules (void)
   copy_module (BUILD_DIR "/unresolved.so", dir, "c.so");
   mcp_test_dir_write (dir, "d.so", "not a library");
   g_assert_cmpint (mkfifo (mcp_test_dir_path (dir, "e.json"), 0600), ==, 0);
-  mcp_test_dir_write_json (dir, "f.json", "{'module': 'diagnostics'}");
+  mcp_test_dir_write_json (dir, "f.json", "{'module': 'diagnostics', 'include': ['echo']}");
   report = check_dir (dir, 1);
 
   mcp_assert_contains (report, "a.so was built for module ABI 999");
@@ -256,7 +257,7 @@ test_faulty_modules (void)
   mcp_assert_contains (report, "function_that_nobody_defines");
   mcp_assert_contains (report, "“d” is not loaded");
   mcp_assert_contains (report, "e.json is not a regular file");
-  mcp_assert_contains (report, "Tools: 2, warnings: 0, problems: 5");
+  mcp_assert_contains (report, "Tools: 1, warnings: 0, problems: 5");
 }
 
 static void

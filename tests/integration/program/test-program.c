@@ -8,9 +8,9 @@ static void
 test_usage_errors (void)
 {
   static const char *const cases[][3] = {
-    { "--timeout", "soon", "--timeout takes seconds" },
-    { "--timeout", "nan", "--timeout takes seconds" },
-    { "--drain-timeout", "-1", "--drain-timeout takes seconds" },
+    { "--timeout", "soon", "--timeout takes a number" },
+    { "--timeout", "nan", "--timeout takes a number" },
+    { "--drain-timeout", "-1", "--drain-timeout takes a number" },
     { "--max-pending", "1.5", "--max-pending takes a whole number" },
     { "--log-format", "xml", "“text” or “json”" },
     { "--plugin", "", "cannot be empty" },
@@ -55,6 +55,12 @@ test_falls_back_to_diagnostics (void)
 
   mcp_test_peer_wait_stderr (peer, "To add tools");
   g_assert_true (g_str_has_prefix (list_tools (peer), "echo sleep"));
+
+  /* Following the advice needs no restart, though the directory did not exist. */
+  mcp_test_dir_write_json (home, "config/mcp-glib/plugins/a.json",
+                           "{'module': 'diagnostics', 'prefix': 'new_'}");
+  mcp_test_peer_wait_method (peer, "notifications/tools/list_changed");
+  mcp_assert_contains (list_tools (peer), "new_echo");
   mcp_test_peer_finish (peer);
 }
 

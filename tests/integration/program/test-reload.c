@@ -22,11 +22,11 @@ test_add_change_remove (const char *revision)
 
   g_assert_cmpstr (list_tools (peer), ==, "");
 
-  path = mcp_test_dir_write_json (dir, "a.json", "{'module': 'diagnostics'}");
-  wait_for_tools (peer, "echo sleep");
+  path = mcp_test_dir_write_json (dir, "a.json", "{'module': 'diagnostics', 'include': ['echo']}");
+  wait_for_tools (peer, "echo");
 
-  mcp_test_dir_write_json (dir, "a.json", "{'module': 'diagnostics', 'prefix': 'x_'}");
-  wait_for_tools (peer, "x_echo x_sleep");
+  mcp_test_dir_write_json (dir, "a.json", "{'module': 'diagnostics', 'include': ['sleep']}");
+  wait_for_tools (peer, "sleep");
 
   g_assert_cmpint (g_rename (path, mcp_test_dir_path (dir, "a.json.off")), ==, 0);
   wait_for_tools (peer, "");
