@@ -1,1 +1,25 @@
-sources = []
+sources = [
+  'launcher.c',
+  'mirror.c',
+  'proxy.c',
+  'relay-failure.c',
+  'relay-questions.c',
+  'relay.c',
+  'supervisor.c',
+]
+dependencies += [gmodule_dep, dependency('dl')]
+
+# Opened only for a "url", so that a proxy for commands does not load libsoup.
+proxy_http = []
+if have_http
+  proxy_http = shared_module(
+    'http-client',
+    'http-client.c',
+    name_prefix: '',
+    dependencies: mcp_glib_http_dep,
+    gnu_symbol_visibility: 'hidden',
+    install: true,
+    install_dir: module_dir / 'proxy',
+    install_rpath: prefix / get_option('libdir'),
+  )
+endif

@@ -39,3 +39,11 @@ test(
   suite: 'interop',
   kwargs: test_defaults,
 )
+
+test(
+  'official-servers-proxied',
+  executable('test-proxy', 'test-proxy.c', c_args: interop_args, dependencies: program_test_dep),
+  depends: proxy_test_depends,
+  suite: 'interop',
+  kwargs: test_defaults,
+)
