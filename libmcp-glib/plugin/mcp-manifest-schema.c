@@ -98,8 +98,8 @@ count_edits (const char *a, gsize a_length, const char *b, gsize b_length)
 gboolean
 mcp_is_nearer (const char *word, const char *candidate, guint *best_distance)
 {
-  char a[MAX_WORD];
-  char b[MAX_WORD];
+  char a[MAX_WORD] = "";
+  char b[MAX_WORD] = "";
   gsize a_length = fold (word, a);
   gsize b_length = fold (candidate, b);
   gsize shorter = MIN (a_length, b_length);

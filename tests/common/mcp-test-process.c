@@ -15,11 +15,12 @@ static char *
 read_proc (GPid pid, const char *name, gsize *length)
 {
   g_autofree char *path = g_strdup_printf ("/proc/%d/%s", resolve (pid), name);
-  char *contents = NULL;
+  g_autofree char *contents = NULL;
 
-  g_file_get_contents (path, &contents, length, NULL);
+  if (!g_file_get_contents (path, &contents, length, NULL))
+    return NULL;
 
-  return contents;
+  return g_steal_pointer (&contents);
 }
 
 /* The entries of a folder whose names are numbers. */
