@@ -15,27 +15,81 @@ api_version = '1'
 library_version = '0.0.0'
 
 prefix = get_option('prefix')
-module_dir = prefix / get_option('libdir') / 'mcp-glib' / 'modules-' + api_version
-plugin_dir = prefix / get_option('datadir') / 'mcp-glib' / 'plugins'
+libdir = prefix / get_option('libdir')
+pkglibdir = libdir / 'mcp-glib'
+pkgdatadir = prefix / get_option('datadir') / 'mcp-glib'
+module_subdir = 'mcp-glib' / 'modules-' + api_version
+module_dir = libdir / module_subdir
+plugin_subdir = 'mcp-glib' / 'plugins'
+plugin_dir = prefix / get_option('datadir') / plugin_subdir
+
+build_python = find_program('python3')
+
+# The install_rpath for each place. It is relative, so that an installation can be moved, and
+# empty where the dynamic linker looks anyway.
+rpath = {}
+foreach place, directory : {
+  'program': prefix / get_option('bindir'),
+  'library': libdir,
+  'part': pkglibdir,
+  'module': module_dir,
+  'module-part': module_dir / 'name',
+}
+  to_libdir = run_command(
+    build_python, '-c', 'import os, sys; print(os.path.relpath(*sys.argv[1:]))', libdir, directory,
+    check: true,
+  ).stdout().strip()
+  rpath += {place: prefix == '/usr' ? '' : '$ORIGIN' / to_libdir}
+endforeach
 
 gio_dep = dependency('gio-2.0', version: '>= 2.74')
 gio_unix_dep = dependency('gio-unix-2.0')
 gmodule_dep = dependency('gmodule-no-export-2.0')
 json_glib_dep = dependency('json-glib-1.0', version: '>= 1.6')
+dl_dep = dependency('dl')
 math_dep = cc.find_library('m', required: false)
 soup_dep = dependency('libsoup-3.0', version: '>= 3.2', required: get_option('http'))
 sqlite_dep = dependency('sqlite3', required: get_option('sqlite'))
-yaml_dep = dependency('yaml-0.1', required: get_option('http'))
 
-have_http = soup_dep.found() and yaml_dep.found()
+have_http = soup_dep.found()
 have_introspection = find_program('g-ir-scanner', required: get_option('introspection')).found()
 
+http_module = get_option('module_http').require(have_http, error_message: 'it needs -Dhttp')
+yaml_dep = dependency('yaml-0.1', required: http_module)
+sqlite_module = get_option('module_sqlite').require(sqlite_dep.found(), error_message: 'it needs -Dsqlite')
+
+have_module = {
+  'dbus': get_option('module_dbus').allowed(),
+  'desktop': get_option('module_desktop').allowed(),
+  'diagnostics': true,
+  'exec': get_option('module_exec').allowed(),
+  'files': get_option('module_files').allowed(),
+  'http': yaml_dep.found(),
+  'proxy': get_option('module_proxy').allowed(),
+  'sqlite': sqlite_module.allowed(),
+}
+
+docs = get_option('docs').require(have_introspection, error_message: 'it needs -Dintrospection')
+gi_docgen = find_program('gi-docgen', required: docs.disable_auto_if(meson.is_subproject()), native: true)
+
+gettext_package = 'libmcp-glib-' + api_version
+
+# By this file the library knows that it is not installed, also as a subproject.
+build_marker = 'mcp-glib-uninstalled'
+configure_file(output: build_marker, configuration: {})
+
 config = configuration_data()
-config.set_quoted('GETTEXT_PACKAGE', 'libmcp-glib-' + api_version)
+config.set_quoted('GETTEXT_PACKAGE', gettext_package)
 config.set_quoted('PACKAGE_VERSION', meson.project_version())
-config.set_quoted('LOCALEDIR', prefix / get_option('localedir'))
 config.set_quoted('MCP_MODULE_DIR', module_dir)
 config.set_quoted('MCP_PLUGIN_DIR', plugin_dir)
+config.set_quoted('MCP_BUILD_MARKER', build_marker)
+config.set_quoted('MCP_PREFIX', prefix)
+config.set_quoted('MCP_LIBDIR', get_option('libdir'))
+config.set_quoted('MCP_MODULEDIR', get_option('libdir') / module_subdir)
+config.set_quoted('MCP_PKGLIBDIR', get_option('libdir') / 'mcp-glib')
+config.set_quoted('MCP_PLUGINDIR', get_option('datadir') / plugin_subdir)
+config.set_quoted('MCP_LOCALEDIR', get_option('localedir'))
 config.set('HAVE_HTTP', have_http)
 config.set('HAVE_SQLITE', sqlite_dep.found())
 configure_file(output: 'config.h', configuration: config)
@@ -78,3 +132,16 @@ subdir('data')
 if get_option('tests')
   subdir('tests')
 endif
+
+summary({'Prefix': prefix, 'Modules': module_dir, 'Plugins': plugin_dir}, section: 'Directories')
+summary(
+  {
+    'HTTP': have_http,
+    'Durable store': sqlite_dep.found(),
+    'Introspection': have_introspection,
+    'Reference': gi_docgen.found(),
+  },
+  bool_yn: true,
+  section: 'Features',
+)
+summary(have_module, bool_yn: true, section: 'Modules')

@@ -128,8 +128,8 @@ main (int argc, char **argv)
   const Subcommand *subcommand;
 
   setlocale (LC_ALL, "");
-  bindtextdomain (GETTEXT_PACKAGE, LOCALEDIR);
-  bind_textdomain_codeset (GETTEXT_PACKAGE, "UTF-8");
+  /* Numbers are printed as flags and manifests take them. */
+  setlocale (LC_NUMERIC, "C");
   textdomain (GETTEXT_PACKAGE);
 
   /* Standard output is for results, or for the protocol. */

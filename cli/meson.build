@@ -34,5 +34,6 @@ mcp_glib_cli = executable(
   c_args: '-DG_LOG_DOMAIN="mcp-glib"',
   dependencies: cli_deps,
   install: true,
-  install_rpath: prefix / get_option('libdir'),
+  install_rpath: rpath['program'],
 )
+meson.override_find_program('mcp-glib', mcp_glib_cli)

@@ -49,7 +49,7 @@ core_symbol_map = custom_target(
 )
 
 core_public_deps = [gio_dep, json_glib_dep]
-core_deps = core_public_deps + [gio_unix_dep, gmodule_dep, math_dep]
+core_deps = core_public_deps + [gio_unix_dep, gmodule_dep, dl_dep, math_dep]
 
 core_static = static_library(
   'mcp-glib-internal',
@@ -77,6 +77,7 @@ mcp_glib_dep = declare_dependency(
   link_with: core_library,
   dependencies: core_public_deps,
   include_directories: core_inc,
+  variables: {'moduledir': module_dir, 'plugindir': plugin_dir},
 )
 meson.override_dependency('libmcp-glib-' + api_version, mcp_glib_dep)
 
@@ -102,7 +103,11 @@ pkgconfig.generate(
   description: 'Model Context Protocol servers and clients for GLib',
   subdirs: core_header_dir,
   requires: core_public_deps,
-  variables: {'moduledir': module_dir, 'plugindir': plugin_dir},
+  variables: {
+    'datadir': '${prefix}' / get_option('datadir'),
+    'moduledir': '${libdir}' / module_subdir,
+    'plugindir': '${datadir}' / plugin_subdir,
+  },
 )
 
 if have_introspection
@@ -119,7 +124,7 @@ if have_introspection
     include_directories: core_inc,
     dependencies: core_public_deps,
     extra_args: ['-DMCP_COMPILATION', '--quiet'],
-    fatal_warnings: true,
+    fatal_warnings: get_option('werror'),
     install: true,
   )
 endif

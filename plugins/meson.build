@@ -7,10 +7,15 @@
 # Every module is built as plugins/NAME.so, where the uninstalled server finds it.
 fs = import('fs')
 
-# The targets by name, for the `depends` of tests.
+# The targets by name, for the `depends` of tests. One that is turned off takes its tests along.
 modules = {}
 
-foreach name : ['dbus', 'desktop', 'diagnostics', 'exec', 'files', 'http', 'proxy', 'sqlite']
+foreach name, wanted : have_module
+  modules += {name: disabler()}
+  if not wanted
+    continue
+  endif
+
   sources = []
   dependencies = [mcp_glib_dep]
   subdir(name)
@@ -45,7 +50,7 @@ foreach name : ['dbus', 'desktop', 'diagnostics', 'exec', 'files', 'http', 'prox
       gnu_symbol_visibility: 'hidden',
       install: true,
       install_dir: module_dir,
-      install_rpath: prefix / get_option('libdir'),
+      install_rpath: rpath['module'],
     ),
   }
 endforeach

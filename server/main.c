@@ -68,8 +68,8 @@ main (int argc, char **argv)
 
   mcp_restore_runtime_dir ();
   setlocale (LC_ALL, "");
-  bindtextdomain (GETTEXT_PACKAGE, LOCALEDIR);
-  bind_textdomain_codeset (GETTEXT_PACKAGE, "UTF-8");
+  /* Numbers are printed as flags and manifests take them. */
+  setlocale (LC_NUMERIC, "C");
   textdomain (GETTEXT_PACKAGE);
   g_set_prgname ("mcp-glib-server");
 

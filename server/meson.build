@@ -9,7 +9,6 @@ server_sources = [
   'state.c',
 ]
 server_deps = [mcp_glib_private_dep, gmodule_dep]
-http_part_dir = prefix / get_option('libdir') / 'mcp-glib'
 
 if have_http
   mcp_glib_server_http = shared_module(
@@ -20,8 +19,8 @@ if have_http
     include_directories: config_inc,
     gnu_symbol_visibility: 'hidden',
     install: true,
-    install_dir: http_part_dir,
-    install_rpath: prefix / get_option('libdir'),
+    install_dir: pkglibdir,
+    install_rpath: rpath['part'],
   )
 endif
 
@@ -33,11 +32,11 @@ endif
 mcp_glib_server = executable(
   'mcp-glib-server',
   server_sources,
-  c_args: ['-DG_LOG_DOMAIN="Mcp"', '-DHTTP_PART_DIR="@0@"'.format(http_part_dir)],
+  c_args: '-DG_LOG_DOMAIN="Mcp"',
   # So that building the program alone gives one that can serve HTTP.
   link_depends: have_http ? mcp_glib_server_http : [],
   dependencies: server_deps,
   install: true,
-  install_rpath: prefix / get_option('libdir'),
+  install_rpath: rpath['program'],
 )
 meson.override_find_program('mcp-glib-server', mcp_glib_server)

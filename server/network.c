@@ -11,6 +11,7 @@
 #include "http-part.h"
 #include "plugins.h"
 #include "protocol/mcp-message-private.h"
+#include "runtime/mcp-paths-private.h"
 #include "server/mcp-server-private.h"
 #include "transport/mcp-acceptor-private.h"
 
@@ -35,22 +36,11 @@ network_clear (Network *self)
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Network, network_clear)
 
-/* In the build tree it lies beside the program. */
-static char *
-find_http_part (void)
-{
-  g_autofree char *program = g_file_read_link ("/proc/self/exe", NULL);
-  g_autofree char *folder = g_path_get_dirname (program ?: "/");
-  g_autofree char *marker = g_build_filename (folder, "..", "meson-uninstalled", NULL);
-  gboolean uninstalled = program != NULL && g_file_test (marker, G_FILE_TEST_IS_DIR);
-
-  return g_build_filename (uninstalled ? folder : HTTP_PART_DIR, HTTP_PART_NAME, NULL);
-}
-
 static const HttpPart *
 load_http_part (GError **error)
 {
-  g_autofree char *path = find_http_part ();
+  g_autofree char *folder = mcp_path_find (MCP_PATH_SERVER_PARTS);
+  g_autofree char *path = g_build_filename (folder, HTTP_PART_NAME, NULL);
   GModule *module = g_module_open_full (path, G_MODULE_BIND_LOCAL, error);
   gpointer symbol;
 

@@ -7,25 +7,12 @@
 #include <glib/gi18n.h>
 
 #include "plugin/mcp-plugin-loader-private.h"
-
-/* NULL unless @program is in its build tree. */
-static char *
-find_uninstalled_modules (const char *program)
-{
-  g_autofree char *directory = g_path_get_dirname (program);
-  g_autofree char *marker = g_build_filename (directory, "..", "meson-uninstalled", NULL);
-
-  if (!g_file_test (marker, G_FILE_TEST_IS_DIR))
-    return NULL;
-
-  return g_build_filename (directory, "..", "plugins", NULL);
-}
+#include "runtime/mcp-paths-private.h"
 
 McpPluginLoader *
 plugins_create_loader (Options *options)
 {
   g_autofree char *program = g_file_read_link ("/proc/self/exe", NULL);
-  g_autofree char *modules = program != NULL ? find_uninstalled_modules (program) : NULL;
   g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
   g_auto (GStrv) command = NULL;
 
@@ -35,9 +22,8 @@ plugins_create_loader (Options *options)
     g_strv_builder_add (builder, g_ptr_array_index (options->inherited, i));
   command = g_strv_builder_end (builder);
 
-  return g_object_new (MCP_TYPE_PLUGIN_LOADER, "server", options->server, "module-directory",
-                       modules, "isolation-command", command, "watch",
-                       !options->check && !options->no_watch, NULL);
+  return g_object_new (MCP_TYPE_PLUGIN_LOADER, "server", options->server, "isolation-command",
+                       command, "watch", !options->check && !options->no_watch, NULL);
 }
 
 static gboolean
@@ -90,11 +76,13 @@ search_each (McpPluginLoader *loader, const char *const *bases)
 static void
 load_defaults (McpPluginLoader *loader)
 {
+  g_autofree char *installed = mcp_path_find (MCP_PATH_PLUGINS);
+
   search (loader, g_get_user_config_dir ());
   search (loader, g_get_user_data_dir ());
   search_each (loader, g_get_system_config_dirs ());
   search_each (loader, g_get_system_data_dirs ());
-  mcp_plugin_loader_add_search_directory (loader, MCP_PLUGIN_DIR);
+  mcp_plugin_loader_add_search_directory (loader, installed);
 
   if (!mcp_plugin_loader_is_empty (loader))
     return;

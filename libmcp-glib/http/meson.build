@@ -59,6 +59,7 @@ http_library = shared_library(
   link_depends: http_symbol_map,
   version: library_version,
   install: true,
+  install_rpath: rpath['library'],
 )
 
 mcp_glib_http_dep = declare_dependency(
@@ -104,7 +105,7 @@ if have_introspection
     include_directories: [core_inc, http_inc],
     dependencies: [mcp_glib_dep, soup_dep],
     extra_args: ['-DMCP_COMPILATION', '--quiet'],
-    fatal_warnings: true,
+    fatal_warnings: get_option('werror'),
     install: true,
   )
 endif

@@ -9,6 +9,7 @@
 #include "plugin/mcp-isolation-private.h"
 #include "plugin/mcp-plugin-private.h"
 #include "plugin/mcp-source-private.h"
+#include "runtime/mcp-paths-private.h"
 
 /**
  * McpPluginLoader:
@@ -231,8 +232,9 @@ mcp_plugin_loader_set_property (GObject *object, guint id, const GValue *value, 
       self->server = g_value_dup_object (value);
       break;
     case PROP_MODULE_DIRECTORY:
-      self->module_directory =
-          g_canonicalize_filename (g_value_get_string (value) ?: MCP_MODULE_DIR, NULL);
+      self->module_directory = g_value_get_string (value) != NULL
+                                   ? g_canonicalize_filename (g_value_get_string (value), NULL)
+                                   : mcp_path_find (MCP_PATH_MODULES);
       break;
     case PROP_ISOLATION_COMMAND:
       self->isolation_command = g_value_dup_boxed (value) ?: g_strsplit ("mcp-glib-server", " ", 0);

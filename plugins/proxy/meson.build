@@ -7,7 +7,7 @@ sources = [
   'relay.c',
   'supervisor.c',
 ]
-dependencies += [gmodule_dep, dependency('dl')]
+dependencies += [gmodule_dep, dl_dep]
 
 # Opened only for a "url", so that a proxy for commands does not load libsoup.
 proxy_http = []
@@ -20,6 +20,6 @@ if have_http
     gnu_symbol_visibility: 'hidden',
     install: true,
     install_dir: module_dir / 'proxy',
-    install_rpath: prefix / get_option('libdir'),
+    install_rpath: rpath['module-part'],
   )
 endif

@@ -1,10 +1,8 @@
-if sqlite_dep.found()
-  sources = [
-    'sql-connection.c',
-    'sql-declared.c',
-    'sql-module.c',
-    'sql-query.c',
-    'sql-values.c',
-  ]
-  dependencies += sqlite_dep
-endif
+sources = [
+  'sql-connection.c',
+  'sql-declared.c',
+  'sql-module.c',
+  'sql-query.c',
+  'sql-values.c',
+]
+dependencies += sqlite_dep

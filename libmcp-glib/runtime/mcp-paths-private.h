@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#pragma once
+
+#include "mcp-version.h"
+
+G_BEGIN_DECLS
+
+typedef enum
+{
+  MCP_PATH_MODULES,      /* the shipped modules */
+  MCP_PATH_PLUGINS,      /* the manifests that are loaded by default */
+  MCP_PATH_SERVER_PARTS, /* what mcp-glib-server opens on demand */
+  MCP_PATH_LOCALES,
+} McpPath;
+
+/* Where a directory of ours is now. That follows the library into a build tree, or to wherever
+ * the installation was moved. */
+MCP_PRIVATE_API
+char *mcp_path_find (McpPath path);
+
+G_END_DECLS
