@@ -10,6 +10,8 @@ fs = import('fs')
 # The targets by name, for the `depends` of tests. One that is turned off takes its tests along.
 modules = {}
 
+subdir('common')
+
 foreach name, wanted : have_module
   modules += {name: disabler()}
   if not wanted

@@ -1,1 +1,2 @@
-sources = []
+sources = ['dbus-methods.c', 'dbus-module.c', 'dbus-properties.c', 'dbus-types.c']
+dependencies += bus_errors_dep

@@ -1,8 +1,11 @@
 fixture_app = executable('fixture-app', 'fixture-app.c', dependencies: mcp_glib_dep)
+fixture_service = executable('fixture-service', 'fixture-service.c', dependencies: gio_dep)
 
 desktop_test_args = [
   '-DBUILD_DIR="@0@"'.format(meson.project_build_root()),
   '-DFIXTURE_APP="@0@"'.format(fixture_app.full_path()),
+  '-DFIXTURE_SERVICE="@0@"'.format(fixture_service.full_path()),
+  '-DSAMPLE_DIR="@0@"'.format(meson.project_source_root() / 'data' / 'manifests'),
   '-DSERVER="@0@"'.format(mcp_glib_server.full_path()),
 ]
 
@@ -15,7 +18,11 @@ test_session = static_library(
 
 # Each test, with what it runs.
 desktop_tests = {
+  'applications': [mcp_glib_server, modules['desktop'], fixture_app],
+  'dbus': [mcp_glib_server, modules['dbus'], fixture_service],
   'export': [fixture_app],
+  'services': [mcp_glib_server, modules['desktop'], fixture_service],
+  'settings': [mcp_glib_server, modules['desktop']],
 }
 
 foreach name, programs : desktop_tests

@@ -6,6 +6,7 @@
 
 #include <signal.h>
 
+#define MPRIS_SCRIPT "/usr/lib/mpv-mpris/mpris.so"
 #define DAEMON "org.freedesktop.DBus"
 
 static McpTestDir *home;
@@ -49,6 +50,23 @@ service_stop (Service *self)
   g_object_unref (self->process);
   g_free (self->name);
   g_free (self);
+}
+
+Service *
+service_start_mpv (void)
+{
+  g_autofree char *silence = g_strnfill ((gsize) 60 * 8000 * 2, 1);
+
+  if (!session_has ("mpv") || !session_has (MPRIS_SCRIPT))
+    return NULL;
+
+  return service_start (
+      MPV,
+      MCP_TEST_STRV ("mpv", "--no-config", "--no-terminal", "--ao=null", "--vo=null", "--pause",
+                     "--force-media-title=Quiet", "--script=" MPRIS_SCRIPT, "--demuxer=rawaudio",
+                     "--demuxer-rawaudio-channels=1", "--demuxer-rawaudio-rate=8000",
+                     mcp_test_dir_write (home, "quiet.raw", silence)),
+      NULL);
 }
 
 /* What a daemon prints once it is ready. */

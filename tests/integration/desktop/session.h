@@ -41,6 +41,10 @@ typedef struct
 Service *service_start (const char *name, const char *const *argv, const char *const *env);
 void service_stop (Service *self);
 
+/* mpv, paused at the start of a minute of silence called “Quiet”. NULL if it is not installed. */
+#define MPV "org.mpris.MediaPlayer2.mpv"
+Service *service_start_mpv (void);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Service, service_stop)
 
 /* mcp-glib-server with the one plugin whose manifest is @manifest, after the handshake. */

@@ -1,0 +1,349 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Follows a service as it comes and goes. */
+
+#include "config.h"
+
+#include "dbus-module.h"
+#include "dbus-schemas.h"
+
+#include <glib/gi18n-lib.h>
+
+#define SET_UP_TIMEOUT_MS 10000
+/* Many services take their name before they export their objects. Each pause doubles. */
+#define FIRST_PAUSE_MS 50
+#define MAX_ATTEMPTS 8
+
+typedef struct
+{
+  McpRequest *request;
+  char *name;
+  ReplyFunc convert;
+  gpointer info;
+  GDestroyNotify free_info;
+} Call;
+
+static gboolean introspect (gpointer data);
+
+static void
+on_reply (GObject *bus, GAsyncResult *result, gpointer user_data)
+{
+  g_autofree Call *call = user_data;
+  g_autoptr (McpRequest) request = call->request;
+  g_autofree char *name = call->name;
+  g_autoptr (GError) error = NULL;
+  g_autoptr (GVariant) reply =
+      g_dbus_connection_call_finish (G_DBUS_CONNECTION (bus), result, &error);
+  g_autoptr (JsonNode) answer = reply != NULL ? call->convert (reply, call->info) : NULL;
+
+  g_clear_pointer (&call->info, call->free_info);
+
+  if (answer != NULL)
+    {
+      mcp_request_return_structured (request, answer);
+      return;
+    }
+
+  bus_explain_error (request, name, &error);
+  mcp_request_return_error (request, error);
+}
+
+static GDBusCallFlags
+get_call_flags (Service *self)
+{
+  return self->activate ? G_DBUS_CALL_FLAGS_NONE : G_DBUS_CALL_FLAGS_NO_AUTO_START;
+}
+
+void
+service_call (Service *self,
+              McpRequest *request,
+              const char *interface,
+              const char *method,
+              GVariant *parameters,
+              const GVariantType *reply_type,
+              ReplyFunc convert,
+              gpointer info,
+              GDestroyNotify free_info)
+{
+  Call call = { g_object_ref (request), g_strdup (self->name), convert, info, free_info };
+
+  g_dbus_connection_call (self->bus, self->name, self->path, interface, method, parameters,
+                          reply_type, get_call_flags (self), bus_get_timeout (request),
+                          mcp_request_get_cancellable (request), on_reply,
+                          g_memdup2 (&call, sizeof call));
+}
+
+void
+service_report (Service *self, const char *format, ...)
+{
+  g_autofree char *message = NULL;
+  va_list arguments;
+
+  va_start (arguments, format);
+  message = g_strdup_vprintf (format, arguments);
+  va_end (arguments);
+
+  mcp_plugin_report_problem (self->plugin, message);
+}
+
+static void
+finish_loading (Service *self, const GError *error)
+{
+  if (!self->loading)
+    return;
+
+  self->loading = FALSE;
+  mcp_plugin_finish_load (self->plugin, error);
+}
+
+/* The callback of the attempt then sees G_IO_ERROR_CANCELLED, and must not touch @self. */
+static void
+stop_attempt (Service *self)
+{
+  g_cancellable_cancel (self->attempt);
+  g_clear_object (&self->attempt);
+
+  if (self->timer != NULL)
+    g_source_destroy (self->timer);
+  g_clear_pointer (&self->timer, g_source_unref);
+}
+
+static void
+start_timer (Service *self, guint milliseconds, GSourceFunc func)
+{
+  self->timer = g_timeout_source_new (milliseconds);
+  g_source_set_callback (self->timer, func, self, NULL);
+  g_source_attach (self->timer, g_main_context_get_thread_default ());
+}
+
+static void
+withdraw (Service *self)
+{
+  service_notify_properties (self);
+  for (guint i = 0; i < self->features->len; i++)
+    mcp_plugin_remove (self->plugin, g_ptr_array_index (self->features, i));
+  g_ptr_array_set_size (self->features, 0);
+}
+
+static gboolean
+offer (Service *self, GVariant *reply, GError **error)
+{
+  g_autoptr (GDBusNodeInfo) node = NULL;
+  GDBusInterfaceInfo *interface;
+  const char *xml;
+
+  g_variant_get (reply, "(&s)", &xml);
+  node = g_dbus_node_info_new_for_xml (xml, error);
+  if (node == NULL)
+    return FALSE;
+
+  interface = g_dbus_node_info_lookup_interface (node, self->interface);
+  if (interface == NULL)
+    {
+      g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, _ ("The object has no interface %s"),
+                   self->interface);
+      return FALSE;
+    }
+
+  withdraw (self);
+  service_offer_methods (self, interface);
+  service_offer_properties (self, interface);
+  service_notify_properties (self);
+  return TRUE;
+}
+
+static void
+on_introspected (GObject *bus, GAsyncResult *result, gpointer user_data)
+{
+  Service *self = user_data;
+  g_autoptr (GError) error = NULL;
+  g_autoptr (GVariant) reply =
+      g_dbus_connection_call_finish (G_DBUS_CONNECTION (bus), result, &error);
+
+  if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+    return;
+
+  if (reply == NULL || !offer (self, reply, &error))
+    {
+      g_dbus_error_strip_remote_error (error);
+      if (self->loading || self->n_attempts == MAX_ATTEMPTS)
+        service_report (self, _ ("Cannot introspect %s at %s: %s"), self->name, self->path,
+                        error->message);
+      if (self->n_attempts < MAX_ATTEMPTS)
+        start_timer (self, FIRST_PAUSE_MS << (self->n_attempts - 1), introspect);
+    }
+
+  finish_loading (self, NULL);
+}
+
+static gboolean
+introspect (gpointer data)
+{
+  Service *self = data;
+
+  stop_attempt (self);
+  self->attempt = g_cancellable_new ();
+  self->n_attempts++;
+  g_dbus_connection_call (self->bus, self->name, self->path, "org.freedesktop.DBus.Introspectable",
+                          "Introspect", NULL, G_VARIANT_TYPE ("(s)"),
+                          G_DBUS_CALL_FLAGS_NO_AUTO_START, SET_UP_TIMEOUT_MS, self->attempt,
+                          on_introspected, self);
+  return G_SOURCE_REMOVE;
+}
+
+static void
+on_appeared (GDBusConnection *bus, const char *name, const char *owner, gpointer user_data)
+{
+  Service *self = user_data;
+
+  service_watch_properties (self, owner);
+  self->n_attempts = 0;
+  introspect (self);
+}
+
+static void
+on_vanished (GDBusConnection *bus, const char *name, gpointer user_data)
+{
+  Service *self = user_data;
+  gboolean bus_is_gone = g_dbus_connection_is_closed (self->bus);
+
+  stop_attempt (self);
+  service_watch_properties (self, NULL);
+  if (!self->activate || bus_is_gone)
+    withdraw (self);
+
+  if (bus_is_gone)
+    service_report (self, _ ("The bus has closed the connection"));
+  else if (self->loading)
+    service_report (self, _ ("%s is not on the bus; its tools will appear when it does"), name);
+  finish_loading (self, NULL);
+}
+
+static gboolean
+on_set_up_timeout (gpointer data)
+{
+  Service *self = data;
+  g_autoptr (GError) error =
+      g_error_new (G_IO_ERROR, G_IO_ERROR_TIMED_OUT, _ ("The bus did not answer within %d s"),
+                   SET_UP_TIMEOUT_MS / 1000);
+
+  stop_attempt (self);
+
+  /* A service that is slow to start may still come. */
+  if (self->bus != NULL)
+    service_report (self, _ ("%s is not on the bus; its tools will appear when it does"),
+                    self->name);
+  finish_loading (self, self->bus != NULL ? NULL : error);
+  return G_SOURCE_REMOVE;
+}
+
+static void
+on_connected (GObject *source, GAsyncResult *result, gpointer user_data)
+{
+  Service *self = user_data;
+  g_autoptr (GError) error = NULL;
+  GDBusConnection *bus = g_dbus_connection_new_for_address_finish (result, &error);
+
+  if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+    return;
+
+  if (bus == NULL)
+    {
+      g_prefix_error_literal (&error, _ ("Cannot reach the bus: "));
+      finish_loading (self, error);
+      return;
+    }
+
+  self->bus = bus;
+  self->watch = g_bus_watch_name_on_connection (bus, self->name,
+                                                self->activate ? G_BUS_NAME_WATCHER_FLAGS_AUTO_START
+                                                               : G_BUS_NAME_WATCHER_FLAGS_NONE,
+                                                on_appeared, on_vanished, self, NULL);
+}
+
+static void
+on_unload (McpPlugin *plugin, Service *self)
+{
+  stop_attempt (self);
+  g_clear_handle_id (&self->watch, g_bus_unwatch_name);
+  service_watch_properties (self, NULL);
+  g_clear_object (&self->bus);
+}
+
+static void
+service_free (gpointer data)
+{
+  Service *self = data;
+
+  g_ptr_array_unref (self->features);
+  g_free (self->path);
+  g_free (self);
+}
+
+static gboolean
+check_setting (Service *self, const char *key, const char *value, gboolean valid, GError **error)
+{
+  if (valid)
+    return TRUE;
+
+  g_set_error (error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT, _ ("“%s” is not a valid D-Bus %s"),
+               value, key);
+  mcp_plugin_locate_error (self->plugin, NULL, key, error);
+  return FALSE;
+}
+
+static Service *
+service_new (McpPlugin *plugin, JsonObject *settings)
+{
+  Service *self = g_new0 (Service, 1);
+
+  self->plugin = plugin;
+  self->name = json_object_get_string_member (settings, "name");
+  self->interface = json_object_get_string_member_with_default (settings, "interface", self->name);
+  self->activate = json_object_get_boolean_member (settings, "activate");
+  self->features = g_ptr_array_new_with_free_func (g_object_unref);
+
+  if (json_object_has_member (settings, "path"))
+    self->path = g_strdup (json_object_get_string_member (settings, "path"));
+  else
+    self->path =
+        g_strdelimit (g_strdelimit (g_strconcat ("/", self->name, NULL), ".", '/'), "-", '_');
+
+  g_object_set_data_full (G_OBJECT (plugin), "service", self, service_free);
+  g_signal_connect (plugin, "unload", G_CALLBACK (on_unload), self);
+  return self;
+}
+
+static gboolean
+load (McpPlugin *plugin, GError **error)
+{
+  JsonObject *settings = mcp_plugin_get_settings (plugin);
+  Service *self = service_new (plugin, settings);
+  g_autofree char *address = NULL;
+
+  if (!check_setting (self, "name", self->name,
+                      g_dbus_is_name (self->name) && !g_dbus_is_unique_name (self->name), error) ||
+      !check_setting (self, "path", self->path, g_variant_is_object_path (self->path), error) ||
+      !check_setting (self, "interface", self->interface,
+                      g_dbus_is_interface_name (self->interface), error))
+    return FALSE;
+
+  if (g_str_equal (json_object_get_string_member (settings, "bus"), "system"))
+    address = g_dbus_address_get_for_bus_sync (G_BUS_TYPE_SYSTEM, NULL, error);
+  else
+    address = mcp_find_session_bus (error);
+  if (address == NULL)
+    return FALSE;
+
+  self->loading = TRUE;
+  self->attempt = g_cancellable_new ();
+  mcp_plugin_defer_load (plugin);
+  start_timer (self, SET_UP_TIMEOUT_MS, on_set_up_timeout);
+  g_dbus_connection_new_for_address (address,
+                                     G_DBUS_CONNECTION_FLAGS_AUTHENTICATION_CLIENT |
+                                         G_DBUS_CONNECTION_FLAGS_MESSAGE_BUS_CONNECTION,
+                                     NULL, self->attempt, on_connected, self);
+  return TRUE;
+}
+
+MCP_DEFINE_MODULE (load, SETTINGS_SCHEMA, TOOL_SCHEMA)
