@@ -1,1 +1,2 @@
 subdir('c')
+subdir('notes')

@@ -25,6 +25,11 @@ desktop_tests = {
   'settings': [mcp_glib_server, modules['desktop']],
 }
 
+if have_notes
+  desktop_tests += {'notes': [notes]}
+  desktop_test_args += '-DNOTES="@0@"'.format(notes.full_path())
+endif
+
 foreach name, programs : desktop_tests
   test(
     'desktop-' + name,
