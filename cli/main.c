@@ -18,33 +18,32 @@ typedef struct
 } Subcommand;
 
 static const Subcommand subcommands[] = {
-  { "list", mcp_cli_list,
-    N_("[tools|resources|templates|prompts] SERVER"), N_("Show what a server offers") },
-    { "call", mcp_cli_call, N_("TOOL [KEY=VALUE…] [KEY:=JSON…] SERVER"), N_("Call a tool") },
-      { "read", mcp_cli_read, N_("URI SERVER"), N_("Read a resource") },
-        { "prompt", mcp_cli_prompt, N_("NAME [KEY=VALUE…] SERVER"), N_("Get a prompt") },
-          { "chain", mcp_cli_chain, N_("FILE SERVER"), N_("Run several calls under one budget") },
-            { "connect", mcp_cli_connect,
-              N_("SERVER"), N_("Bridge standard input and output to a running server") },
-              { "probe", mcp_cli_probe,
-                N_("[TOOL [KEY=VALUE…]] -- COMMAND [ARG…]"), N_("Test a server for hangs") },
-                { "register", mcp_cli_register,
-                  N_("HOST [-- [COMMAND] [ARG…]]"),
-                      N_("Add a server to a host’s configuration") },
-                };
+  { "list", mcp_cli_list, N_ ("[tools|resources|templates|prompts] SERVER"),
+    N_ ("Show what a server offers") },
+  { "call", mcp_cli_call, N_ ("TOOL [KEY=VALUE…] [KEY:=JSON…] SERVER"), N_ ("Call a tool") },
+  { "read", mcp_cli_read, N_ ("URI SERVER"), N_ ("Read a resource") },
+  { "prompt", mcp_cli_prompt, N_ ("NAME [KEY=VALUE…] SERVER"), N_ ("Get a prompt") },
+  { "chain", mcp_cli_chain, N_ ("FILE SERVER"), N_ ("Run several calls under one budget") },
+  { "connect", mcp_cli_connect, N_ ("SERVER"),
+    N_ ("Bridge standard input and output to a running server") },
+  { "probe", mcp_cli_probe, N_ ("[TOOL [KEY=VALUE…]] -- COMMAND [ARG…]"),
+    N_ ("Test a server for hangs") },
+  { "register", mcp_cli_register, N_ ("HOST [-- [COMMAND] [ARG…]]"),
+    N_ ("Add a server to a host’s configuration") },
+};
 
 static void
 print_help (FILE *stream)
 {
-  mcp_cli_print (stream, "%s\n\n", _("Usage: mcp-glib SUBCOMMAND [OPTION…] [ARGUMENT…] [SERVER]"));
+  mcp_cli_print (stream, "%s\n\n", _ ("Usage: mcp-glib SUBCOMMAND [OPTION…] [ARGUMENT…] [SERVER]"));
 
   for (gsize i = 0; i < G_N_ELEMENTS (subcommands); i++)
-    mcp_cli_print (stream, "  %-12s%s\n", subcommands[i].name, _(subcommands[i].summary));
+    mcp_cli_print (stream, "  %-12s%s\n", subcommands[i].name, _ (subcommands[i].summary));
 
   mcp_cli_print (stream, "\n%s\n",
-                 _("SERVER is “-- COMMAND [ARG…]”, “--socket PATH” or “--url URL”. For example:"));
+                 _ ("SERVER is “-- COMMAND [ARG…]”, “--socket PATH” or “--url URL”. For example:"));
   mcp_cli_print (stream, "\n  mcp-glib call echo text=hello -- mcp-glib-server\n\n");
-  mcp_cli_print (stream, "%s\n", _("Run “mcp-glib SUBCOMMAND --help” for its options."));
+  mcp_cli_print (stream, "%s\n", _ ("Run “mcp-glib SUBCOMMAND --help” for its options."));
 }
 
 static const Subcommand *
@@ -60,19 +59,22 @@ find_subcommand (const char *name)
 static void
 report (const GError *error)
 {
-  mcp_cli_print_styled (stderr, MCP_CLI_STYLE_ERROR, "mcp-glib:");
+  mcp_cli_print_styled (stderr, MCP_CLI_STYLE_ERROR, "mcp-glib: ");
 
   if (error->domain == MCP_PROTOCOL_ERROR)
-    mcp_cli_print (stderr, _(" The server reported error %d: %s\n"), error->code, error->message);
+    mcp_cli_print (stderr, _ ("The server reported error %d: %s\n"), error->code, error->message);
   else
-    mcp_cli_print (stderr, " %s\n", error->message);
+    mcp_cli_print_text (stderr, error->message);
 
   if (g_error_matches (error, MCP_PROTOCOL_ERROR, MCP_PROTOCOL_ERROR_MISSING_CAPABILITY))
     mcp_cli_print (stderr, "%s\n",
-                   _("Questions are asked only at a terminal; roots come from --root."));
+                   _ ("Questions are asked only at a terminal; roots come from --root."));
+
+  if (g_error_matches (error, MCP_CLIENT_ERROR, MCP_CLIENT_ERROR_UNAUTHORIZED))
+    mcp_cli_print_text (stderr, _ ("Give credentials with --token-file or --header."));
 
   if (g_error_matches (error, MCP_CLI_ERROR, MCP_CLI_STATUS_USAGE))
-    mcp_cli_print (stderr, _("Run “%s --help” for the usage.\n"), g_get_prgname ());
+    mcp_cli_print (stderr, _ ("Run “%s --help” for the usage.\n"), g_get_prgname ());
 }
 
 /* @argv starts with the subcommand's name. */
@@ -91,8 +93,8 @@ run (const Subcommand *subcommand, char **argv)
   cli.arguments = g_strv_builder_end (arguments);
   cli.command = argv[0] != NULL && argv[1] != NULL ? argv + 1 : NULL;
   cli.interrupted = g_cancellable_new ();
-  cli.options = g_option_context_new (_(subcommand->synopsis));
-  g_option_context_set_summary (cli.options, _(subcommand->summary));
+  cli.options = g_option_context_new (_ (subcommand->synopsis));
+  g_option_context_set_summary (cli.options, _ (subcommand->summary));
 
   if (!subcommand->run (&cli, &error))
     {
@@ -107,8 +109,8 @@ run (const Subcommand *subcommand, char **argv)
     {
       /* A reader that has seen enough, such as head, is no news. */
       if (mcp_cli_get_output_errno () != EPIPE)
-        mcp_cli_print (stderr, _("mcp-glib: Cannot write the output: %s\n"),
-                                  g_strerror (mcp_cli_get_output_errno ()));
+        mcp_cli_print (stderr, _ ("mcp-glib: Cannot write the output: %s\n"),
+                       g_strerror (mcp_cli_get_output_errno ()));
       cli.status = MCP_CLI_STATUS_FAILED;
     }
 
@@ -158,7 +160,7 @@ main (int argc, char **argv)
   subcommand = find_subcommand (argv[1]);
   if (subcommand == NULL)
     {
-      mcp_cli_print (stderr, _("mcp-glib: Unknown subcommand “%s”\n\n"), argv[1]);
+      mcp_cli_print (stderr, _ ("mcp-glib: Unknown subcommand “%s”\n\n"), argv[1]);
       print_help (stderr);
       return MCP_CLI_STATUS_USAGE;
     }

@@ -12,40 +12,38 @@ mcp_cli_target_init (McpCliTarget *self, McpCli *cli)
 {
   const GOptionEntry entries[] = {
     { "socket", 0, 0, G_OPTION_ARG_FILENAME, &self->socket_path,
-      N_("Use the server at a Unix socket"), N_("PATH") }, G_OPTION_ENTRY_NULL,
-    };
+      N_ ("Use the server at a Unix socket"), N_ ("PATH") },
+    G_OPTION_ENTRY_NULL,
+  };
 
   *self = (McpCliTarget){ .cli = cli };
   g_option_context_add_main_entries (cli->options, entries, GETTEXT_PACKAGE);
+  mcp_cli_http_add_options (&self->http, cli->options);
   g_option_context_set_description (
-      cli->options, _("SERVER is “-- COMMAND [ARG…]”, “--socket PATH” or “--url URL”."));
+      cli->options, _ ("SERVER is “-- COMMAND [ARG…]”, “--socket PATH” or “--url URL”."));
 }
 
 void
 mcp_cli_target_clear (McpCliTarget *self)
 {
   g_clear_pointer (&self->socket_path, g_free);
-  g_clear_pointer (&self->url, g_free);
-  g_clear_pointer (&self->headers, g_strfreev);
-  g_clear_pointer (&self->token_file, g_free);
+  mcp_cli_http_clear (&self->http);
 }
 
 gboolean
 mcp_cli_target_check (McpCliTarget *self, GError **error)
 {
-  int n_servers = (self->cli->command != NULL) + (self->socket_path != NULL) + (self->url != NULL);
+  int n_servers =
+      (self->cli->command != NULL) + (self->socket_path != NULL) + (self->http.url != NULL);
 
   if (n_servers == 0)
     return mcp_cli_usage_error (
-        error, _("Name a server: “-- COMMAND [ARG…]”, “--socket PATH” or “--url URL”"));
+        error, _ ("Name a server: “-- COMMAND [ARG…]”, “--socket PATH” or “--url URL”"));
 
   if (n_servers > 1)
-    return mcp_cli_usage_error (error, _("Name only one server"));
+    return mcp_cli_usage_error (error, _ ("Name only one server"));
 
-  if (self->url == NULL && (self->headers != NULL || self->token_file != NULL))
-    return mcp_cli_usage_error (error, _("--header and --token-file need --url"));
-
-  return TRUE;
+  return mcp_cli_http_check (&self->http, error);
 }
 
 static GIOStream *
@@ -58,7 +56,7 @@ open_socket (const char *path, GError **error)
   /* GIO would cut a longer path, and connect to some other socket. */
   if (strlen (path) >= sizeof ((struct sockaddr_un){ 0 }).sun_path)
     {
-      mcp_cli_usage_error (error, _("The path of the socket is too long: %s"), path);
+      mcp_cli_usage_error (error, _ ("The path of the socket is too long: %s"), path);
       return NULL;
     }
 
@@ -69,18 +67,12 @@ open_socket (const char *path, GError **error)
   /* GSocket connects without blocking, so a server that accepts nobody cannot hold us. */
   if (socket == NULL || !g_socket_connect (socket, address, NULL, &cause))
     {
-      g_set_error (error, MCP_CLI_ERROR, MCP_CLI_STATUS_UNREACHABLE,
-                   _("Cannot connect to %s: %s"), path, cause->message);
+      g_set_error (error, MCP_CLI_ERROR, MCP_CLI_STATUS_UNREACHABLE, _ ("Cannot connect to %s: %s"),
+                   path, cause->message);
       return NULL;
     }
 
   return G_IO_STREAM (g_socket_connection_factory_create_connection (socket));
-}
-
-gboolean
-mcp_cli_target_has_stream (McpCliTarget *self)
-{
-  return self->socket_path != NULL;
 }
 
 GIOStream *
@@ -99,6 +91,9 @@ mcp_cli_target_create_client (McpCliTarget *self, GError **error)
 
   if (self->cli->command != NULL)
     return mcp_client_new_for_command ((const char *const *) self->cli->command, NULL, NULL);
+
+  if (self->http.url != NULL)
+    return mcp_cli_http_create_client (&self->http, error);
 
   stream = mcp_cli_target_open_stream (self, error);
   return stream != NULL ? mcp_client_new_for_stream (stream) : NULL;

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "mcp-cli.h"
+#include "mcp-cli-http.h"
 
 G_BEGIN_DECLS
 
@@ -11,9 +11,7 @@ typedef struct
 {
   McpCli *cli;
   char *socket_path;
-  char *url;
-  GStrv headers;
-  char *token_file;
+  McpCliHttp http;
 } McpCliTarget;
 
 /* Adds the options to @cli. @self must stay where it is until it is cleared. */
@@ -23,8 +21,7 @@ void mcp_cli_target_clear (McpCliTarget *self);
 /* After mcp_cli_parse(): fails unless exactly one server is named. */
 gboolean mcp_cli_target_check (McpCliTarget *self, GError **error);
 
-/* Whether the server is already running behind a stream of lines, and that stream. */
-gboolean mcp_cli_target_has_stream (McpCliTarget *self);
+/* The stream of lines to a server that is neither a command nor a URL. */
 GIOStream *mcp_cli_target_open_stream (McpCliTarget *self, GError **error);
 
 /* A client for any kind of server. */

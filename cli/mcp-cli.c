@@ -5,6 +5,7 @@
 #include "mcp-cli.h"
 #include "protocol/mcp-revision-private.h"
 
+#include <gio/gunixinputstream.h>
 #include <glib-unix.h>
 #include <math.h>
 
@@ -70,11 +71,11 @@ mcp_cli_parse (McpCli *self,
   n_operands = g_strv_length (self->operands);
 
   if (n_operands < min_operands)
-    return mcp_cli_usage_error (error, _("An argument is missing"));
+    return mcp_cli_usage_error (error, _ ("An argument is missing"));
 
   if (n_operands > max_operands)
-    return mcp_cli_usage_error (error, _("Unexpected argument “%s”"),
-                                          self->operands[max_operands]);
+    return mcp_cli_usage_error (error, _ ("Unexpected argument “%s”"),
+                                self->operands[max_operands]);
 
   return TRUE;
 }
@@ -90,7 +91,7 @@ mcp_cli_parse_local (McpCli *self,
     return FALSE;
 
   if (self->command != NULL)
-    return mcp_cli_usage_error (error, _("Unexpected argument “%s”"), self->command[0]);
+    return mcp_cli_usage_error (error, _ ("Unexpected argument “%s”"), self->command[0]);
 
   return TRUE;
 }
@@ -100,10 +101,13 @@ mcp_cli_parse_seconds (const char *option, const char *text, double *seconds, GE
 {
   char *end;
 
+  if (text == NULL)
+    return TRUE;
+
   *seconds = g_strtod (text, &end);
   if (end == text || *end != '\0' || !isfinite (*seconds) || *seconds <= 0)
-    return mcp_cli_usage_error (error, _("%s needs a number of seconds above 0, not “%s”"), option,
-                                          text);
+    return mcp_cli_usage_error (error, _ ("%s needs a number of seconds above 0, not “%s”"), option,
+                                text);
 
   return TRUE;
 }
@@ -112,10 +116,57 @@ gboolean
 mcp_cli_check_revision (const char *version, GError **error)
 {
   if (version != NULL && mcp_revision_from_string (version) == MCP_REVISION_NONE)
-    return mcp_cli_usage_error (error, _("Unknown revision “%s”; the latest is %s"), version,
-                                          mcp_revision_to_string (MCP_REVISION_LATEST));
+    return mcp_cli_usage_error (error, _ ("Unknown revision “%s”; the latest is %s"), version,
+                                mcp_revision_to_string (MCP_REVISION_LATEST));
 
   return TRUE;
+}
+
+char *
+mcp_cli_read_file (const char *path, gsize max_size, GError **error)
+{
+  g_autoptr (GFile) file = g_file_new_for_path (path);
+  g_autoptr (GError) cause = NULL;
+  g_autoptr (GInputStream) input = g_str_equal (path, "-")
+                                       ? g_unix_input_stream_new (STDIN_FILENO, FALSE)
+                                       : G_INPUT_STREAM (g_file_read (file, NULL, &cause));
+  g_autofree char *text = g_malloc (max_size + 1);
+  g_autofree char *limit = g_format_size_full (max_size, G_FORMAT_SIZE_IEC_UNITS);
+  gsize length;
+
+  if (input == NULL)
+    mcp_cli_blame_usage (error, cause);
+  else if (!g_input_stream_read_all (input, text, max_size + 1, &length, NULL, &cause))
+    mcp_cli_usage_error (error, "%s: %s", path, cause->message);
+  else if (length > max_size)
+    mcp_cli_usage_error (error, _ ("%s is larger than %s"), path, limit);
+  else if (!g_utf8_validate_len (text, length, NULL))
+    mcp_cli_usage_error (error, _ ("%s is not text in UTF-8"), path);
+  else
+    return g_strndup (text, length);
+
+  return NULL;
+}
+
+char *
+mcp_cli_find_beside_program (const char *name)
+{
+  g_autofree char *program = g_file_read_link ("/proc/self/exe", NULL);
+  g_autofree char *folder = program != NULL ? g_path_get_dirname (program) : NULL;
+
+  return folder != NULL ? g_canonicalize_filename (name, folder) : NULL;
+}
+
+char *
+mcp_cli_find_in_build_tree (const char *name)
+{
+  g_autofree char *marker = mcp_cli_find_beside_program ("../meson-uninstalled");
+  g_autofree char *relative = g_build_filename ("..", name, NULL);
+
+  if (marker == NULL || !g_file_test (marker, G_FILE_TEST_IS_DIR))
+    return NULL;
+
+  return mcp_cli_find_beside_program (relative);
 }
 
 typedef struct

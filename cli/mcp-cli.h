@@ -50,7 +50,7 @@ gboolean mcp_cli_parse_local (McpCli *self,
                               guint max_operands,
                               GError **error);
 
-/* Reads the value of an option that is a duration above zero. */
+/* Reads the value of an option that is a duration above zero. A NULL @text changes nothing. */
 gboolean mcp_cli_parse_seconds (const char *option,
                                 const char *text,
                                 double *seconds,
@@ -58,6 +58,15 @@ gboolean mcp_cli_parse_seconds (const char *option,
 
 /* Checks the value of --protocol-version, which may be NULL. */
 gboolean mcp_cli_check_revision (const char *version, GError **error);
+
+/* The text in a file or pipe that an option names; "-" is standard input. Fails as a usage error.
+ */
+char *mcp_cli_read_file (const char *path, gsize max_size, GError **error);
+
+/* The absolute path of @name beside this program, or in the root of the build tree that it runs
+ * from. The second is NULL for a program that is installed. */
+char *mcp_cli_find_beside_program (const char *name);
+char *mcp_cli_find_in_build_tree (const char *name);
 
 /* From now on SIGINT, SIGTERM and SIGHUP cancel self->interrupted, on the default main context.
  * The program then ends by that signal once the subcommand returns, or at once on a second. */

@@ -5,7 +5,9 @@ cli_sources = [
   'mcp-cli-bridge.c',
   'mcp-cli-connection.c',
   'mcp-cli-dialog.c',
+  'mcp-cli-http.c',
   'mcp-cli-progress.c',
+  'mcp-cli-relay.c',
   'mcp-cli-result.c',
   'mcp-cli-table.c',
   'mcp-cli-target.c',
@@ -27,6 +29,9 @@ cli_sources = [
   'subcommands/register.c',
 ]
 cli_deps = [mcp_glib_private_dep, math_dep]
+if have_http
+  cli_deps += mcp_glib_http_dep
+endif
 
 mcp_glib_cli = executable(
   'mcp-glib',

@@ -6,30 +6,15 @@
 
 #define SERVER "mcp-glib-server"
 
-static gboolean
-is_program (const char *path)
-{
-  return g_file_test (path, G_FILE_TEST_IS_REGULAR) &&
-         g_file_test (path, G_FILE_TEST_IS_EXECUTABLE);
-}
-
 static char *
 find_our_server (void)
 {
-  /* Installed, and in a build folder. */
-  static const char *const places[] = { SERVER, "../server/" SERVER };
-  g_autofree char *self = g_file_read_link ("/proc/self/exe", NULL);
-  g_autofree char *folder = self != NULL ? g_path_get_dirname (self) : NULL;
+  g_autofree char *path = mcp_cli_find_in_build_tree ("server/" SERVER);
 
-  for (gsize i = 0; folder != NULL && i < G_N_ELEMENTS (places); i++)
-    {
-      g_autofree char *path = g_canonicalize_filename (places[i], folder);
+  if (path == NULL)
+    path = mcp_cli_find_beside_program (SERVER);
 
-      if (is_program (path))
-        return g_steal_pointer (&path);
-    }
-
-  return NULL;
+  return path != NULL ? g_find_program_in_path (path) : NULL;
 }
 
 char *
@@ -45,10 +30,10 @@ mcp_launch_find_program (const char *name, GError **error)
     return g_canonicalize_filename (path, NULL);
 
   if (strchr (name, '/') != NULL)
-    mcp_cli_usage_error (error, _("%s is not a program"), name);
+    mcp_cli_usage_error (error, _ ("%s is not a program"), name);
   else
-    mcp_cli_usage_error (error, _("“%s” is not in the PATH, which is %s"), name,
-                                   g_getenv ("PATH") != NULL ? g_getenv ("PATH") : "");
+    mcp_cli_usage_error (error, _ ("“%s” is not in the PATH, which is %s"), name,
+                         g_getenv ("PATH") != NULL ? g_getenv ("PATH") : "");
 
   return NULL;
 }

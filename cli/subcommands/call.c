@@ -8,41 +8,26 @@
 #include "protocol/mcp-message-private.h"
 #include "protocol/mcp-node-private.h"
 
-#include <gio/gunixinputstream.h>
-#include <unistd.h>
-
 /* No server takes a larger message by default. */
 #define MAX_ARGUMENTS_SIZE (16 * 1024 * 1024)
 
 static JsonNode *
 load_arguments (const char *path, GError **error)
 {
-  g_autoptr (GFile) file = NULL;
-  g_autoptr (GInputStream) input = NULL;
-  g_autofree char *text = NULL;
+  g_autofree char *text =
+      path != NULL ? mcp_cli_read_file (path, MAX_ARGUMENTS_SIZE, error) : g_strdup ("{}");
   g_autoptr (JsonNode) arguments = NULL;
   g_autoptr (GError) cause = NULL;
-  gsize length = 0;
 
-  if (path == NULL)
-    return mcp_json_parse ("{}", -1, NULL);
+  if (text == NULL)
+    return NULL;
 
-  file = g_file_new_for_path (path);
-  input = g_str_equal (path, "-") ? g_unix_input_stream_new (STDIN_FILENO, FALSE)
-                                  : G_INPUT_STREAM (g_file_read (file, NULL, &cause));
-  text = g_malloc (MAX_ARGUMENTS_SIZE + 1);
-
-  if (input != NULL &&
-      g_input_stream_read_all (input, text, MAX_ARGUMENTS_SIZE + 1, &length, NULL, &cause) &&
-      length <= MAX_ARGUMENTS_SIZE)
-    arguments = mcp_json_parse (text, (gssize) length, &cause);
-
+  arguments = mcp_json_parse (text, -1, &cause);
   if (mcp_node_get_object (arguments) != NULL)
     return g_steal_pointer (&arguments);
 
   mcp_cli_usage_error (error, "%s: %s", path,
-                       cause != NULL ? cause->message
-                                     : _("The arguments must be a JSON object of at most 16 MiB"));
+                       cause != NULL ? cause->message : _ ("The arguments must be a JSON object"));
   return NULL;
 }
 
@@ -106,13 +91,13 @@ mcp_cli_call (McpCli *cli, GError **error)
   gboolean raw = FALSE;
   const GOptionEntry entries[] = {
     { "arguments", 0, 0, G_OPTION_ARG_FILENAME, &path,
-      N_("Read a JSON object of arguments (“-” is standard input)"), N_("FILE") },
-      { "idempotency-key", 0, 0, G_OPTION_ARG_FILENAME, &idempotency_key,
-        N_("Run at most once for this key, where the server can"), N_("KEY") },
-        { "raw", 0, 0, G_OPTION_ARG_NONE, &raw,
-          N_("Write text and data exactly, to a file or pipe"), NULL },
-          G_OPTION_ENTRY_NULL,
-       };
+      N_ ("Read a JSON object of arguments (“-” is standard input)"), N_ ("FILE") },
+    { "idempotency-key", 0, 0, G_OPTION_ARG_FILENAME, &idempotency_key,
+      N_ ("Run at most once for this key, where the server can"), N_ ("KEY") },
+    { "raw", 0, 0, G_OPTION_ARG_NONE, &raw, N_ ("Write text and data exactly, to a file or pipe"),
+      NULL },
+    G_OPTION_ENTRY_NULL,
+  };
   g_autoptr (JsonNode) arguments = NULL;
   g_autoptr (McpResult) result = NULL;
   const char *const *pairs;

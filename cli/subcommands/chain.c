@@ -16,12 +16,12 @@ static const struct
   const char *text;
   McpCliStyle style;
 } statuses[] = {
-  { "ok", N_("ok"), MCP_CLI_STYLE_GOOD },
-    { "failed", N_("failed"), MCP_CLI_STYLE_ERROR },
-      { "timeout", N_("timed out"), MCP_CLI_STYLE_ERROR },
-        { "cancelled", N_("cancelled"), MCP_CLI_STYLE_WARNING },
-          { "not_run", N_("not run"), MCP_CLI_STYLE_DIM },
-        };
+  { "ok", N_ ("ok"), MCP_CLI_STYLE_GOOD },
+  { "failed", N_ ("failed"), MCP_CLI_STYLE_ERROR },
+  { "timeout", N_ ("timed out"), MCP_CLI_STYLE_ERROR },
+  { "cancelled", N_ ("cancelled"), MCP_CLI_STYLE_WARNING },
+  { "not_run", N_ ("not run"), MCP_CLI_STYLE_DIM },
+};
 
 static void
 on_step_started (McpChain *chain, guint number, const char *tool, McpCall *call, gpointer user_data)
@@ -53,9 +53,9 @@ add_rows (McpCliTable *table, JsonArray *outcomes, gboolean undoing)
       int number = (int) json_object_get_int_member (outcome, "step");
       JsonNode *elapsed = mcp_object_get (outcome, "elapsed_seconds");
       const char *message = mcp_object_get_string (outcome, "message");
-      g_autofree char *step = g_strdup_printf (undoing ? _("undo %d") : "%d", number);
+      g_autofree char *step = g_strdup_printf (undoing ? _ ("undo %d") : "%d", number);
       g_autofree char *time =
-          elapsed != NULL ? g_strdup_printf (_("%.2f s"), json_node_get_double (elapsed)) : NULL;
+          elapsed != NULL ? g_strdup_printf (_ ("%.2f s"), json_node_get_double (elapsed)) : NULL;
       g_autofree char *result = summarize_result (mcp_object_get (outcome, "result"));
       gsize s = 0;
 
@@ -65,7 +65,7 @@ add_rows (McpCliTable *table, JsonArray *outcomes, gboolean undoing)
 
       mcp_cli_table_add (table, MCP_CLI_STYLE_PLAIN, step);
       mcp_cli_table_add (table, MCP_CLI_STYLE_BOLD, mcp_object_get_string (outcome, "tool"));
-      mcp_cli_table_add (table, statuses[s].style, _(statuses[s].text));
+      mcp_cli_table_add (table, statuses[s].style, _ (statuses[s].text));
       mcp_cli_table_add (table, MCP_CLI_STYLE_PLAIN, time);
       mcp_cli_table_add (table, MCP_CLI_STYLE_PLAIN, message != NULL ? message : result);
     }
@@ -75,7 +75,7 @@ static void
 print_report (JsonObject *report)
 {
   g_autoptr (McpCliTable) table =
-      mcp_cli_table_new (_("STEP"), _("TOOL"), _("STATUS"), _("TIME"), _("RESULT"), NULL);
+      mcp_cli_table_new (_ ("STEP"), _ ("TOOL"), _ ("STATUS"), _ ("TIME"), _ ("RESULT"), NULL);
 
   add_rows (table, mcp_object_get_array (report, "steps"), FALSE);
   add_rows (table, mcp_object_get_array (report, "compensations"), TRUE);
@@ -90,9 +90,9 @@ mcp_cli_chain (McpCli *cli, GError **error)
   g_autofree char *budget_text = NULL;
   const GOptionEntry entries[] = {
     { "budget", 0, 0, G_OPTION_ARG_STRING, &budget_text,
-      N_("Allow all steps together S seconds, whatever the file says"), N_("S") },
-      G_OPTION_ENTRY_NULL,
-    };
+      N_ ("Allow all steps together S seconds, whatever the file says"), N_ ("S") },
+    G_OPTION_ENTRY_NULL,
+  };
   g_autoptr (McpChain) chain = NULL;
   g_autoptr (McpChainReport) report = NULL;
   g_autoptr (JsonNode) json = NULL;
@@ -101,7 +101,7 @@ mcp_cli_chain (McpCli *cli, GError **error)
   double budget = 0;
 
   if (!mcp_cli_parse (cli, entries, 1, 1, error) ||
-      (budget_text != NULL && !mcp_cli_parse_seconds ("--budget", budget_text, &budget, error)))
+      !mcp_cli_parse_seconds ("--budget", budget_text, &budget, error))
     return FALSE;
 
   chain = mcp_chain_new_from_file (cli->operands[0], &cause);

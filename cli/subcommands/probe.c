@@ -15,11 +15,10 @@ static const struct
   const char *text;
   McpCliStyle style;
 } verdicts[] = {
-  [MCP_PROBE_PASSED] = {
-      "passed", N_("ok"), MCP_CLI_STYLE_GOOD },
-      [MCP_PROBE_FAULT] = { "fault", N_("FAULT"), MCP_CLI_STYLE_ERROR },
-                            [MCP_PROBE_SKIPPED] = { "skipped", N_("skipped"), MCP_CLI_STYLE_DIM },
-                            };
+  [MCP_PROBE_PASSED] = { "passed", N_ ("ok"), MCP_CLI_STYLE_GOOD },
+  [MCP_PROBE_FAULT] = { "fault", N_ ("FAULT"), MCP_CLI_STYLE_ERROR },
+  [MCP_PROBE_SKIPPED] = { "skipped", N_ ("skipped"), MCP_CLI_STYLE_DIM },
+};
 
 typedef struct
 {
@@ -43,7 +42,7 @@ type_arguments (McpProbe *probe, McpClient *client, const char *const *pairs, GE
                                 mcp_node_get_object (mcp_tool_get_input_schema (tools->pdata[i])),
                                 error);
 
-  return mcp_cli_usage_error (error, _("The server has no tool “%s”"), probe->tool);
+  return mcp_cli_usage_error (error, _ ("The server has no tool “%s”"), probe->tool);
 }
 
 /* An ordinary client finds out which revision the server speaks, and the types of the arguments. */
@@ -73,8 +72,8 @@ add_row (Report *report, const McpProbeCheck *check, McpProbeVerdict verdict, co
 
   report->counts[verdict]++;
 
-  mcp_cli_table_add (report->table, MCP_CLI_STYLE_BOLD, _(check->title));
-  mcp_cli_table_add (report->table, verdicts[verdict].style, _(verdicts[verdict].text));
+  mcp_cli_table_add (report->table, MCP_CLI_STYLE_BOLD, _ (check->title));
+  mcp_cli_table_add (report->table, verdicts[verdict].style, _ (verdicts[verdict].text));
   mcp_cli_table_add (report->table, MCP_CLI_STYLE_PLAIN, detail);
 
   json_object_set_string_member (row, "check", check->name);
@@ -97,14 +96,14 @@ run_checks (McpProbe *probe, Report *report, GError **error)
 
       if (check->needs_tool && probe->tool == NULL)
         {
-          add_row (report, check, MCP_PROBE_SKIPPED, _("Name a tool that takes a second or two"));
+          add_row (report, check, MCP_PROBE_SKIPPED, _ ("Name a tool that takes a second or two"));
           continue;
         }
 
       if (mcp_cli_is_terminal (stderr))
         {
           g_autofree char *status = g_strdup_printf ("%d/%d  %s…", (int) (check - checks) + 1,
-                                                     (int) n_checks, _(check->title));
+                                                     (int) n_checks, _ (check->title));
 
           mcp_cli_set_status_line (status);
         }
@@ -145,9 +144,9 @@ print_report (McpProbe *probe, Report *report, gboolean as_json)
     }
 
   mcp_cli_table_print (report->table);
-  mcp_cli_print (stdout, _("\nRevision %s: %u passed, %u failed, %u skipped\n"), version,
-                            report->counts[MCP_PROBE_PASSED], report->counts[MCP_PROBE_FAULT],
-                            report->counts[MCP_PROBE_SKIPPED]);
+  mcp_cli_print (stdout, _ ("\nRevision %s: %u passed, %u failed, %u skipped\n"), version,
+                 report->counts[MCP_PROBE_PASSED], report->counts[MCP_PROBE_FAULT],
+                 report->counts[MCP_PROBE_SKIPPED]);
 }
 
 gboolean
@@ -157,14 +156,15 @@ mcp_cli_probe (McpCli *cli, GError **error)
   g_autofree char *version = NULL;
   gboolean as_json = FALSE;
   const GOptionEntry entries[] = {
-    { "json", 0, 0, G_OPTION_ARG_NONE, &as_json, N_("Print the result as JSON"), NULL },
-      { "timeout", 0, 0, G_OPTION_ARG_STRING, &timeout_text,
-        N_("Take S seconds without an answer for a hang"), N_("S") },
-        { "protocol-version", 0, 0, G_OPTION_ARG_STRING, &version,
-          N_("Speak this revision of the protocol"), N_("DATE") }, G_OPTION_ENTRY_NULL,
-        };
+    { "json", 0, 0, G_OPTION_ARG_NONE, &as_json, N_ ("Print the result as JSON"), NULL },
+    { "timeout", 0, 0, G_OPTION_ARG_STRING, &timeout_text,
+      N_ ("Take S seconds without an answer for a hang"), N_ ("S") },
+    { "protocol-version", 0, 0, G_OPTION_ARG_STRING, &version,
+      N_ ("Speak this revision of the protocol"), N_ ("DATE") },
+    G_OPTION_ENTRY_NULL,
+  };
   g_autoptr (JsonNode) arguments = mcp_json_parse ("{}", -1, NULL);
-  g_autoptr (McpCliTable) table = mcp_cli_table_new (_("CHECK"), _("RESULT"), _("DETAIL"), NULL);
+  g_autoptr (McpCliTable) table = mcp_cli_table_new (_ ("CHECK"), _ ("RESULT"), _ ("DETAIL"), NULL);
   g_autoptr (JsonArray) rows = json_array_new ();
   Report report = { table, rows };
   McpProbe probe = { .argv = (const char *const *) cli->command,
@@ -175,7 +175,8 @@ mcp_cli_probe (McpCli *cli, GError **error)
   gboolean finished;
 
   g_option_context_set_description (cli->options,
-                                    _("TOOL is called up to three times, and no other tool at all. Choose a harmless call that takes a second or two."));
+                                    _ ("TOOL is called up to three times, and no other tool at "
+                                       "all. Choose a harmless call that takes a second or two."));
   if (!mcp_cli_parse (cli, entries, 0, G_MAXUINT, error))
     return FALSE;
 
@@ -183,12 +184,11 @@ mcp_cli_probe (McpCli *cli, GError **error)
   pairs = (const char *const *) cli->operands + (probe.tool != NULL);
 
   if (!mcp_cli_check_pairs (pairs, error) || !mcp_cli_check_revision (version, error) ||
-      (timeout_text != NULL &&
-       !mcp_cli_parse_seconds ("--timeout", timeout_text, &probe.timeout, error)))
+      !mcp_cli_parse_seconds ("--timeout", timeout_text, &probe.timeout, error))
     return FALSE;
 
   if (cli->command == NULL)
-    return mcp_cli_usage_error (error, _("Name a server: “-- COMMAND [ARG…]”"));
+    return mcp_cli_usage_error (error, _ ("Name a server: “-- COMMAND [ARG…]”"));
 
   mcp_cli_catch_signals (cli);
   finished = meet_server (&probe, version, pairs, error) && run_checks (&probe, &report, error);

@@ -12,7 +12,7 @@ cli_test_args = [
   '-DFAULTY_SERVER="@0@"'.format(meson.current_source_dir() / 'faulty_server.py'),
 ]
 
-foreach name : ['probe', 'register', 'terminal', 'use']
+foreach name : ['connect', 'probe', 'register', 'terminal', 'use']
   test(
     'cli-' + name,
     executable(
@@ -21,7 +21,7 @@ foreach name : ['probe', 'register', 'terminal', 'use']
       c_args: cli_test_args,
       dependencies: [mcp_glib_private_dep, test_common_dep],
     ),
-    depends: [mcp_glib_cli, mcp_glib_server, modules['diagnostics'], cli_fixture],
+    depends: [mcp_glib_cli, mcp_glib_server, modules.values(), cli_fixture],
     suite: 'integration',
     kwargs: test_defaults,
   )

@@ -8,12 +8,15 @@
 
 #include <signal.h>
 
+#define TOKEN "s3cret-0123456789abcdef"
+
 typedef struct
 {
   McpTestDir *dir;
   McpTestPeer *process;
   const char *option;
   const char *address;
+  const char *token_file;
 } Server;
 
 static Server *
@@ -30,6 +33,31 @@ server_new_on_socket (void)
 
   return self;
 }
+
+#ifdef HAVE_HTTP
+static Server *
+server_new_on_http (gboolean with_token)
+{
+  Server *self = g_new0 (Server, 1);
+  const char *log;
+  g_autofree char *url = NULL;
+
+  self->dir = mcp_test_dir_new ();
+  self->option = "--url";
+  self->token_file = mcp_test_dir_write (self->dir, "token", TOKEN "\n");
+  self->process = mcp_test_peer_spawn (MCP_TEST_STATELESS, SERVER, "--plugin", "diagnostics",
+                                       "--http", "127.0.0.1:0", with_token ? "--token-file" : NULL,
+                                       self->token_file, NULL);
+  mcp_test_peer_wait_stderr (self->process, "http://");
+  mcp_test_peer_wait_stderr (self->process, "/mcp");
+
+  log = strstr (mcp_test_peer_get_stderr (self->process), "http://");
+  url = g_strndup (log, strstr (log, "/mcp") + strlen ("/mcp") - log);
+  self->address = g_intern_string (url);
+
+  return self;
+}
+#endif
 
 static void
 server_free (Server *self)
@@ -118,6 +146,84 @@ test_socket_bridge_drain_timeout (void)
   g_assert_cmpint (mcp_test_peer_wait_exit (peer), ==, 4);
 }
 
+#ifdef HAVE_HTTP
+
+static void
+test_call_on_url (const char *revision)
+{
+  g_autoptr (Server) server = server_new_on_http (TRUE);
+  const char *headers = mcp_test_dir_write (server->dir, "headers",
+                                            "X-Other: 1\r\n\nAuthorization: Bearer " TOKEN "\n");
+  g_autofree char *from_file = g_strconcat ("@", headers, NULL);
+  const char *const credentials[][2] = {
+    { "--token-file", server->token_file },
+    { "--header", "Authorization: Bearer " TOKEN },
+    { "-H", from_file },
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (credentials); i++)
+    g_assert_cmpstr (cli_run (0, "call", "echo", "text=5", "--url", server->address,
+                              credentials[i][0], credentials[i][1], "--protocol-version", revision)
+                         ->out,
+                     ==, "5\n");
+
+  mcp_assert_contains (cli_run (1, "list", "--url", server->address)->err, "--token-file");
+  cli_run (4, "call", "sleep", "ms=40000", "--timeout", "0.3", "--url", server->address,
+           "--token-file", server->token_file);
+}
+
+static void
+test_url_mistakes (void)
+{
+  static const char *const headers[] = { TOKEN, "Bad Name: " TOKEN, "A: " TOKEN "\r\nB: c" };
+  g_autoptr (Server) server = server_new_on_http (FALSE);
+  const char *url = server->address;
+
+  for (gsize i = 0; i < G_N_ELEMENTS (headers); i++)
+    g_assert_null (strstr (cli_run (2, "list", "--url", url, "-H", headers[i])->err, TOKEN));
+
+  cli_run (2, "list", "--url", "not a URL");
+  cli_run (2, "list", "--url", url, "--token-file", "/dev/null");
+  cli_run (2, "list", "--url", url, "--ca-file", server->token_file);
+  cli_run (2, "list", "--token-file", server->token_file, "--", SERVER);
+
+  mcp_test_peer_signal (server->process, SIGKILL);
+  mcp_test_peer_wait_exit (server->process);
+  cli_run (3, "list", "--url", url);
+  cli_run (3, "connect", "--url", url);
+}
+
+static void
+test_url_bridge_drains (const char *revision)
+{
+  g_autoptr (Server) server = server_new_on_http (FALSE);
+
+  assert_bridge_drains (server, revision);
+}
+
+static void
+test_url_bridge_loses_server (void)
+{
+  g_autoptr (Server) server = server_new_on_http (TRUE);
+  g_autoptr (McpTestPeer) peer =
+      mcp_test_peer_spawn ("2024-11-05", CLI, "connect", "--url", server->address, "--token-file",
+                           server->token_file, NULL);
+  gint64 pending;
+
+  mcp_assert_json_string (mcp_test_peer_handshake (peer), "result.serverInfo.name",
+                          "mcp-glib-server");
+  pending = mcp_test_peer_send_call (peer, "sleep", "{'ms': 40000}");
+  mcp_assert_json_string (mcp_test_peer_call (peer, "echo", "{'text': 'hi'}"),
+                          "result.content[0].text", "hi");
+
+  mcp_test_peer_signal (server->process, SIGKILL);
+  mcp_assert_failure (mcp_test_peer_wait_response (peer, pending), "upstream_error");
+  mcp_test_peer_finish (peer);
+  g_assert_null (strstr (mcp_test_peer_get_stderr (peer), TOKEN));
+}
+
+#endif
+
 int
 main (int argc, char **argv)
 {
@@ -127,6 +233,13 @@ main (int argc, char **argv)
   mcp_test_add_eras ("/socket/bridge-drains", test_socket_bridge_drains);
   g_test_add_func ("/socket/bridge-loses-server", test_socket_bridge_loses_server);
   g_test_add_func ("/socket/bridge-drain-timeout", test_socket_bridge_drain_timeout);
+
+#ifdef HAVE_HTTP
+  mcp_test_add_eras ("/url/call", test_call_on_url);
+  g_test_add_func ("/url/mistakes", test_url_mistakes);
+  mcp_test_add_eras ("/url/bridge-drains", test_url_bridge_drains);
+  g_test_add_func ("/url/bridge-loses-server", test_url_bridge_loses_server);
+#endif
 
   return g_test_run ();
 }

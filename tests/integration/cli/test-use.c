@@ -75,7 +75,8 @@ test_usage (void)
   mcp_assert_contains (run_fixture (2, "call", "show", "text:={")->err, "text:={");
   mcp_assert_contains (run_fixture (2, "call", "show", "count=5x")->err, "count: Expected integer");
   mcp_assert_contains (run_fixture (2, "call", "show", "flag=true", "flag=false")->err, "twice");
-  mcp_assert_contains (run_fixture (2, "call", "show", "--arguments", "/dev/zero")->err, "16 MiB");
+  mcp_assert_contains (run_fixture (2, "call", "show", "--arguments", "/dev/zero")->err,
+                       "larger than 16");
   mcp_assert_contains (run_fixture (2, "chain", "/nonexistent.json")->err, "nonexistent");
 }
 
