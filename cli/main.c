@@ -81,10 +81,11 @@ report (const GError *error)
 static int
 run (const Subcommand *subcommand, char **argv)
 {
-  static McpCli cli; /* signal sources point to it until the process ends */
+  McpCli cli = { 0 };
   g_autofree char *program = g_strconcat ("mcp-glib ", subcommand->name, NULL);
   g_autoptr (GStrvBuilder) arguments = g_strv_builder_new ();
   g_autoptr (GError) error = NULL;
+  gboolean succeeded;
 
   for (; *argv != NULL && !g_str_equal (*argv, "--"); argv++)
     g_strv_builder_add (arguments, *argv);
@@ -96,7 +97,10 @@ run (const Subcommand *subcommand, char **argv)
   cli.options = g_option_context_new (_ (subcommand->synopsis));
   g_option_context_set_summary (cli.options, _ (subcommand->summary));
 
-  if (!subcommand->run (&cli, &error))
+  succeeded = subcommand->run (&cli, &error);
+  mcp_cli_release_signals ();
+
+  if (!succeeded)
     {
       cli.status = mcp_cli_status_for_error (error);
       report (error);
@@ -104,6 +108,7 @@ run (const Subcommand *subcommand, char **argv)
 
   g_clear_pointer (&cli.options, g_option_context_free);
   g_clear_pointer (&cli.arguments, g_strfreev);
+  g_clear_object (&cli.interrupted);
 
   if ((fflush (stdout) != 0 || ferror (stdout)) && cli.status == MCP_CLI_STATUS_SUCCESS)
     {

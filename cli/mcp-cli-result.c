@@ -104,6 +104,8 @@ mcp_cli_show_result (McpCliConnection *connection, McpResult *result, McpCliShow
   GPtrArray *contents = mcp_result_get_contents (result);
   guint first = 0;
 
+  mcp_cli_release_signals ();
+
   if (mcp_result_get_is_error (result))
     connection->cli->status = MCP_CLI_STATUS_FAILED;
 

@@ -171,26 +171,36 @@ mcp_cli_find_in_build_tree (const char *name)
 
 typedef struct
 {
-  McpCli *cli;
   int number;
+  guint source;
+  McpCli *cli;
 } Catcher;
+
+static Catcher catchers[] = { { SIGINT }, { SIGTERM }, { SIGHUP } };
+
+void
+mcp_cli_release_signals (void)
+{
+  for (gsize i = 0; i < G_N_ELEMENTS (catchers); i++)
+    g_clear_handle_id (&catchers[i].source, g_source_remove);
+}
 
 static gboolean
 on_signal (gpointer user_data)
 {
   Catcher *catcher = user_data;
 
+  mcp_cli_release_signals ();
   catcher->cli->signal_number = catcher->number;
   g_cancellable_cancel (catcher->cli->interrupted);
 
-  /* Without its source, the next such signal ends the program. */
   return G_SOURCE_REMOVE;
 }
 
 void
 mcp_cli_catch_signals (McpCli *self)
 {
-  static Catcher catchers[] = { { NULL, SIGINT }, { NULL, SIGTERM }, { NULL, SIGHUP } };
+  mcp_cli_release_signals ();
 
   for (gsize i = 0; i < G_N_ELEMENTS (catchers); i++)
     {
@@ -201,8 +211,7 @@ mcp_cli_catch_signals (McpCli *self)
           action.sa_handler == SIG_IGN)
         continue;
 
-      if (catchers[i].cli == NULL)
-        g_unix_signal_add (catchers[i].number, on_signal, &catchers[i]);
       catchers[i].cli = self;
+      catchers[i].source = g_unix_signal_add (catchers[i].number, on_signal, &catchers[i]);
     }
 }

@@ -71,6 +71,9 @@ char *mcp_cli_find_in_build_tree (const char *name);
 /* From now on SIGINT, SIGTERM and SIGHUP cancel self->interrupted, on the default main context.
  * The program then ends by that signal once the subcommand returns, or at once on a second. */
 void mcp_cli_catch_signals (McpCli *self);
+/* Lets them end the program again. Call it before printing a result: a write can wait for ever for
+ * its reader, and the main context does not run meanwhile. */
+void mcp_cli_release_signals (void);
 
 /* Sets an error of MCP_CLI_STATUS_USAGE, and returns FALSE. */
 gboolean mcp_cli_usage_error (GError **error, const char *format, ...) G_GNUC_PRINTF (2, 3);

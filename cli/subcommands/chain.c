@@ -122,6 +122,7 @@ mcp_cli_chain (McpCli *cli, GError **error)
     cli->status = mcp_cli_status_for_error (cause);
 
   json = mcp_chain_report_to_json (report);
+  mcp_cli_release_signals ();
   if (connection->json)
     mcp_cli_print_json (json);
   else

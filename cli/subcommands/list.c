@@ -71,23 +71,27 @@ static const List lists[] = {
     "tools",
     "tools",
     "tools",
-    { N_("TOOL"), N_("ARGUMENTS") }, describe_tool },
-    { MCP_LIST_KIND_RESOURCES,
-      "resources",
-      "resources",
-      "resources",
-      { N_("RESOURCE"), N_("TYPE") }, describe_resource },
-      { MCP_LIST_KIND_TEMPLATES,
-        "templates",
-        "resourceTemplates",
-        "resources",
-        { N_("TEMPLATE"), N_("TYPE") }, describe_resource },
-        { MCP_LIST_KIND_PROMPTS,
-          "prompts",
-          "prompts",
-          "prompts",
-          { N_("PROMPT"), N_("ARGUMENTS") }, describe_prompt },
-        };
+    { N_ ("TOOL"), N_ ("ARGUMENTS") },
+    describe_tool },
+  { MCP_LIST_KIND_RESOURCES,
+    "resources",
+    "resources",
+    "resources",
+    { N_ ("RESOURCE"), N_ ("TYPE") },
+    describe_resource },
+  { MCP_LIST_KIND_TEMPLATES,
+    "templates",
+    "resourceTemplates",
+    "resources",
+    { N_ ("TEMPLATE"), N_ ("TYPE") },
+    describe_resource },
+  { MCP_LIST_KIND_PROMPTS,
+    "prompts",
+    "prompts",
+    "prompts",
+    { N_ ("PROMPT"), N_ ("ARGUMENTS") },
+    describe_prompt },
+};
 
 static const char *
 get_first_string (JsonObject *object, const char *const *keys)
@@ -106,7 +110,7 @@ print_list (const List *list, JsonArray *definitions)
   static const char *const keys[] = { "uriTemplate", "uri", "name", NULL };
   static const char *const descriptions[] = { "description", "title", NULL };
   g_autoptr (McpCliTable) table =
-      mcp_cli_table_new (_(list->headings[0]), _(list->headings[1]), _("DESCRIPTION"), NULL);
+      mcp_cli_table_new (_ (list->headings[0]), _ (list->headings[1]), _ ("DESCRIPTION"), NULL);
 
   for (guint i = 0; i < json_array_get_length (definitions); i++)
     {
@@ -139,7 +143,7 @@ print_lists (JsonObject *found)
     }
 
   if (!any)
-    mcp_cli_print_text (stderr, _("The server lists nothing."));
+    mcp_cli_print_text (stderr, _ ("The server lists nothing."));
 }
 
 /* A server that has no such list has an empty one. */
@@ -191,8 +195,8 @@ mcp_cli_list (McpCli *cli, GError **error)
       only = &lists[i];
 
   if (cli->operands[0] != NULL && only == NULL)
-    return mcp_cli_usage_error (error, _("“%s” is not tools, resources, templates or prompts"),
-                                          cli->operands[0]);
+    return mcp_cli_usage_error (error, _ ("“%s” is not tools, resources, templates or prompts"),
+                                cli->operands[0]);
 
   if (!mcp_cli_connection_open (connection, error) ||
       !fetch (connection, only != NULL ? only : &lists[0], found, error))
@@ -202,6 +206,7 @@ mcp_cli_list (McpCli *cli, GError **error)
     if (is_offered (connection->client, &lists[i]) && !fetch (connection, &lists[i], found, error))
       return FALSE;
 
+  mcp_cli_release_signals ();
   if (connection->json)
     mcp_cli_print_json (json);
   else

@@ -192,6 +192,7 @@ mcp_cli_probe (McpCli *cli, GError **error)
 
   mcp_cli_catch_signals (cli);
   finished = meet_server (&probe, version, pairs, error) && run_checks (&probe, &report, error);
+  mcp_cli_release_signals ();
   mcp_cli_set_status_line (NULL);
   g_free (probe.noise);
 

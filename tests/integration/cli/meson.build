@@ -12,6 +12,11 @@ cli_test_args = [
   '-DFAULTY_SERVER="@0@"'.format(meson.current_source_dir() / 'faulty_server.py'),
 ]
 
+cli_test_depends = [mcp_glib_cli, mcp_glib_server, cli_fixture]
+foreach name, module : modules
+  cli_test_depends += module
+endforeach
+
 foreach name : ['connect', 'probe', 'register', 'terminal', 'use']
   test(
     'cli-' + name,
@@ -21,7 +26,7 @@ foreach name : ['connect', 'probe', 'register', 'terminal', 'use']
       c_args: cli_test_args,
       dependencies: [mcp_glib_private_dep, test_common_dep],
     ),
-    depends: [mcp_glib_cli, mcp_glib_server, modules.values(), cli_fixture],
+    depends: cli_test_depends,
     suite: 'integration',
     kwargs: test_defaults,
   )

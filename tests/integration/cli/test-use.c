@@ -149,6 +149,32 @@ test_full_disk (void)
 }
 
 static void
+test_signal_while_output_waits (void)
+{
+  g_autofree char *text = g_strnfill (100000, 'x');
+  g_autofree char *pair = g_strconcat ("text=", text, NULL);
+  g_autoptr (GSubprocess) process =
+      g_subprocess_new (G_SUBPROCESS_FLAGS_STDOUT_PIPE, NULL, CLI, "call", "show", pair, "--json",
+                        "--", FIXTURE, NULL);
+  GPollableInputStream *output = G_POLLABLE_INPUT_STREAM (g_subprocess_get_stdout_pipe (process));
+
+  MCP_TEST_WAIT_UNTIL (g_pollable_input_stream_is_readable (output));
+  g_subprocess_send_signal (process, SIGTERM);
+  MCP_TEST_WAIT_UNTIL (g_subprocess_get_identifier (process) == NULL);
+  g_assert_cmpint (g_subprocess_get_term_sig (process), ==, SIGTERM);
+}
+
+static void
+test_official_server (void)
+{
+  const char *server = mcp_test_find_tool ("server-everything");
+
+  if (server != NULL)
+    mcp_assert_contains (cli_run (0, "call", "get-sum", "a=1", "b=2.5", "--", server, "stdio")->out,
+                         "3.5");
+}
+
+static void
 test_prompt (void)
 {
   g_assert_cmpstr (run_fixture (0, "prompt", "greet", "who=5")->out, ==,
@@ -214,6 +240,8 @@ main (int argc, char **argv)
   g_test_add_func ("/cli/escapes", test_escapes);
   g_test_add_func ("/cli/data", test_data);
   g_test_add_func ("/cli/full-disk", test_full_disk);
+  g_test_add_func ("/cli/signal-while-output-waits", test_signal_while_output_waits);
+  g_test_add_func ("/cli/official-server", test_official_server);
   g_test_add_func ("/cli/prompt", test_prompt);
   mcp_test_add_eras ("/cli/questions-without-terminal", test_questions_without_terminal);
   g_test_add_func ("/cli/chain", test_chain);
