@@ -181,7 +181,7 @@ mcp_cli_parse_value (const char *text, McpCliTypes types, GError **error)
     return json_node_init_string (json_node_alloc (), text);
 
   expected = mcp_cli_types_to_string (types);
-  mcp_cli_usage_error (error, _("Expected %s, not “%s”"), expected, text);
+  mcp_cli_usage_error (error, _ ("Expected %s, not “%s”"), expected, text);
   return NULL;
 }
 
@@ -195,10 +195,10 @@ mcp_cli_check_pairs (const char *const *pairs, GError **error)
       g_autoptr (GError) cause = NULL;
 
       if (!g_utf8_validate (*pairs, -1, NULL))
-        return mcp_cli_usage_error (error, _("“%s” is not valid UTF-8"), *pairs);
+        return mcp_cli_usage_error (error, _ ("“%s” is not valid UTF-8"), *pairs);
 
       if (equals == NULL || equals == *pairs)
-        return mcp_cli_usage_error (error, _("“%s” is not KEY=VALUE"), *pairs);
+        return mcp_cli_usage_error (error, _ ("“%s” is not KEY=VALUE"), *pairs);
 
       if (equals[-1] == ':' && (value = mcp_json_parse (equals + 1, -1, &cause)) == NULL)
         return mcp_cli_usage_error (error, "%s: %s", *pairs, cause->message);
@@ -226,7 +226,7 @@ add_typed (JsonObject *arguments,
   if ((types & ~MCP_CLI_TYPES_NULL) != MCP_CLI_TYPES_ARRAY || text[0] == '[')
     {
       if (json_object_has_member (arguments, key))
-        return mcp_cli_usage_error (error, _("It is given twice"));
+        return mcp_cli_usage_error (error, _ ("It is given twice"));
 
       value = mcp_cli_parse_value (text, types, error);
       if (value != NULL)

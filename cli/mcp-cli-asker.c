@@ -33,9 +33,9 @@ ask_url (McpCliDialog *dialog, McpInquiry *inquiry, JsonObject *params)
 
   mcp_cli_print (stderr, "  %s\n", line);
   if (host != NULL)
-    mcp_cli_print (stderr, _("If you trust %s, open that page in a browser.\n"), host);
+    mcp_cli_print (stderr, _ ("If you trust %s, open that page in a browser.\n"), host);
 
-  if (!mcp_cli_dialog_confirm (dialog, _("Go on?"), FALSE, &agreed))
+  if (!mcp_cli_dialog_confirm (dialog, _ ("Go on?"), FALSE, &agreed))
     return FALSE;
 
   if (agreed)
@@ -56,8 +56,8 @@ ask_form (McpCliDialog *dialog, McpInquiry *inquiry, JsonObject *params)
 
   /* A form without values is a request for consent, which a stray Enter must not give. */
   if (content == NULL ||
-      !mcp_cli_dialog_confirm (dialog,
-                               has_values ? _("Send this?") : _("Agree?"), has_values, &agreed))
+      !mcp_cli_dialog_confirm (dialog, has_values ? _ ("Send this?") : _ ("Agree?"), has_values,
+                               &agreed))
     return FALSE;
 
   if (agreed)
@@ -86,10 +86,10 @@ ask_sampling (McpCliDialog *dialog, McpInquiry *inquiry, JsonObject *params)
       const char *text = mcp_object_get_string (mcp_object_get_object (message, "content"), "text");
 
       mcp_cli_print (stderr, "  %s: %s\n", role != NULL ? role : "user",
-                     text != NULL ? text : _("[not text]"));
+                     text != NULL ? text : _ ("[not text]"));
     }
 
-  reply = mcp_cli_dialog_read (dialog, _("Reply in the model’s place (nothing declines):"));
+  reply = mcp_cli_dialog_read (dialog, _ ("Reply in the model’s place (nothing declines):"));
   if (reply == NULL || reply[0] == '\0')
     return FALSE;
 
@@ -121,7 +121,7 @@ ask (gpointer data, gpointer user_data)
 
   mcp_cli_hold_status_line (TRUE);
   mcp_cli_dialog_begin (&dialog);
-  mcp_cli_print_styled (stderr, MCP_CLI_STYLE_BOLD, "%s", _("The server asks:"));
+  mcp_cli_print_styled (stderr, MCP_CLI_STYLE_BOLD, "%s", _ ("The server asks:"));
   mcp_cli_print (stderr, " %s\n", message != NULL ? message : "");
 
   if (!askers[kind](&dialog, inquiry, json_node_get_object (mcp_question_get_params (question))))

@@ -135,8 +135,8 @@ on_drain_timeout (gpointer user_data)
   Bridge *self = user_data;
 
   end_server (self, g_error_new (MCP_CLI_ERROR, MCP_CLI_STATUS_TIMEOUT,
-                                 _("The server did not finish within %g s of the end of input"),
-                                    self->drain_timeout));
+                                 _ ("The server did not finish within %g s of the end of input"),
+                                 self->drain_timeout));
 }
 
 static void
@@ -187,7 +187,7 @@ on_server_oversize (const char *head, gsize length, gpointer user_data)
 {
   end_server (user_data,
               g_error_new (MCP_CLI_ERROR, MCP_CLI_STATUS_FAILED,
-                           _("The server sent a message of more than %d bytes"), MAX_LINE));
+                           _ ("The server sent a message of more than %d bytes"), MAX_LINE));
 }
 
 static void
@@ -199,7 +199,7 @@ on_server_ended (const GError *error, gpointer user_data)
     end_server (self, NULL);
   else
     end_server (self, g_error_new_literal (MCP_CLI_ERROR, MCP_CLI_STATUS_UNREACHABLE,
-                                           _("The server closed the connection")));
+                                           _ ("The server closed the connection")));
 }
 
 static void

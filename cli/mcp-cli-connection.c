@@ -25,18 +25,19 @@ mcp_cli_connection_new (McpCli *cli)
   McpCliConnection *self = g_new0 (McpCliConnection, 1);
   GOptionGroup *group = g_option_group_new (NULL, NULL, NULL, self, NULL);
   const GOptionEntry entries[] = {
-    { "json", 0, 0, G_OPTION_ARG_NONE, &self->json, N_("Print the result as JSON"), NULL },
-      { "timeout", 0, 0, G_OPTION_ARG_CALLBACK, parse_timeout,
-        N_("Give up on a request after S seconds"), N_("S") },
-        { "stall-timeout", 0, 0, G_OPTION_ARG_CALLBACK, parse_stall_timeout,
-          N_("Give up after S seconds without progress"), N_("S") },
-          { "verbose", 'v', 0, G_OPTION_ARG_NONE, &self->verbose,
-            N_("Show the server’s log and standard error"), NULL },
-            { "root", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &self->roots,
-              N_("Offer the server this folder as a root"), N_("DIR") },
-              { "protocol-version", 0, 0, G_OPTION_ARG_STRING, &self->protocol_version,
-                N_("Speak this revision of the protocol"), N_("DATE") }, G_OPTION_ENTRY_NULL,
-              };
+    { "json", 0, 0, G_OPTION_ARG_NONE, &self->json, N_ ("Print the result as JSON"), NULL },
+    { "timeout", 0, 0, G_OPTION_ARG_CALLBACK, parse_timeout,
+      N_ ("Give up on a request after S seconds"), N_ ("S") },
+    { "stall-timeout", 0, 0, G_OPTION_ARG_CALLBACK, parse_stall_timeout,
+      N_ ("Give up after S seconds without progress"), N_ ("S") },
+    { "verbose", 'v', 0, G_OPTION_ARG_NONE, &self->verbose,
+      N_ ("Show the server’s log and standard error"), NULL },
+    { "root", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &self->roots,
+      N_ ("Offer the server this folder as a root"), N_ ("DIR") },
+    { "protocol-version", 0, 0, G_OPTION_ARG_STRING, &self->protocol_version,
+      N_ ("Speak this revision of the protocol"), N_ ("DATE") },
+    G_OPTION_ENTRY_NULL,
+  };
 
   self->cli = cli;
   g_option_group_set_translation_domain (group, GETTEXT_PACKAGE);

@@ -71,9 +71,9 @@ static gboolean
 parse_yes_or_no (const char *text, gboolean *yes)
 {
   /* Translators: the answers that mean yes. Keep the English ones. */
-  g_auto (GStrv) agreeing = g_strsplit (_("y;yes;true"), ";", -1);
+  g_auto (GStrv) agreeing = g_strsplit (_ ("y;yes;true"), ";", -1);
   /* Translators: the answers that mean no. Keep the English ones. */
-  g_auto (GStrv) refusing = g_strsplit (_("n;no;false"), ";", -1);
+  g_auto (GStrv) refusing = g_strsplit (_ ("n;no;false"), ";", -1);
   g_autofree char *word = g_strstrip (g_utf8_strdown (text, -1));
 
   *yes = g_strv_contains ((const char *const *) agreeing, word);
@@ -83,7 +83,7 @@ parse_yes_or_no (const char *text, gboolean *yes)
 gboolean
 mcp_cli_dialog_confirm (McpCliDialog *self, const char *prompt, gboolean preset, gboolean *agreed)
 {
-  g_autofree char *question = g_strdup_printf ("%s %s", prompt, preset ? _("[Y/n]") : _("[y/N]"));
+  g_autofree char *question = g_strdup_printf ("%s %s", prompt, preset ? _ ("[Y/n]") : _ ("[y/N]"));
 
   for (;;)
     {
@@ -182,9 +182,9 @@ build_prompt (const char *name, JsonObject *field, gboolean required)
   g_string_append_printf (prompt, "  %s", title != NULL ? title : name);
 
   if (types == MCP_CLI_TYPES_BOOLEAN)
-    g_string_append_printf (prompt, " (%s)", _("y/n"));
+    g_string_append_printf (prompt, " (%s)", _ ("y/n"));
   else if (types == MCP_CLI_TYPES_ARRAY)
-    g_string_append_printf (prompt, " (%s)", _("several, with commas"));
+    g_string_append_printf (prompt, " (%s)", _ ("several, with commas"));
   else if (types != MCP_CLI_TYPES_STRING)
     g_string_append_printf (prompt, " (%s)", type);
 
@@ -198,7 +198,7 @@ build_prompt (const char *name, JsonObject *field, gboolean required)
     }
   else if (!required)
     {
-      g_string_append_printf (prompt, " [%s]", _("optional"));
+      g_string_append_printf (prompt, " [%s]", _ ("optional"));
     }
 
   return g_string_free (g_string_append_c (prompt, ':'), FALSE);
@@ -244,7 +244,7 @@ fill_field (McpCliDialog *self,
       if (value == NULL)
         mcp_cli_print_styled (stderr, MCP_CLI_STYLE_WARNING, "  %s\n",
                               error != NULL ? error->message
-                                            : _("This is required; Ctrl-D cancels"));
+                                            : _ ("This is required; Ctrl-D cancels"));
     }
 
   json_object_set_member (values, name, value);

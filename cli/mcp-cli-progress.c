@@ -45,8 +45,8 @@ draw (McpCliProgress *self)
     g_string_append_printf (line, " %3.0f%%", self->fraction * 100);
 
   g_string_append (line, "  ");
-  g_string_append_printf (line, _("%.1f s"), (double) (g_get_monotonic_time () - self->start) /
-                                                  G_USEC_PER_SEC);
+  g_string_append_printf (line, _ ("%.1f s"),
+                          (double) (g_get_monotonic_time () - self->start) / G_USEC_PER_SEC);
 
   if (self->message != NULL)
     g_string_append_printf (line, "  %s", self->message);

@@ -35,8 +35,8 @@ conclude_unresponsive (McpProbeRun *run, GString *detail)
   g_autofree char *end = NULL;
 
   if (!mcp_probe_run_is_dead (run))
-    return conclude (MCP_PROBE_FAULT, detail,
-                     _("A ping got no answer within %g s"), run->probe->timeout);
+    return conclude (MCP_PROBE_FAULT, detail, _ ("A ping got no answer within %g s"),
+                     run->probe->timeout);
 
   end = mcp_probe_run_describe_end (run);
   return conclude (MCP_PROBE_FAULT, detail, "%s", end);
@@ -46,8 +46,8 @@ static McpProbeVerdict
 skip_quick_tool (McpProbeRun *run, GString *detail)
 {
   return conclude (MCP_PROBE_SKIPPED, detail,
-                   _("%s answers too soon to tell; name a call of a second or two"),
-                      run->probe->tool);
+                   _ ("%s answers too soon to tell; name a call of a second or two"),
+                   run->probe->tool);
 }
 
 static gboolean
@@ -76,7 +76,7 @@ check_starvation (McpProbeRun *run, GString *detail)
 
   if (ping == NULL && call->failed)
     return conclude (MCP_PROBE_SKIPPED, detail,
-                     _("%s failed at once; try it with “mcp-glib call”"), probe->tool);
+                     _ ("%s failed at once; try it with “mcp-glib call”"), probe->tool);
   if (ping == NULL)
     return skip_quick_tool (run, detail);
 
@@ -88,17 +88,16 @@ check_starvation (McpProbeRun *run, GString *detail)
     return conclude_unresponsive (run, detail);
 
   if (call->answered == 0 || mcp_span_to_seconds (call->answered - ping->answered) > SIMULTANEOUS)
-    return conclude (MCP_PROBE_PASSED, detail,
-                     _("Answered in %.1f ms while %s ran"), 1000 * get_latency (ping),
-                        probe->tool);
+    return conclude (MCP_PROBE_PASSED, detail, _ ("Answered in %.1f ms while %s ran"),
+                     1000 * get_latency (ping), probe->tool);
 
   if (get_latency (ping) < NOTICEABLE)
     return skip_quick_tool (run, detail);
 
   return conclude (
       MCP_PROBE_FAULT, detail,
-      _("A ping waited %.2f s for %s to end: the tool blocks the loop that reads requests"),
-         get_latency (ping), probe->tool);
+      _ ("A ping waited %.2f s for %s to end: the tool blocks the loop that reads requests"),
+      get_latency (ping), probe->tool);
 }
 
 static McpProbeVerdict
@@ -109,8 +108,8 @@ check_cancellation (McpProbeRun *run, GString *detail)
 
   if (probe->duration == 0)
     return conclude (MCP_PROBE_SKIPPED, detail,
-                     _("%s did not end within %g s, so its silence would prove nothing"),
-                        probe->tool, probe->timeout);
+                     _ ("%s did not end within %g s, so its silence would prove nothing"),
+                     probe->tool, probe->timeout);
 
   if (probe->duration < HEAD_START + NOTICEABLE)
     return skip_quick_tool (run, detail);
@@ -126,16 +125,16 @@ check_cancellation (McpProbeRun *run, GString *detail)
     return conclude_unresponsive (run, detail);
 
   if (call->answered == 0)
-    return conclude (MCP_PROBE_PASSED, detail, _("The cancelled call was not answered"));
+    return conclude (MCP_PROBE_PASSED, detail, _ ("The cancelled call was not answered"));
 
   if (call->failed && get_latency (call) < probe->duration - SIMULTANEOUS)
     return conclude (MCP_PROBE_PASSED, detail,
-                     _("The call stopped early, though with a needless error"));
+                     _ ("The call stopped early, though with a needless error"));
 
   return conclude (
       MCP_PROBE_FAULT, detail,
-      _("The call ran to its end and was answered after %.2f s: the cancellation was ignored"),
-         get_latency (call));
+      _ ("The call ran to its end and was answered after %.2f s: the cancellation was ignored"),
+      get_latency (call));
 }
 
 /* @request is the broken message, if it has an id. */
@@ -151,13 +150,13 @@ judge_broken_message (McpProbeRun *run, McpProbeRequest *request, GString *detai
   while (run->n_stray_errors == 0 && (request == NULL || request->answered == 0))
     if (!mcp_probe_run_iterate (run, deadline))
       return conclude (MCP_PROBE_FAULT, detail,
-                       _("It was dropped without an error, so its sender would wait for ever"));
+                       _ ("It was dropped without an error, so its sender would wait for ever"));
 
   /* The first ping may have been read, and answered, before a server on its way down noticed. */
   if (!answers_ping (run))
     return conclude_unresponsive (run, detail);
 
-  return conclude (MCP_PROBE_PASSED, detail, _("It was answered, and the server went on"));
+  return conclude (MCP_PROBE_PASSED, detail, _ ("It was answered, and the server went on"));
 }
 
 static McpProbeVerdict
@@ -192,16 +191,16 @@ check_end_of_input (McpProbeRun *run, GString *detail)
                                  mcp_span_to_seconds (deadline - g_get_monotonic_time ()));
 
   if (lost == 0)
-    return conclude (MCP_PROBE_PASSED, detail, _("All %d requests were answered"), BURST);
+    return conclude (MCP_PROBE_PASSED, detail, _ ("All %d requests were answered"), BURST);
 
   if (mcp_probe_run_is_dead (run))
     return conclude (MCP_PROBE_FAULT, detail,
-                     _("%u of %d replies were lost: the server stops without finishing the requests that it has read"),
-                        lost, BURST);
+                     _ ("%u of %d replies were lost: the server stops without finishing the "
+                        "requests that it has read"),
+                     lost, BURST);
 
-  return conclude (MCP_PROBE_FAULT, detail,
-                   _("%u of %d replies did not come within %g s"), lost, BURST,
-                      run->probe->timeout);
+  return conclude (MCP_PROBE_FAULT, detail, _ ("%u of %d replies did not come within %g s"), lost,
+                   BURST, run->probe->timeout);
 }
 
 static McpProbeVerdict
@@ -214,11 +213,11 @@ check_exit (McpProbeRun *run, GString *detail)
     if (!mcp_probe_run_iterate (run, deadline))
       return conclude (
           MCP_PROBE_FAULT, detail,
-          _("It still ran %g s after the end of its input, so it would outlive its host"),
-             run->probe->timeout);
+          _ ("It still ran %g s after the end of its input, so it would outlive its host"),
+          run->probe->timeout);
 
   if (mcp_child_get_exit_code (run->child) == 0)
-    return conclude (MCP_PROBE_PASSED, detail, _("The server exited with status %d"), 0);
+    return conclude (MCP_PROBE_PASSED, detail, _ ("The server exited with status %d"), 0);
 
   end = mcp_probe_run_describe_end (run);
   return conclude (MCP_PROBE_PASSED, detail, "%s", end);
@@ -230,16 +229,16 @@ check_processes (McpProbeRun *run, GString *detail)
   gint64 deadline = mcp_probe_deadline (MIN (run->probe->timeout, CLEAN_UP_GRACE));
 
   if (!mcp_child_has_exited (run->child))
-    return conclude (MCP_PROBE_SKIPPED, detail, _("The server did not exit"));
+    return conclude (MCP_PROBE_SKIPPED, detail, _ ("The server did not exit"));
 
   for (;;)
     {
       g_autofree char *processes = mcp_probe_run_list_processes (run);
 
       if (processes == NULL)
-        return conclude (MCP_PROBE_PASSED, detail, _("None"));
+        return conclude (MCP_PROBE_PASSED, detail, _ ("None"));
       if (!mcp_probe_run_iterate (run, deadline))
-        return conclude (MCP_PROBE_FAULT, detail, _("These outlived the server: %s"), processes);
+        return conclude (MCP_PROBE_FAULT, detail, _ ("These outlived the server: %s"), processes);
     }
 }
 
@@ -247,25 +246,25 @@ static McpProbeVerdict
 check_noise (McpProbeRun *run, GString *detail)
 {
   if (run->probe->noise == NULL)
-    return conclude (MCP_PROBE_PASSED, detail, _("Every line was a message"));
+    return conclude (MCP_PROBE_PASSED, detail, _ ("Every line was a message"));
 
   return conclude (MCP_PROBE_FAULT, detail,
-                   _("This is no message, and belongs on standard error: %s"), run->probe->noise);
+                   _ ("This is no message, and belongs on standard error: %s"), run->probe->noise);
 }
 
 const McpProbeCheck *
 mcp_probe_get_checks (gsize *n_checks)
 {
   static const McpProbeCheck checks[] = {
-    { "starvation", N_("Ping during a call"), FALSE, TRUE, check_starvation },
-      { "cancellation", N_("Cancellation"), FALSE, TRUE, check_cancellation },
-        { "malformed_line", N_("Malformed line"), FALSE, FALSE, check_malformed_line },
-          { "invalid_request", N_("Invalid request"), FALSE, FALSE, check_invalid_request },
-            { "end_of_input", N_("Replies at end of input"), FALSE, FALSE, check_end_of_input },
-              { "exit", N_("Exit at end of input"), TRUE, FALSE, check_exit },
-                { "processes", N_("Processes left"), TRUE, FALSE, check_processes },
-                  { "noise", N_("Clean standard output"), TRUE, FALSE, check_noise },
-                };
+    { "starvation", N_ ("Ping during a call"), FALSE, TRUE, check_starvation },
+    { "cancellation", N_ ("Cancellation"), FALSE, TRUE, check_cancellation },
+    { "malformed_line", N_ ("Malformed line"), FALSE, FALSE, check_malformed_line },
+    { "invalid_request", N_ ("Invalid request"), FALSE, FALSE, check_invalid_request },
+    { "end_of_input", N_ ("Replies at end of input"), FALSE, FALSE, check_end_of_input },
+    { "exit", N_ ("Exit at end of input"), TRUE, FALSE, check_exit },
+    { "processes", N_ ("Processes left"), TRUE, FALSE, check_processes },
+    { "noise", N_ ("Clean standard output"), TRUE, FALSE, check_noise },
+  };
 
   *n_checks = G_N_ELEMENTS (checks);
   return checks;

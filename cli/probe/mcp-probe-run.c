@@ -247,13 +247,13 @@ mcp_probe_run_describe_end (McpProbeRun *self)
     continue;
 
   if (!mcp_child_has_exited (self->child))
-    status = g_strdup (_("The server closed its standard output"));
+    status = g_strdup (_ ("The server closed its standard output"));
   else if (mcp_child_get_signal (self->child) != 0)
-    status = g_strdup_printf (_("The server was killed by signal %d"),
-                                 mcp_child_get_signal (self->child));
+    status = g_strdup_printf (_ ("The server was killed by signal %d"),
+                              mcp_child_get_signal (self->child));
   else
-    status = g_strdup_printf (_("The server exited with status %d"),
-                                 mcp_child_get_exit_code (self->child));
+    status = g_strdup_printf (_ ("The server exited with status %d"),
+                              mcp_child_get_exit_code (self->child));
 
   errors = g_strchomp (g_utf8_make_valid (self->errors->str, (gssize) self->errors->len));
   last_line = strrchr (errors, '\n') != NULL ? strrchr (errors, '\n') + 1 : errors;
@@ -317,7 +317,7 @@ shake_hands (McpProbeRun *self, GError **error)
     {
       g_autofree char *cause = mcp_probe_run_is_dead (self)
                                    ? mcp_probe_run_describe_end (self)
-                                   : g_strdup (_("The server did not complete the handshake"));
+                                   : g_strdup (_ ("The server did not complete the handshake"));
 
       g_set_error_literal (error, MCP_CLI_ERROR, MCP_CLI_STATUS_UNREACHABLE, cause);
       return FALSE;

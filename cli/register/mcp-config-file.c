@@ -23,8 +23,8 @@ mcp_config_file_read (const char *path, GError **error)
 
   if (!g_file_test (path, G_FILE_TEST_IS_REGULAR))
     {
-      g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_REGULAR_FILE,
-                   _("%s is not a regular file"), path);
+      g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_REGULAR_FILE, _ ("%s is not a regular file"),
+                   path);
       return NULL;
     }
 
@@ -33,7 +33,7 @@ mcp_config_file_read (const char *path, GError **error)
 
   if (!g_utf8_validate_len (contents, length, NULL))
     {
-      g_set_error (error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA, _("%s is not text in UTF-8"), path);
+      g_set_error (error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA, _ ("%s is not text in UTF-8"), path);
       return NULL;
     }
 
@@ -92,8 +92,8 @@ mcp_config_file_write (const char *path,
     {
       int code = errno;
 
-      g_set_error (error, G_IO_ERROR, g_io_error_from_errno (code),
-                   _("Cannot create %s: %s"), folder, g_strerror (code));
+      g_set_error (error, G_IO_ERROR, g_io_error_from_errno (code), _ ("Cannot create %s: %s"),
+                   folder, g_strerror (code));
       return FALSE;
     }
 

@@ -146,7 +146,7 @@ json_set (GString *text, const char *const *path, const char *value, GError **er
 
           mcp_json_document_locate (document, found, &line, &column);
           g_set_error (error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
-                       _("Expected an object at line %u, column %u"), line, column);
+                       _ ("Expected an object at line %u, column %u"), line, column);
           return FALSE;
         }
 

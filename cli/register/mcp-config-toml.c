@@ -158,8 +158,8 @@ parse (const GString *text, GError **error)
 
           for (p = text->str; p < start; p++)
             line += *p == '\n';
-          g_set_error (error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
-                       _("Line %u is not valid TOML"), line);
+          g_set_error (error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA, _ ("Line %u is not valid TOML"),
+                       line);
           return NULL;
         }
 
@@ -258,8 +258,8 @@ toml_set (GString *text, const char *const *path, const char *value, GError **er
           g_autofree char *name = g_strjoinv (".", statement->path);
 
           g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED,
-                       _("“%s” is written inline; make it a [table] or edit the file by hand"),
-                          name);
+                       _ ("“%s” is written inline; make it a [table] or edit the file by hand"),
+                       name);
           return FALSE;
         }
     }

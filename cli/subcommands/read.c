@@ -11,9 +11,9 @@ mcp_cli_read (McpCli *cli, GError **error)
   g_autoptr (McpCliConnection) connection = mcp_cli_connection_new (cli);
   gboolean raw = FALSE;
   const GOptionEntry entries[] = {
-    { "raw", 0, 0, G_OPTION_ARG_NONE, &raw,
-      N_("Write text and data exactly, to a file or pipe"), NULL },
-      G_OPTION_ENTRY_NULL,
+    { "raw", 0, 0, G_OPTION_ARG_NONE, &raw, N_ ("Write text and data exactly, to a file or pipe"),
+      NULL },
+    G_OPTION_ENTRY_NULL,
   };
   g_autoptr (McpCall) call = mcp_call_new ();
   g_autoptr (McpResult) result = NULL;

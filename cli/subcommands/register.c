@@ -64,7 +64,7 @@ describe_hosts (void)
   for (gsize i = 0; i < G_N_ELEMENTS (hosts); i++)
     g_string_append_printf (names, "%s%s", i > 0 ? ", " : "", hosts[i].name);
 
-  return g_strdup_printf (_("HOST is one of %s."), names->str);
+  return g_strdup_printf (_ ("HOST is one of %s."), names->str);
 }
 
 static const Host *
@@ -86,7 +86,7 @@ locate (const Host *host, gboolean project, GError **error)
   if (host->project_file != NULL)
     return g_canonicalize_filename (host->project_file, NULL);
 
-  mcp_cli_usage_error (error, _("%s has no file for a project"), host->name);
+  mcp_cli_usage_error (error, _ ("%s has no file for a project"), host->name);
   return NULL;
 }
 
@@ -127,7 +127,7 @@ entry_update (Entry *entry, GStrv command, GStrv variables, GError **error)
   if (entry_has (entry, "url") || entry_has (entry, "httpUrl"))
     {
       g_set_error (error, G_IO_ERROR, G_IO_ERROR_EXISTS,
-                   _("“%s” is a remote server; choose another --name"), entry->name);
+                   _ ("“%s” is a remote server; choose another --name"), entry->name);
       return FALSE;
     }
 
@@ -163,16 +163,16 @@ static gboolean
 check_words (const char *name, GStrv command, GStrv variables, GError **error)
 {
   if (name[0] == '\0' || name[strspn (name, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_-")] != '\0')
-    return mcp_cli_usage_error (error, _("Hosts allow only A–Z, a–z, 0–9, “_” and “-” in a name"));
+    return mcp_cli_usage_error (error, _ ("Hosts allow only A–Z, a–z, 0–9, “_” and “-” in a name"));
 
   for (gsize i = 0; command[i] != NULL; i++)
     if (!g_utf8_validate (command[i], -1, NULL))
-      return mcp_cli_usage_error (error, _("“%s” is not valid UTF-8"), command[i]);
+      return mcp_cli_usage_error (error, _ ("“%s” is not valid UTF-8"), command[i]);
 
   for (gsize i = 0; variables != NULL && variables[i] != NULL; i++)
     if (variables[i][0] == '=' || strchr (variables[i], '=') == NULL ||
         !g_utf8_validate (variables[i], -1, NULL))
-      return mcp_cli_usage_error (error, _("--env needs NAME=VALUE"));
+      return mcp_cli_usage_error (error, _ ("--env needs NAME=VALUE"));
 
   return TRUE;
 }
@@ -188,21 +188,22 @@ save (const Entry *entry,
 
   if (g_string_equal (old_text, entry->text))
     {
-      mcp_cli_print (stdout, _("“%s” is already registered in %s\n"), entry->name, path);
+      mcp_cli_print (stdout, _ ("“%s” is already registered in %s\n"), entry->name, path);
       return TRUE;
     }
 
   if (!dry_run && !mcp_config_file_write (path, old_text, entry->text, &backup, error))
     return FALSE;
 
-  mcp_cli_print (stdout, dry_run ? _("Would register “%s” in %s:\n")
-                                 : _("Registered “%s” in %s:\n"), entry->name, path);
+  mcp_cli_print (stdout,
+                 dry_run ? _ ("Would register “%s” in %s:\n") : _ ("Registered “%s” in %s:\n"),
+                 entry->name, path);
   mcp_config_file_print_change (old_text, entry->text);
 
   if (backup != NULL)
-    mcp_cli_print (stdout, _("The old file is kept as %s\n"), backup);
+    mcp_cli_print (stdout, _ ("The old file is kept as %s\n"), backup);
   if (!dry_run)
-    mcp_cli_print_text (stdout, _("Restart the host to use it."));
+    mcp_cli_print_text (stdout, _ ("Restart the host to use it."));
 
   return TRUE;
 }
@@ -216,18 +217,18 @@ mcp_cli_register (McpCli *cli, GError **error)
   gboolean project = FALSE;
   gboolean dry_run = FALSE;
   const GOptionEntry entries[] = {
-    { "name", 0, 0, G_OPTION_ARG_FILENAME, &name,
-      N_("Call the server NAME, not “mcp-glib”"), N_("NAME") },
-      { "env", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &variables,
-        N_("Set a variable for the server"), N_("NAME=VALUE") },
-        { "project", 0, 0, G_OPTION_ARG_NONE, &project,
-          N_("Register for this folder, not for the user"), NULL },
-          { "file", 0, 0, G_OPTION_ARG_FILENAME, &path,
-            N_("Edit this file, not the host’s usual one"), N_("FILE") },
-            { "dry-run", 0, 0, G_OPTION_ARG_NONE, &dry_run,
-              N_("Show the change and write nothing"), NULL },
-              G_OPTION_ENTRY_NULL,
-           };
+    { "name", 0, 0, G_OPTION_ARG_FILENAME, &name, N_ ("Call the server NAME, not “mcp-glib”"),
+      N_ ("NAME") },
+    { "env", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &variables, N_ ("Set a variable for the server"),
+      N_ ("NAME=VALUE") },
+    { "project", 0, 0, G_OPTION_ARG_NONE, &project,
+      N_ ("Register for this folder, not for the user"), NULL },
+    { "file", 0, 0, G_OPTION_ARG_FILENAME, &path, N_ ("Edit this file, not the host’s usual one"),
+      N_ ("FILE") },
+    { "dry-run", 0, 0, G_OPTION_ARG_NONE, &dry_run, N_ ("Show the change and write nothing"),
+      NULL },
+    G_OPTION_ENTRY_NULL,
+  };
   g_autofree char *known_hosts = describe_hosts ();
   g_auto (GStrv) command = NULL;
   g_autoptr (GString) old_text = NULL;
