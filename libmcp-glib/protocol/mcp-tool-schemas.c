@@ -252,7 +252,7 @@ lint_array (JsonObject *schema, GPtrArray *path, gboolean direct, gpointer warni
 
       g_ptr_array_add (
           warnings,
-          g_strdup_printf (_("Some hosts refuse an array without “items”, as in “%s”"), name));
+          g_strdup_printf (_ ("Some hosts refuse an array without “items”, as in “%s”"), name));
     }
 
   return TRUE;
@@ -267,21 +267,21 @@ mcp_tool_lint (McpTool *self, const char *exposed_name)
 
   if (g_utf8_strlen (name, -1) > MAX_PORTABLE_NAME)
     g_ptr_array_add (warnings,
-                     g_strdup_printf (_("Some hosts refuse a name of more than %d characters"),
-                                         MAX_PORTABLE_NAME));
+                     g_strdup_printf (_ ("Some hosts refuse a name of more than %d characters"),
+                                      MAX_PORTABLE_NAME));
 
   if (name[strspn (name, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_-")] != '\0')
     g_ptr_array_add (
         warnings,
-        g_strdup (_("Some hosts refuse a name with anything but A–Z, a–z, 0–9, “_” and “-”")));
+        g_strdup (_ ("Some hosts refuse a name with anything but A–Z, a–z, 0–9, “_” and “-”")));
 
   if (combinator != NULL)
     g_ptr_array_add (
         warnings,
-        g_strdup_printf (_("Some hosts refuse “%s” at the root of the input schema"), combinator));
+        g_strdup_printf (_ ("Some hosts refuse “%s” at the root of the input schema"), combinator));
 
   if (!mcp_tool_visit_input_schema (self, has_no_ref, NULL))
-    g_ptr_array_add (warnings, g_strdup (_("Some hosts refuse “$ref” in the input schema")));
+    g_ptr_array_add (warnings, g_strdup (_ ("Some hosts refuse “$ref” in the input schema")));
 
   mcp_tool_visit_input_schema (self, lint_array, warnings);
 
