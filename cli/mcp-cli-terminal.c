@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #define DEFAULT_COLUMNS 80
+#define CLEAR_SCREEN "\033[H\033[J"
 #define ERASE_LINE "\r\033[K"
 
 static GMutex mutex;
@@ -169,6 +170,12 @@ void
 mcp_cli_write_bytes (gconstpointer data, gsize size)
 {
   emit (stdout, MCP_CLI_STYLE_PLAIN, data, size);
+}
+
+void
+mcp_cli_clear_screen (void)
+{
+  emit (stdout, MCP_CLI_STYLE_PLAIN, CLEAR_SCREEN, strlen (CLEAR_SCREEN));
 }
 
 int

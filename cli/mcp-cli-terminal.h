@@ -36,6 +36,8 @@ void mcp_cli_print_text (FILE *stream, const char *text);
 void mcp_cli_print_json (JsonNode *node);
 /* To standard output, exactly. Never call it for a terminal. */
 void mcp_cli_write_bytes (gconstpointer data, gsize size);
+/* Blanks standard output, a terminal. */
+void mcp_cli_clear_screen (void);
 /* Why a write to standard output failed. */
 int mcp_cli_get_output_errno (void);
 

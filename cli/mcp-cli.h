@@ -87,10 +87,12 @@ GQuark mcp_cli_error_quark (void);
 gboolean mcp_cli_call (McpCli *cli, GError **error);
 gboolean mcp_cli_chain (McpCli *cli, GError **error);
 gboolean mcp_cli_connect (McpCli *cli, GError **error);
+gboolean mcp_cli_doctor (McpCli *cli, GError **error);
 gboolean mcp_cli_list (McpCli *cli, GError **error);
 gboolean mcp_cli_prompt (McpCli *cli, GError **error);
 gboolean mcp_cli_probe (McpCli *cli, GError **error);
 gboolean mcp_cli_read (McpCli *cli, GError **error);
 gboolean mcp_cli_register (McpCli *cli, GError **error);
+gboolean mcp_cli_stats (McpCli *cli, GError **error);
 
 G_END_DECLS

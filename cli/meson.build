@@ -1,4 +1,9 @@
 cli_sources = [
+  'doctor/mcp-doctor-bindings.c',
+  'doctor/mcp-doctor-bus.c',
+  'doctor/mcp-doctor-hosts.c',
+  'doctor/mcp-doctor-server.c',
+  'doctor/mcp-doctor.c',
   'main.c',
   'mcp-cli-arguments.c',
   'mcp-cli-asker.c',
@@ -18,15 +23,18 @@ cli_sources = [
   'register/mcp-config-file.c',
   'register/mcp-config-json.c',
   'register/mcp-config-toml.c',
+  'register/mcp-host.c',
   'register/mcp-launch.c',
   'subcommands/call.c',
   'subcommands/chain.c',
   'subcommands/connect.c',
+  'subcommands/doctor.c',
   'subcommands/list.c',
   'subcommands/probe.c',
   'subcommands/prompt.c',
   'subcommands/read.c',
   'subcommands/register.c',
+  'subcommands/stats.c',
 ]
 cli_deps = [mcp_glib_private_dep, math_dep]
 if have_http
@@ -36,7 +44,13 @@ endif
 mcp_glib_cli = executable(
   'mcp-glib',
   cli_sources,
-  c_args: '-DG_LOG_DOMAIN="mcp-glib"',
+  c_args: [
+    '-DG_LOG_DOMAIN="mcp-glib"',
+    '-DLIBDIR="@0@"'.format(prefix / get_option('libdir')),
+    '-DPYTHON_DIR="@0@"'.format(prefix / get_variable('python_dir', '')),
+    '-DGJS_DIR="@0@"'.format(get_variable('gjs_dir', '')),
+    '-DHAVE_INTROSPECTION=@0@'.format(have_introspection.to_int()),
+  ],
   dependencies: cli_deps,
   install: true,
   install_rpath: rpath['program'],

@@ -164,4 +164,21 @@ json_set (GString *text, const char *const *path, const char *value, GError **er
   return TRUE;
 }
 
-const McpConfigFormat mcp_config_json = { json_has, json_set };
+static JsonObject *
+json_list_commands (const GString *text, const char *servers, GError **error)
+{
+  g_autoptr (McpJsonDocument) document = parse (text, error);
+  JsonObject *commands;
+
+  if (document == NULL)
+    return NULL;
+
+  commands = json_object_new ();
+  MCP_JSON_FOREACH (entry, mcp_json_get (mcp_json_document_get_root (document), servers))
+    if (entry->key != NULL && mcp_json_get_string (entry, "command") != NULL)
+      json_object_set_string_member (commands, entry->key, mcp_json_get_string (entry, "command"));
+
+  return commands;
+}
+
+const McpConfigFormat mcp_config_json = { json_has, json_set, json_list_commands };

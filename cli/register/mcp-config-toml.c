@@ -273,4 +273,28 @@ toml_set (GString *text, const char *const *path, const char *value, GError **er
   return TRUE;
 }
 
-const McpConfigFormat mcp_config_toml = { toml_has, toml_set };
+static JsonObject *
+toml_list_commands (const GString *text, const char *servers, GError **error)
+{
+  g_autoptr (GArray) statements = parse (text, error);
+  JsonObject *commands = statements != NULL ? json_object_new () : NULL;
+
+  for (guint i = 0; statements != NULL && i < statements->len; i++)
+    {
+      const Statement *statement = &g_array_index (statements, Statement, i);
+      const char *value = text->str + statement->value_start;
+      g_autofree char *command = NULL;
+
+      if (statement->is_header || g_strv_length (statement->path) != 3 ||
+          !g_str_equal (statement->path[0], servers) ||
+          !g_str_equal (statement->path[2], "command") || (*value != '"' && *value != '\''))
+        continue;
+
+      command = unquote (value, text->str + statement->value_end);
+      json_object_set_string_member (commands, statement->path[1], command);
+    }
+
+  return commands;
+}
+
+const McpConfigFormat mcp_config_toml = { toml_has, toml_set, toml_list_commands };

@@ -15,6 +15,8 @@ typedef struct
   /* @value is a string, or an array of them, as JSON, which is TOML too. What is missing on the
    * way to it is added. */
   gboolean (*set) (GString *text, const char *const *path, const char *value, GError **error);
+  /* The string "command" of each entry under @servers that has one, by the entry's name. */
+  JsonObject *(*list_commands) (const GString *text, const char *servers, GError **error);
 } McpConfigFormat;
 
 extern const McpConfigFormat mcp_config_json;

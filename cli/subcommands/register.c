@@ -4,7 +4,7 @@
 
 #include "mcp-cli-terminal.h"
 #include "register/mcp-config-file.h"
-#include "register/mcp-config.h"
+#include "register/mcp-host.h"
 #include "register/mcp-launch.h"
 #include "json/mcp-json-private.h"
 
@@ -12,82 +12,33 @@
 
 typedef struct
 {
-  const char *name;
-  const McpConfigFormat *format;
-  const char *servers; /* the key that holds them */
-  const char *(*get_folder) (void);
-  const char *user_file;    /* in that folder, or NULL */
-  const char *project_file; /* in the working directory, or NULL */
-  const char *extra_key;    /* added to an entry that lacks it */
-  const char *extra_value;
-} Host;
-
-typedef struct
-{
-  const Host *host;
+  const McpHost *host;
   const char *name;
   GString *text;
 } Entry;
-
-static const char *
-get_codex_home (void)
-{
-  const char *home = g_getenv ("CODEX_HOME");
-  g_autofree char *fallback = g_build_filename (g_get_home_dir (), ".codex", NULL);
-
-  return home != NULL && home[0] != '\0' ? home : g_intern_string (fallback);
-}
-
-static const Host hosts[] = {
-  /* Its list for the user is in a file of state that it keeps rewriting. */
-  { "claude-code", &mcp_config_json, "mcpServers", NULL, NULL, ".mcp.json" },
-  { "claude-desktop", &mcp_config_json, "mcpServers", g_get_user_config_dir,
-    "Claude/claude_desktop_config.json", NULL },
-  /* It passes on only the variables that are named, and a desktop is found through these. */
-  { "codex", &mcp_config_toml, "mcp_servers", get_codex_home, "config.toml", ".codex/config.toml",
-    "env_vars",
-    "[\"DBUS_SESSION_BUS_ADDRESS\", \"DISPLAY\", \"WAYLAND_DISPLAY\", \"XDG_RUNTIME_DIR\", "
-    "\"XDG_CONFIG_HOME\", \"XDG_DATA_HOME\", \"XDG_DATA_DIRS\", \"XDG_STATE_HOME\"]" },
-  { "cursor", &mcp_config_json, "mcpServers", g_get_home_dir, ".cursor/mcp.json",
-    ".cursor/mcp.json" },
-  { "gemini", &mcp_config_json, "mcpServers", g_get_home_dir, ".gemini/settings.json",
-    ".gemini/settings.json" },
-  { "vscode", &mcp_config_json, "servers", g_get_user_config_dir, "Code/User/mcp.json",
-    ".vscode/mcp.json", "type", "\"stdio\"" },
-};
 
 static char *
 describe_hosts (void)
 {
   g_autoptr (GString) names = g_string_new (NULL);
+  gsize n_hosts;
+  const McpHost *hosts = mcp_host_get_all (&n_hosts);
 
-  for (gsize i = 0; i < G_N_ELEMENTS (hosts); i++)
+  for (gsize i = 0; i < n_hosts; i++)
     g_string_append_printf (names, "%s%s", i > 0 ? ", " : "", hosts[i].name);
 
   return g_strdup_printf (_ ("HOST is one of %s."), names->str);
 }
 
-static const Host *
-find_host (const char *name)
-{
-  for (gsize i = 0; i < G_N_ELEMENTS (hosts); i++)
-    if (g_str_equal (name, hosts[i].name))
-      return &hosts[i];
-
-  return NULL;
-}
-
 static char *
-locate (const Host *host, gboolean project, GError **error)
+locate (const McpHost *host, gboolean project, GError **error)
 {
-  if (!project && host->user_file != NULL)
-    return g_build_filename (host->get_folder (), host->user_file, NULL);
+  char *path = mcp_host_get_path (host, project || host->user_file == NULL);
 
-  if (host->project_file != NULL)
-    return g_canonicalize_filename (host->project_file, NULL);
+  if (path == NULL)
+    mcp_cli_usage_error (error, _ ("%s has no file for a project"), host->name);
 
-  mcp_cli_usage_error (error, _ ("%s has no file for a project"), host->name);
-  return NULL;
+  return path;
 }
 
 static gboolean
@@ -120,7 +71,7 @@ quote (const char *text)
 static gboolean
 entry_update (Entry *entry, GStrv command, GStrv variables, GError **error)
 {
-  const Host *host = entry->host;
+  const McpHost *host = entry->host;
   g_autofree char *program = quote (command[0]);
   g_autoptr (GString) args = g_string_new ("[");
 
@@ -240,7 +191,7 @@ mcp_cli_register (McpCli *cli, GError **error)
     return FALSE;
 
   entry.name = name != NULL ? name : DEFAULT_NAME;
-  entry.host = cli->operands[0] != NULL ? find_host (cli->operands[0]) : NULL;
+  entry.host = cli->operands[0] != NULL ? mcp_host_find (cli->operands[0]) : NULL;
   if (entry.host == NULL)
     return mcp_cli_usage_error (error, "%s", known_hosts);
 

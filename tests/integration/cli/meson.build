@@ -17,7 +17,7 @@ foreach name, module : modules
   cli_test_depends += module
 endforeach
 
-foreach name : ['connect', 'probe', 'register', 'terminal', 'use']
+foreach name : ['connect', 'doctor', 'probe', 'register', 'terminal', 'use']
   test(
     'cli-' + name,
     executable(

@@ -82,6 +82,44 @@ test_call_on_socket (void)
 }
 
 static void
+test_stats (void)
+{
+  g_autoptr (Server) server = server_new_on_socket ();
+  g_autoptr (JsonNode) json = NULL;
+  const char *out;
+
+  mcp_assert_contains (cli_run (0, "stats", "--socket", server->address)->out, "No tool");
+  cli_run (0, "call", "sleep", "ms=110", "--socket", server->address);
+  cli_run (1, "call", "sleep", "--socket", server->address);
+
+  out = cli_run (0, "stats", "--socket", server->address, "--protocol-version", "2024-11-05")->out;
+  g_assert_true (
+      g_regex_match_simple ("^sleep +2 +1 +0 +0 .*s +\\S*█\\S*█·*$", out, G_REGEX_MULTILINE, 0));
+  g_assert_null (strstr (out, "server_stats"));
+
+  json = mcp_test_json_parse (cli_run (0, "stats", "--json", "--socket", server->address)->out);
+  mcp_assert_json_includes (json, "tools[1]", "{'name': 'sleep', 'calls': 2}");
+
+  mcp_assert_contains (cli_run (1, "stats", "--", FIXTURE)->err, "--plugin diagnostics");
+}
+
+/* It goes on until its reader has had enough. */
+static void
+test_stats_watch (void)
+{
+  g_autoptr (Server) server = server_new_on_socket ();
+  const char *script = "\"$0\" stats --json --interval 0.01 --socket \"$1\" | sed -n '3{p;q}'";
+  g_autofree char *out = NULL;
+  g_autoptr (JsonNode) third = NULL;
+
+  g_assert_cmpint (mcp_test_run (MCP_TEST_STRV ("sh", "-c", script, CLI, server->address), NULL,
+                                 NULL, &out, NULL),
+                   ==, 0);
+  third = mcp_test_json_parse (out);
+  mcp_assert_json (third, "tools[0].calls", "2");
+}
+
+static void
 assert_bridge_drains (Server *server, const char *revision)
 {
   g_autoptr (McpTestPeer) peer =
@@ -229,6 +267,8 @@ main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
 
+  g_test_add_func ("/stats/table", test_stats);
+  g_test_add_func ("/stats/watch", test_stats_watch);
   g_test_add_func ("/socket/call", test_call_on_socket);
   mcp_test_add_eras ("/socket/bridge-drains", test_socket_bridge_drains);
   g_test_add_func ("/socket/bridge-loses-server", test_socket_bridge_loses_server);
