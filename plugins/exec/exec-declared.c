@@ -175,6 +175,7 @@ gboolean
 exec_add_declared_tool (Exec *exec, McpTool *tool, GError **error)
 {
   g_autoptr (Declared) self = g_new0 (Declared, 1);
+  g_autoptr (GError) missing = NULL;
 
   self->exec = exec;
   self->tool = g_object_ref (tool);
@@ -185,6 +186,13 @@ exec_add_declared_tool (Exec *exec, McpTool *tool, GError **error)
     {
       mcp_plugin_locate_error (exec->plugin, tool, self->program == NULL ? "argv" : "cwd", error);
       return FALSE;
+    }
+
+  /* The tool is still offered, since its program can be installed while the server runs. */
+  if (!exec_launcher_check_program (exec->launcher, self->program, &missing))
+    {
+      mcp_plugin_locate_error (exec->plugin, tool, "argv", &missing);
+      mcp_plugin_report_problem (exec->plugin, missing->message);
     }
 
   if (fills_shell_script (self))

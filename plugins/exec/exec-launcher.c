@@ -153,6 +153,24 @@ exec_launcher_free (ExecLauncher *self)
   g_free (self);
 }
 
+gboolean
+exec_launcher_check_program (ExecLauncher *self, const char *program, GError **error)
+{
+  const char *path = g_environ_getenv (self->environment, "PATH");
+  g_autofree char *found = NULL;
+
+  if (strchr (program, '/') == NULL && (found = find_program (program, path)) == NULL)
+    g_set_error (error, MCP_ERROR, MCP_ERROR_NOT_FOUND, _ ("The program “%s” is not in PATH (%s)"),
+                 program, path);
+  else if (g_path_is_absolute (program) && !g_file_test (program, G_FILE_TEST_IS_EXECUTABLE))
+    g_set_error (error, MCP_ERROR, MCP_ERROR_NOT_FOUND, _ ("%s is missing or not executable"),
+                 program);
+  else
+    return TRUE;
+
+  return FALSE;
+}
+
 static GStrv
 wrap_in_sandbox (ExecLauncher *self, const char *const *argv, const char *cwd, GError **error)
 {

@@ -12,6 +12,9 @@ typedef struct _ExecLauncher ExecLauncher;
 ExecLauncher *exec_launcher_new (McpPlugin *plugin, GError **error);
 void exec_launcher_free (ExecLauncher *self);
 
+/* Whether a command could find @program now. A relative path depends on the call, so it passes. */
+gboolean exec_launcher_check_program (ExecLauncher *self, const char *program, GError **error);
+
 /* @cwd, which is relative to the plugin's, and @input may be NULL. */
 McpCommand *exec_launcher_prepare (ExecLauncher *self,
                                    const char *const *argv,

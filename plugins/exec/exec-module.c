@@ -57,6 +57,14 @@ load (McpPlugin *plugin, GError **error)
   if (exec->launcher == NULL)
     return FALSE;
 
+  for (gsize i = 0; allowed[i] != NULL; i++)
+    {
+      g_autoptr (GError) missing = NULL;
+
+      if (!exec_launcher_check_program (exec->launcher, allowed[i], &missing))
+        mcp_plugin_report_problem (plugin, missing->message);
+    }
+
   with_run_command = allowed[0] != NULL || exec_get_shell (exec) != NULL;
   if (!with_run_command && tools->len == 0)
     mcp_plugin_report_problem (
