@@ -17,6 +17,15 @@ foreach name, module : modules
   cli_test_depends += module
 endforeach
 
+# An interpreter cannot load a library that was built with a sanitizer.
+if get_variable('have_pygobject', false) and get_option('b_sanitize') == 'none'
+  cli_test_depends += typelibs
+  cli_test_args += [
+    '-DLIBRARY_DIR="@0@"'.format(library_dirs[0]),
+    '-DOVERRIDES_DIR="@0@"'.format(meson.project_source_root() / 'libmcp-glib' / 'overrides'),
+  ]
+endif
+
 foreach name : ['connect', 'doctor', 'probe', 'register', 'terminal', 'use']
   test(
     'cli-' + name,

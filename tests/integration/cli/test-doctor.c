@@ -7,9 +7,9 @@
 #include <glib/gstdio.h>
 #include <mcp-glib.h>
 
-/* Runs mcp-glib doctor with @dir as its whole world. @setting is one more variable, or NULL. */
+/* Runs mcp-glib doctor with @dir as its whole world. @settings are more variables, or NULL. */
 static JsonNode *
-examine (const char *dir, int status, const char *setting)
+examine (const char *dir, int status, const char *const *settings)
 {
   static const char *const folders[] = { "HOME",           "XDG_CONFIG_HOME", "XDG_CONFIG_DIRS",
                                          "XDG_DATA_HOME",  "XDG_DATA_DIRS",   "XDG_RUNTIME_DIR",
@@ -25,7 +25,9 @@ examine (const char *dir, int status, const char *setting)
       g_strv_builder_add (builder, variable);
     }
 
-  g_strv_builder_add_many (builder, "DBUS_SESSION_BUS_ADDRESS", setting, NULL);
+  g_strv_builder_add (builder, "DBUS_SESSION_BUS_ADDRESS");
+  if (settings != NULL)
+    g_strv_builder_addv (builder, (const char **) settings);
   env = g_strv_builder_end (builder);
 
   g_assert_no_errno (g_chdir (dir));
@@ -143,10 +145,33 @@ static void
 test_missing_runtime (void)
 {
   g_autoptr (McpTestDir) dir = mcp_test_dir_new ();
-  g_autoptr (JsonNode) report = examine (dir, 0, "PATH=/nonexistent");
+  g_autoptr (JsonNode) report = examine (dir, 0, MCP_TEST_STRV ("PATH=/nonexistent"));
 
   assert_finding (report, "gjs", "warning", "missing");
 }
+
+#ifdef LIBRARY_DIR
+static void
+test_overrides (void)
+{
+  g_autoptr (McpTestDir) dir = mcp_test_dir_new ();
+  g_autofree char *gjs = g_find_program_in_path ("gjs");
+  g_autoptr (JsonNode) report = NULL;
+
+  if (gjs == NULL)
+    {
+      mcp_test_skip_missing ("gjs");
+      return;
+    }
+
+  report = examine (dir, 0,
+                    MCP_TEST_STRV ("GI_TYPELIB_PATH=" LIBRARY_DIR, "LD_LIBRARY_PATH=" LIBRARY_DIR,
+                                   "PYTHONPATH=" OVERRIDES_DIR "/python",
+                                   "GJS_PATH=" OVERRIDES_DIR "/gjs", "PYTHONDONTWRITEBYTECODE=1"));
+  assert_finding (report, "python", "ok", "override");
+  assert_finding (report, "gjs", "ok", "override");
+}
+#endif
 
 int
 main (int argc, char **argv)
@@ -158,6 +183,10 @@ main (int argc, char **argv)
   g_test_add_func ("/doctor/hosts", test_hosts);
   g_test_add_func ("/doctor/bus", test_bus);
   g_test_add_func ("/doctor/missing-runtime", test_missing_runtime);
+
+#ifdef LIBRARY_DIR
+  g_test_add_func ("/doctor/overrides", test_overrides);
+#endif
 
   return g_test_run ();
 }
