@@ -29,7 +29,7 @@ static const Language languages[] = {
   { "python",
     { "python3", "/usr/bin/python3" },
     "import sys; sys.path = [folder for folder in sys.path if folder]\n"
-    "import gi; print('.', end='')\n"
+    "import gi; gi.require_version; print('.', end='')\n"
     "gi.require_version('McpGLib', '1'); print('.', end='')\n"
     "from gi.repository import McpGLib; McpGLib.json_parse('1', -1); print('.', end='')\n"
     "McpGLib.Server.tool; print('.', end='')\n",
