@@ -56,6 +56,9 @@ struct _McpHttpPool
   GQueue scheduled; /* with work that no descriptor will announce */
   gsize body_bytes; /* of the large requests that are being read or served */
   gboolean draining;
+
+  char date[40]; /* the Date header, made once a second */
+  gint64 date_second;
 };
 
 typedef enum

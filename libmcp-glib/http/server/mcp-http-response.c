@@ -13,22 +13,20 @@ append (McpHttpConnection *connection, const char *text)
 }
 
 static const char *
-get_date (void)
+get_date (McpHttpPool *pool)
 {
-  static _Thread_local gint64 cached_second;
-  static _Thread_local char cached_text[40];
   gint64 second = g_get_real_time () / G_USEC_PER_SEC;
 
-  if (second != cached_second)
+  if (second != pool->date_second)
     {
       g_autoptr (GDateTime) now = g_date_time_new_from_unix_utc (second);
       g_autofree char *text = soup_date_time_to_string (now, SOUP_DATE_HTTP);
 
-      g_strlcpy (cached_text, text, sizeof cached_text);
-      cached_second = second;
+      g_strlcpy (pool->date, text, sizeof pool->date);
+      pool->date_second = second;
     }
 
-  return cached_text;
+  return pool->date;
 }
 
 void
@@ -52,7 +50,7 @@ write_head (McpHttpConnection *connection, SoupStatus status)
     mcp_http_response_add_header (connection, "Connection", "close");
   if (status == SOUP_STATUS_SERVICE_UNAVAILABLE)
     mcp_http_response_add_header (connection, "Retry-After", "1");
-  mcp_http_response_add_header (connection, "Date", get_date ());
+  mcp_http_response_add_header (connection, "Date", get_date (connection->pool));
 
   g_snprintf (line, sizeof line, "HTTP/1.1 %u %s\r\n", status, phrase);
   append (connection, line);
