@@ -95,6 +95,11 @@ mcp_serve_call_tool (McpRequest *request, GError **error)
   if (entry == NULL)
     return wait_or_refuse (request, MCP_PROTOCOL_ERROR_INVALID_PARAMS, "Unknown tool", error);
 
+  if (request->outlet->funcs->check_call != NULL &&
+      !request->outlet->funcs->check_call (request->outlet, MCP_TOOL (entry->feature),
+                                           mcp_json_get (request->params, "arguments"), error))
+    return FALSE;
+
   bind_entry (request, entry);
   mcp_stats_call_started (request);
   if (!read_arguments (request, request->params, error) || !validate_arguments (request, error) ||

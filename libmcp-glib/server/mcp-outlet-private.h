@@ -23,6 +23,12 @@ typedef struct
   gboolean (*is_congested) (McpOutlet *outlet);
   /* The last hold is gone: every request was answered or cancelled. May free the outlet. */
   void (*finished) (McpOutlet *outlet);
+  /* May refuse a call once its tool is known, which can be after a wait for loading. @arguments
+   * are as they came, or NULL. Optional. */
+  gboolean (*check_call) (McpOutlet *outlet,
+                          McpTool *tool,
+                          const McpJson *arguments,
+                          GError **error);
 } McpOutletFuncs;
 
 struct _McpOutlet

@@ -104,24 +104,20 @@ check_plain (McpHttpConnection *connection, const char *name, const char *value,
   return g_str_equal (header, value) || fail (error, name, "differs from the body");
 }
 
-static gboolean
-check_arguments (McpServer *server,
-                 McpHttpConnection *connection,
-                 const McpJson *params,
-                 GError **error)
+gboolean
+mcp_http_check_mirrored_arguments (McpHttpConnection *connection,
+                                   McpTool *tool,
+                                   const McpJson *arguments,
+                                   GError **error)
 {
-  const char *name = mcp_json_get_string (params, "name");
-  McpTool *tool = name != NULL ? mcp_server_lookup_tool (server, name) : NULL;
-  guint n_headers = 0;
-  const McpToolHeader *headers = tool != NULL ? mcp_tool_get_headers (tool, &n_headers) : NULL;
+  guint n_headers;
+  const McpToolHeader *headers = mcp_tool_get_headers (tool, &n_headers);
 
   for (guint i = 0; i < n_headers; i++)
     {
       g_autofree char *header = g_strconcat ("Mcp-Param-", headers[i].name, NULL);
 
-      if (!check_encoded (connection, header,
-                          mcp_tool_header_find (&headers[i], mcp_json_get (params, "arguments")),
-                          error))
+      if (!check_encoded (connection, header, mcp_tool_header_find (&headers[i], arguments), error))
         return FALSE;
     }
 
@@ -129,10 +125,7 @@ check_arguments (McpServer *server,
 }
 
 gboolean
-mcp_http_check_mirrors (McpHttpServer *server,
-                        McpHttpConnection *connection,
-                        const McpMessage *message,
-                        GError **error)
+mcp_http_check_mirrors (McpHttpConnection *connection, const McpMessage *message, GError **error)
 {
   const McpJson *meta = mcp_json_get (message->params, "_meta");
   const char *version = mcp_json_get_string (meta, MCP_META_PROTOCOL_VERSION);
@@ -153,6 +146,5 @@ mcp_http_check_mirrors (McpHttpServer *server,
                         mcp_json_get (message->params, named_methods[i].key), error))
       return FALSE;
 
-  return !g_str_equal (message->method, "tools/call") ||
-         check_arguments (server->server, connection, message->params, error);
+  return TRUE;
 }

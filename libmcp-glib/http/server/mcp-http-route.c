@@ -139,7 +139,7 @@ post_stateless (Post *post)
     reject (post, MCP_PROTOCOL_ERROR_INVALID_PARAMS,
             "_meta must have " MCP_META_PROTOCOL_VERSION " and " MCP_META_CLIENT_CAPABILITIES,
             NULL);
-  else if (!mcp_http_check_mirrors (post->server, post->connection, message, &error))
+  else if (!mcp_http_check_mirrors (post->connection, message, &error))
     reject (post, error->code, error->message, NULL);
   else if (g_str_equal (message->method, "subscriptions/listen") &&
            !mcp_http_accepts (post->connection, "text/event-stream"))

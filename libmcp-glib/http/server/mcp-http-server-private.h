@@ -76,8 +76,11 @@ void mcp_http_route (McpHttpServer *server, McpHttpConnection *connection);
 
 /* mcp-http-mirror.c: the headers that mirror the body in the stateless era. */
 
-gboolean mcp_http_check_mirrors (McpHttpServer *server,
-                                 McpHttpConnection *connection,
+gboolean mcp_http_check_mirrored_arguments (McpHttpConnection *connection,
+                                            McpTool *tool,
+                                            const McpJson *arguments,
+                                            GError **error);
+gboolean mcp_http_check_mirrors (McpHttpConnection *connection,
                                  const McpMessage *message,
                                  GError **error);
 

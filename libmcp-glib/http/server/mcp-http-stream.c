@@ -294,6 +294,15 @@ stream_finished (McpOutlet *outlet)
   stream_unref (self);
 }
 
+static gboolean
+stream_check_call (McpOutlet *outlet, McpTool *tool, const McpJson *arguments, GError **error)
+{
+  McpHttpStream *self = (McpHttpStream *) outlet;
+
+  return !self->stateless ||
+         mcp_http_check_mirrored_arguments (self->connection, tool, arguments, error);
+}
+
 static void
 on_flushed (gpointer data)
 {
@@ -355,7 +364,12 @@ attach (McpHttpStream *self, McpHttpConnection *connection)
 static McpHttpStream *
 stream_new (McpHttpServer *server, McpHttpSession *owner, const char *caller)
 {
-  static const McpOutletFuncs funcs = { stream_send, stream_is_congested, stream_finished };
+  static const McpOutletFuncs funcs = {
+    stream_send,
+    stream_is_congested,
+    stream_finished,
+    stream_check_call,
+  };
   McpHttpStream *self = g_rc_box_new0 (McpHttpStream);
 
   self->outlet = (McpOutlet){ .funcs = &funcs, .holds = 1, .caller = g_strdup (caller) };

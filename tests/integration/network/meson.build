@@ -1,4 +1,4 @@
-network_test_deps = [mcp_glib_http_dep, gio_unix_dep, test_common_dep]
+network_test_deps = [mcp_glib_http_private_dep, test_common_dep]
 network_test_helpers = static_library('network-test', 'raw-client.c', 'site.c', dependencies: network_test_deps)
 
 foreach name : ['http-connection', 'http-session', 'http-stateless']

@@ -2,6 +2,8 @@
 
 #include "site.h"
 
+#include "server/mcp-server-private.h"
+
 #define LISTEN                                                     \
   "{'jsonrpc': '2.0', 'id': 1, 'method': 'subscriptions/listen', " \
   "'params': {'notifications': {'toolsListChanged': true}, " RAW_META "}}"
@@ -150,6 +152,28 @@ test_mirrored_arguments (Site *site)
     }
 }
 
+static gboolean
+must_not_run (McpRequest *request, gpointer data, GError **error)
+{
+  g_assert_not_reached ();
+}
+
+static void
+test_mirrored_while_loading (Site *site)
+{
+  g_autoptr (McpTool) tool = g_object_ref (mcp_server_lookup_tool (site->server, "mirror"));
+
+  mcp_server_remove (site->server, MCP_FEATURE (tool));
+  mcp_server_begin_loading (site->server);
+  raw_call (site->client, "Accept: application/json\r\nMcp-Param-Region: us\r\n", 1, "mirror",
+            "{'region': 'eu'}");
+  MCP_TEST_WAIT_UNTIL (mcp_server_get_n_sessions (site->server) == 1);
+
+  mcp_server_add_tool (site->server, tool, must_not_run, NULL, NULL, NULL);
+  mcp_server_end_loading (site->server);
+  mcp_assert_json (raw_wait_json (site->client, 400), "error.code", "-32020");
+}
+
 static void
 test_bad_messages (Site *site)
 {
@@ -264,6 +288,7 @@ main (int argc, char **argv)
   site_add_test ("/http/stateless/disconnect-cancels", test_disconnect);
   site_add_test ("/http/stateless/ids-of-clients-do-not-meet", test_same_id);
   site_add_test ("/http/stateless/mirrored-arguments", test_mirrored_arguments);
+  site_add_test ("/http/stateless/mirrored-arguments-of-a-late-tool", test_mirrored_while_loading);
   site_add_test ("/http/stateless/bad-messages", test_bad_messages);
   site_add_test ("/http/stateless/drain-finishes-calls", test_drain);
   site_add_test ("/http/stateless/drain-has-a-limit", test_drain_limit);
