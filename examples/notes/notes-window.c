@@ -116,6 +116,8 @@ update (NotesWindow *self)
   adw_window_title_set_subtitle (self->heading, count);
   gtk_window_set_title (GTK_WINDOW (self), title);
   gtk_filter_changed (self->filter, GTK_FILTER_CHANGE_DIFFERENT);
+  gtk_widget_set_visible (GTK_WIDGET (self->list),
+                          gtk_list_box_get_row_at_index (self->list, 0) != NULL);
 }
 
 static void
