@@ -44,7 +44,8 @@ print_help (FILE *stream)
     mcp_cli_print (stream, "  %-12s%s\n", subcommands[i].name, _ (subcommands[i].summary));
 
   mcp_cli_print (stream, "\n%s\n",
-                 _ ("SERVER is “-- COMMAND [ARG…]”, “--socket PATH” or “--url URL”. For example:"));
+                 _ ("SERVER is “-- COMMAND [ARG…]”, “--socket PATH”, “--app ID” or “--url URL”. "
+                    "For example:"));
   mcp_cli_print (stream, "\n  mcp-glib call echo text=hello -- mcp-glib-server\n\n");
   mcp_cli_print (stream, "%s\n", _ ("Run “mcp-glib SUBCOMMAND --help” for its options."));
 }

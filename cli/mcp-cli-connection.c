@@ -77,6 +77,7 @@ mcp_cli_connection_open (McpCliConnection *self, GError **error)
   if (!mcp_cli_check_revision (self->protocol_version, error))
     return FALSE;
 
+  self->target.app_timeout = self->timeout;
   self->client = mcp_cli_target_create_client (&self->target, error);
   if (self->client == NULL)
     return FALSE;

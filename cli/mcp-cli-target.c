@@ -4,6 +4,8 @@
 
 #include "mcp-cli-target.h"
 
+#include "mcp-cli-app.h"
+
 #include <gio/gunixsocketaddress.h>
 #include <sys/un.h>
 
@@ -13,6 +15,8 @@ mcp_cli_target_init (McpCliTarget *self, McpCli *cli)
   const GOptionEntry entries[] = {
     { "socket", 0, 0, G_OPTION_ARG_FILENAME, &self->socket_path,
       N_ ("Use the server at a Unix socket"), N_ ("PATH") },
+    { "app", 0, 0, G_OPTION_ARG_FILENAME, &self->app_id,
+      N_ ("Use the server of a desktop application"), N_ ("ID") },
     G_OPTION_ENTRY_NULL,
   };
 
@@ -20,25 +24,28 @@ mcp_cli_target_init (McpCliTarget *self, McpCli *cli)
   g_option_context_add_main_entries (cli->options, entries, GETTEXT_PACKAGE);
   mcp_cli_http_add_options (&self->http, cli->options);
   g_option_context_set_description (
-      cli->options, _ ("SERVER is “-- COMMAND [ARG…]”, “--socket PATH” or “--url URL”."));
+      cli->options,
+      _ ("SERVER is “-- COMMAND [ARG…]”, “--socket PATH”, “--app ID” or “--url URL”."));
 }
 
 void
 mcp_cli_target_clear (McpCliTarget *self)
 {
   g_clear_pointer (&self->socket_path, g_free);
+  g_clear_pointer (&self->app_id, g_free);
   mcp_cli_http_clear (&self->http);
 }
 
 gboolean
 mcp_cli_target_check (McpCliTarget *self, GError **error)
 {
-  int n_servers =
-      (self->cli->command != NULL) + (self->socket_path != NULL) + (self->http.url != NULL);
+  int n_servers = (self->cli->command != NULL) + (self->socket_path != NULL) +
+                  (self->app_id != NULL) + (self->http.url != NULL);
 
   if (n_servers == 0)
     return mcp_cli_usage_error (
-        error, _ ("Name a server: “-- COMMAND [ARG…]”, “--socket PATH” or “--url URL”"));
+        error,
+        _ ("Name a server: “-- COMMAND [ARG…]”, “--socket PATH”, “--app ID” or “--url URL”"));
 
   if (n_servers > 1)
     return mcp_cli_usage_error (error, _ ("Name only one server"));
@@ -78,6 +85,9 @@ open_socket (const char *path, GError **error)
 GIOStream *
 mcp_cli_target_open_stream (McpCliTarget *self, GError **error)
 {
+  if (self->app_id != NULL)
+    return mcp_cli_app_open (self->app_id, self->app_timeout, error);
+
   return open_socket (self->socket_path, error);
 }
 

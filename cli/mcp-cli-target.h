@@ -11,6 +11,8 @@ typedef struct
 {
   McpCli *cli;
   char *socket_path;
+  char *app_id;
+  double app_timeout; /* 0 for the default */
   McpCliHttp http;
 } McpCliTarget;
 

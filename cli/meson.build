@@ -5,6 +5,7 @@ cli_sources = [
   'doctor/mcp-doctor-server.c',
   'doctor/mcp-doctor.c',
   'main.c',
+  'mcp-cli-app.c',
   'mcp-cli-arguments.c',
   'mcp-cli-asker.c',
   'mcp-cli-bridge.c',

@@ -29,7 +29,8 @@ mcp_cli_connect (McpCli *cli, GError **error)
   g_autoptr (GIOStream) server = NULL;
 
   mcp_cli_target_init (&target, cli);
-  g_option_context_set_description (cli->options, _ ("SERVER is “--socket PATH” or “--url URL”."));
+  g_option_context_set_description (cli->options,
+                                    _ ("SERVER is “--socket PATH”, “--app ID” or “--url URL”."));
 
   if (!mcp_cli_parse (cli, entries, 0, 0, error) || !mcp_cli_target_check (&target, error) ||
       !mcp_cli_parse_seconds ("--timeout", timeout_text, &timeout, error) ||

@@ -2,6 +2,7 @@
 
 #include "config.h"
 
+#include "mcp-cli-app.h"
 #include "mcp-cli-terminal.h"
 #include "register/mcp-config-file.h"
 #include "register/mcp-host.h"
@@ -163,6 +164,7 @@ gboolean
 mcp_cli_register (McpCli *cli, GError **error)
 {
   g_autofree char *name = NULL;
+  g_autofree char *app_id = NULL;
   g_autofree char *path = NULL;
   g_auto (GStrv) variables = NULL;
   gboolean project = FALSE;
@@ -170,6 +172,8 @@ mcp_cli_register (McpCli *cli, GError **error)
   const GOptionEntry entries[] = {
     { "name", 0, 0, G_OPTION_ARG_FILENAME, &name, N_ ("Call the server NAME, not “mcp-glib”"),
       N_ ("NAME") },
+    { "app", 0, 0, G_OPTION_ARG_FILENAME, &app_id,
+      N_ ("Register the server of a desktop application"), N_ ("ID") },
     { "env", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &variables, N_ ("Set a variable for the server"),
       N_ ("NAME=VALUE") },
     { "project", 0, 0, G_OPTION_ARG_NONE, &project,
@@ -190,12 +194,16 @@ mcp_cli_register (McpCli *cli, GError **error)
   if (!mcp_cli_parse (cli, entries, 0, 1, error))
     return FALSE;
 
+  if (name == NULL && app_id != NULL)
+    name = mcp_cli_app_get_name (app_id);
+
   entry.name = name != NULL ? name : DEFAULT_NAME;
   entry.host = cli->operands[0] != NULL ? mcp_host_find (cli->operands[0]) : NULL;
   if (entry.host == NULL)
     return mcp_cli_usage_error (error, "%s", known_hosts);
 
-  command = mcp_launch_resolve ((const char *const *) cli->command, error);
+  command = app_id != NULL ? mcp_cli_app_get_command (cli, app_id, error)
+                           : mcp_launch_resolve ((const char *const *) cli->command, error);
   if (command == NULL || !check_words (entry.name, command, variables, error) ||
       (path == NULL && (path = locate (entry.host, project, error)) == NULL))
     return FALSE;

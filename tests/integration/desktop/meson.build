@@ -3,6 +3,7 @@ fixture_service = executable('fixture-service', 'fixture-service.c', dependencie
 
 desktop_test_args = [
   '-DBUILD_DIR="@0@"'.format(meson.project_build_root()),
+  '-DCLI="@0@"'.format(mcp_glib_cli.full_path()),
   '-DFIXTURE_APP="@0@"'.format(fixture_app.full_path()),
   '-DFIXTURE_SERVICE="@0@"'.format(fixture_service.full_path()),
   '-DSAMPLE_DIR="@0@"'.format(meson.project_source_root() / 'data' / 'manifests'),
@@ -19,6 +20,7 @@ test_session = static_library(
 # Each test, with what it runs.
 desktop_tests = {
   'applications': [mcp_glib_server, modules['desktop'], fixture_app],
+  'cli': [mcp_glib_cli, fixture_app],
   'dbus': [mcp_glib_server, modules['dbus'], fixture_service],
   'export': [fixture_app],
   'services': [mcp_glib_server, modules['desktop'], fixture_service],
