@@ -119,6 +119,10 @@ add_project_arguments(
   ),
   language: 'c',
 )
+# Before 15, Clang calls a variable unused whose only use is its cleanup, such as a held lock.
+if cc.get_id() == 'clang' and cc.version().version_compare('< 15')
+  add_project_arguments('-Wno-unused-variable', language: 'c')
+endif
 if get_option('optimization') not in ['0', 'g']
   add_project_arguments('-DG_DISABLE_CAST_CHECKS', language: 'c')
 endif

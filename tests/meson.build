@@ -22,6 +22,7 @@ subdir('unit')
 subdir('integration')
 subdir('interop')
 subdir('bench')
+subdir('fuzz')
 subdir('torture')
 if have_http
   subdir('conformance')
