@@ -70,3 +70,12 @@ lock() {
   exec 9>>"$1.lock"
   flock 9
 }
+
+# copy_sources DIR: the tree as it is now, without what Git ignores. It need not be a checkout.
+copy_sources() {
+  local git=(git -C "$source_dir" --git-dir="$1/.git" --work-tree=.)
+
+  git init --quiet "$1"
+  "${git[@]}" add --all
+  "${git[@]}" checkout-index --all --prefix="$1/"
+}
