@@ -133,6 +133,10 @@ subdir('server')
 subdir('cli')
 subdir('examples')
 subdir('data')
+subdir('po')
+if gi_docgen.found()
+  subdir('docs/reference')
+endif
 if get_option('tests')
   subdir('tests')
 endif

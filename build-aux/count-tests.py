@@ -33,8 +33,8 @@ def count_program(result: str, output: str) -> Counter[str]:
 
 def count_run(logs: Path) -> Counter[str]:
     counts: Counter[str] = Counter()
-    log = logs / "testlog.json"
-    for line in log.read_bytes().splitlines() if log.exists() else []:
+    # The name includes that of the test setup.
+    for line in b"".join(map(Path.read_bytes, logs.glob("testlog*.json"))).splitlines():
         program = json.loads(line)
         counts += count_program(program["result"], program["stdout"] or "")
 

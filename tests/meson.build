@@ -14,6 +14,9 @@ test_env = environment(
 # The keyword arguments of every test that speaks TAP.
 test_defaults = {'env': test_env, 'protocol': 'tap', 'timeout': 300}
 
+# For the tests that use common/mcp_tap.py.
+python_test_env = {'PYTHONPATH': meson.current_source_dir() / 'common', 'LC_ALL': 'C.UTF-8'}
+
 # Runs a pinned Node or Python tool, which is its first argument.
 test_tool = find_program('tools/run')
 
@@ -26,4 +29,8 @@ subdir('fuzz')
 subdir('torture')
 if have_http
   subdir('conformance')
+endif
+subdir('docs')
+if not meson.is_subproject()
+  subdir('packaging')
 endif

@@ -1,0 +1,1 @@
+import('i18n').gettext(gettext_package, preset: 'glib', args: '--package-version=' + meson.project_version())

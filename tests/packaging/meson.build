@@ -1,0 +1,15 @@
+# Each of these builds the project anew, so they run only when the suite is asked for.
+foreach name : ['install', 'subproject', 'debian', 'current']
+  test(
+    name,
+    build_python,
+    args: files('test_@0@.py'.format(name)),
+    env: python_test_env,
+    protocol: 'tap',
+    suite: 'packaging',
+    timeout: 1800,
+    is_parallel: false,
+  )
+endforeach
+
+add_test_setup('default', exclude_suites: 'packaging', is_default: true)
