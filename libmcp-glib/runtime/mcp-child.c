@@ -13,6 +13,7 @@
 #include <gio/gunixinputstream.h>
 #include <gio/gunixoutputstream.h>
 #include <glib-unix.h>
+#include <unistd.h>
 
 #define DEFAULT_PATH "/usr/local/bin:/usr/bin:/bin"
 
@@ -209,8 +210,16 @@ open_output (GSubprocessLauncher *launcher,
              GError **error)
 {
   int fds[2];
+  int spare[2];
+  gboolean opened;
 
-  if (!g_unix_open_pipe (fds, FD_CLOEXEC, error))
+  /* In GLib 2.74 a new GUnixInputStream briefly needs a descriptor, and aborts without one. */
+  if (!g_unix_open_pipe (spare, FD_CLOEXEC, error))
+    return NULL;
+  opened = g_unix_open_pipe (fds, FD_CLOEXEC, error);
+  close (spare[0]);
+  close (spare[1]);
+  if (!opened)
     return NULL;
 
   take_fd (launcher, fds[1]);
