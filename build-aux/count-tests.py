@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
 # SPDX-License-Identifier: LGPL-2.1-or-later
-"""Prints "N passed, N failed, N skipped" for the meson-logs folders given.
+"""Usage: count-tests.py MESON_LOGS EXIT_STATUS
 
-Meson counts test programs; this counts the cases in them. Each sanitizer report is a failure, and
-so is a run without tests.
+Prints "N passed, N failed, N skipped". Meson counts test programs; this counts the cases in them.
+Each sanitizer report is a failure, and so is a run that had no tests or broke off.
 """
 
 import json
@@ -51,13 +51,12 @@ def count_run(logs: Path) -> Counter[str]:
     return counts
 
 
-def main() -> int:
-    total: Counter[str] = Counter()
-    for logs in sys.argv[1:]:
-        total += count_run(Path(logs))
-    print(f"{total['passed']} passed, {total['failed']} failed, {total['skipped']} skipped")
-    return 1 if total["failed"] else 0
+def main(logs: str, status: str) -> int:
+    counts = count_run(Path(logs))
+    failed = max(counts["failed"], int(status != "0"))
+    print(f"{counts['passed']} passed, {failed} failed, {counts['skipped']} skipped")
+    return 1 if failed else 0
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(main(*sys.argv[1:]))
