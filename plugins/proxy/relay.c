@@ -175,6 +175,15 @@ relay_conclude (Relay *self)
 
   relay_move (guard, NULL);
 
+  /* For the log of calls, which shows the deadline. One that has passed would fire. */
+  if (self->limit > 0)
+    {
+      double overdue = (double) (g_get_monotonic_time () - self->due_time) / G_USEC_PER_SEC;
+
+      mcp_request_set_timeout (self->request,
+                               self->limit + (overdue < 0 ? 0 : overdue + LATE_SECONDS));
+    }
+
   if (self->result != NULL)
     mcp_request_return_result (self->request, self->result);
   else

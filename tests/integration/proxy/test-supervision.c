@@ -278,6 +278,7 @@ test_isolated_keeps_its_deadlines (void)
                           "result.content[0].text", "inside");
   g_assert_cmpint (get_isolated_pid (peer), ==, pid);
   mcp_test_peer_finish (peer);
+  mcp_test_peer_wait_stderr (peer, "timeout_seconds=0.");
 }
 
 static void
