@@ -6,6 +6,8 @@
 
 #include <math.h>
 
+#include "runtime/mcp-number-private.h"
+
 /**
  * McpChainReport:
  *
@@ -160,7 +162,7 @@ describe (GString *text,
   if (outcome->error != NULL)
     g_string_append_printf (text, ": %s", outcome->error->message);
   else if (outcome->status == MCP_CHAIN_OK)
-    g_string_append_printf (text, " in %.2f s", outcome->elapsed);
+    g_string_append_printf (text, " in %s s", MCP_FORMAT_NUMBER ("%.2f", outcome->elapsed));
 }
 
 /**

@@ -3,6 +3,7 @@
 #include "config.h"
 
 #include "client/mcp-inquiry-private.h"
+#include "runtime/mcp-number-private.h"
 
 /**
  * McpInquiry:
@@ -115,8 +116,8 @@ static void
 on_expired (gpointer user_data)
 {
   g_autoptr (McpInquiry) self = g_object_ref (user_data);
-  g_autofree char *text =
-      g_strdup_printf ("no answer came within the limit of %g s", self->client->input_timeout);
+  g_autofree char *text = g_strdup_printf ("no answer came within the limit of %s s",
+                                           MCP_FORMAT_NUMBER ("%g", self->client->input_timeout));
 
   end (self, TRUE);
   self->func (self, MCP_INQUIRY_EXPIRED, text, self->user_data);

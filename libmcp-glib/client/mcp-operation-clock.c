@@ -3,6 +3,7 @@
 #include "config.h"
 
 #include "client/mcp-client-private.h"
+#include "runtime/mcp-number-private.h"
 
 static void on_time_up (gpointer user_data);
 
@@ -48,15 +49,16 @@ on_time_up (gpointer user_data)
     {
       clock->exceeded = clock->stall_timeout;
       mcp_operation_fail_new (self, MCP_CLIENT_ERROR_STALLED,
-                              "%s stalled after %.2f s: no progress within the limit of %g s",
-                              subject, elapsed, clock->stall_timeout);
+                              "%s stalled after %s s: no progress within the limit of %s s",
+                              subject, MCP_FORMAT_NUMBER ("%.2f", elapsed),
+                              MCP_FORMAT_NUMBER ("%g", clock->stall_timeout));
     }
   else
     {
       clock->exceeded = clock->timeout;
       mcp_operation_fail_new (
-          self, MCP_CLIENT_ERROR_TIMEOUT, "%s timed out after %.2f s (limit %g s)%s", subject,
-          elapsed, clock->timeout,
+          self, MCP_CLIENT_ERROR_TIMEOUT, "%s timed out after %s s (limit %s s)%s", subject,
+          MCP_FORMAT_NUMBER ("%.2f", elapsed), MCP_FORMAT_NUMBER ("%g", clock->timeout),
           self->state == MCP_OPERATION_WAITING ? ": the server has not answered the handshake"
                                                : "");
     }

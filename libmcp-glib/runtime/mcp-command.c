@@ -11,6 +11,8 @@
 
 #include <math.h>
 
+#include "runtime/mcp-number-private.h"
+
 /**
  * McpCommand:
  *
@@ -296,7 +298,8 @@ on_interrupted (GCancellable *cancellable, gpointer user_data)
 
   if (!g_cancellable_set_error_if_cancelled (cancellable, &self->interrupted_by))
     g_set_error (&self->interrupted_by, MCP_ERROR, MCP_ERROR_TIMEOUT,
-                 "'%s' did not finish within %g s", self->argv[0], self->timeout);
+                 "'%s' did not finish within %s s", self->argv[0],
+                 MCP_FORMAT_NUMBER ("%g", self->timeout));
 
   mcp_child_terminate (self->child, 0);
   return G_SOURCE_REMOVE;

@@ -6,6 +6,10 @@
 
 G_BEGIN_DECLS
 
+/* For a model, so without the decimal comma of a locale. The text lasts to the end of the block. */
+#define EXEC_FORMAT_SECONDS(seconds) \
+  g_ascii_formatd ((char[G_ASCII_DTOSTR_BUF_SIZE]){ 0 }, G_ASCII_DTOSTR_BUF_SIZE, "%g", seconds)
+
 /* A command, in the foreground or not, with an id and a spool. Signals, both without arguments:
  * "output" after the spool has grown, and "finished" once no process of it is left. */
 #define EXEC_TYPE_JOB (exec_job_get_type ())

@@ -137,7 +137,7 @@ check_timeout (Exec *exec, const ExecCall *call, GError **error)
     return TRUE;
 
   g_set_error (error, MCP_ERROR, MCP_ERROR_INVALID_ARGUMENTS,
-               "'timeout_seconds' may be at most %g (%s).", limit,
+               "'timeout_seconds' may be at most %s (%s).", EXEC_FORMAT_SECONDS (limit),
                call->background ? "job_timeout" : "max_timeout");
   return FALSE;
 }
@@ -174,12 +174,13 @@ describe (Exec *exec, gboolean with_jobs)
                      "quotes, but there is no shell: no pipes, redirections, variables or globs.",
                      list);
 
-  g_string_append_printf (text,
-                          " Returns the exit code and the end of stdout and stderr. It may take %g "
-                          "s, or timeout_seconds (at most %g). Processes that it leaves behind are "
-                          "ended.",
-                          mcp_plugin_get_timeout (exec->plugin),
-                          json_object_get_double_member (exec->settings, "max_timeout"));
+  g_string_append_printf (
+      text,
+      " Returns the exit code and the end of stdout and stderr. It may take %s "
+      "s, or timeout_seconds (at most %s). Processes that it leaves behind are "
+      "ended.",
+      EXEC_FORMAT_SECONDS (mcp_plugin_get_timeout (exec->plugin)),
+      EXEC_FORMAT_SECONDS (json_object_get_double_member (exec->settings, "max_timeout")));
   if (with_jobs)
     g_string_append (text, " Set background for a server or anything that may take a minute.");
 

@@ -13,3 +13,4 @@ endif
 subdir('state')
 subdir('monitor')
 subdir('desktop')
+subdir('locale')

@@ -8,6 +8,8 @@
 
 #include <sys/socket.h>
 
+#include "runtime/mcp-number-private.h"
+
 #define READ_SIZE (64 * 1024)
 #define MAX_REDIRECTS 5
 #define MAX_RENEWALS 3
@@ -251,8 +253,8 @@ on_renewal_expired (gpointer user_data)
 {
   g_autoptr (McpFetch) self = g_rc_box_acquire (user_data);
 
-  fail (self, MCP_CLIENT_ERROR_UNAUTHORIZED, "Authorization was not given within the limit of %g s",
-        self->context->transport->input_timeout);
+  fail (self, MCP_CLIENT_ERROR_UNAUTHORIZED, "Authorization was not given within the limit of %s s",
+        MCP_FORMAT_NUMBER ("%g", self->context->transport->input_timeout));
 }
 
 static gboolean
