@@ -8,7 +8,6 @@
 #include "transport/mcp-channel-private.h"
 
 #include <gio/gunixoutputstream.h>
-#include <stdio.h>
 #include <sys/ioctl.h>
 
 /* A dying child's pipes close a moment before its status can be had. */
@@ -17,6 +16,8 @@
 /* From end of input to SIGTERM. */
 #define CLOSE_PATIENCE_SECONDS 2.0
 #define MAX_BACKLOG (64 * 1024 * 1024)
+/* In /proc/PID/stat, counted from the name. */
+#define STAT_FLAGS_FIELD 7
 #define PF_EXITING 0x4
 
 typedef enum
@@ -192,15 +193,15 @@ process_is_exiting (GPid pid)
 {
   g_autofree char *path = g_strdup_printf ("/proc/%d/stat", pid);
   g_autofree char *stat = NULL;
-  const char *fields;
-  guint flags;
+  g_auto (GStrv) fields = NULL;
+  const char *name_end;
 
-  if (!g_file_get_contents (path, &stat, NULL, NULL))
+  if (!g_file_get_contents (path, &stat, NULL, NULL) || (name_end = strrchr (stat, ')')) == NULL)
     return TRUE;
 
-  fields = strrchr (stat, ')');
-  return fields != NULL && sscanf (fields, ") %*c %*d %*d %*d %*d %*d %u", &flags) == 1 &&
-         (flags & PF_EXITING) != 0;
+  fields = g_strsplit (name_end, " ", STAT_FLAGS_FIELD + 2);
+  return g_strv_length (fields) > STAT_FLAGS_FIELD &&
+         (g_ascii_strtoull (fields[STAT_FLAGS_FIELD], NULL, 10) & PF_EXITING) != 0;
 }
 
 static void
