@@ -8,7 +8,7 @@ http_header_dir = 'libmcp-glib-http-' + api_version
 http_inc = include_directories('.')
 
 umbrella_includes = []
-foreach folder : ['upstream', 'server', 'client']
+foreach folder : ['upstream', 'server', 'client', 'oauth']
   sources = []
   headers = []
   private_headers = []
@@ -40,7 +40,7 @@ http_symbol_map = custom_target(
   command: [generate_symbol_map, 'MCP_GLIB_HTTP', '@OUTPUT@', http_private_headers],
 )
 
-http_deps = [mcp_glib_private_dep, soup_dep, math_dep]
+http_deps = [mcp_glib_private_dep, soup_dep, secret_dep, math_dep]
 
 http_static = static_library(
   'mcp-glib-http-internal',

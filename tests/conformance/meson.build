@@ -2,7 +2,12 @@ conformance_runner = find_program('run.py')
 
 # The fixtures by the side that they play. Each uses the public API alone.
 conformance_fixtures = {
-  'client': executable('conformance-client', 'client/main.c', dependencies: mcp_glib_http_dep),
+  'client': executable(
+    'conformance-client',
+    'client/browser.c',
+    'client/main.c',
+    dependencies: mcp_glib_http_dep,
+  ),
   'server': executable(
     'conformance-server',
     'server/asking.c',

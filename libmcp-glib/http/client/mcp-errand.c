@@ -6,6 +6,8 @@
 
 #include "http/client/mcp-http-transport-private.h"
 
+#include "http/upstream/mcp-url-private.h"
+
 #define NOTICE_SECONDS 30.0
 /* Some servers, and proxies, hold back the headers of a stream until it has an event. */
 #define LISTEN_GATE_SECONDS 1.0
@@ -111,7 +113,7 @@ on_old_endpoint (McpErrand *self, const char *reference)
   if (initialize == NULL)
     return;
 
-  transport->post_url = mcp_fetch_resolve (self->fetch->url, reference);
+  transport->post_url = mcp_url_resolve_on_origin (self->fetch->url, reference);
   if (transport->post_url == NULL)
     {
       g_autoptr (GError) error = g_error_new_literal (

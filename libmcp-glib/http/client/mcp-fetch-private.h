@@ -72,7 +72,4 @@ McpFetch *mcp_fetch_start (McpFetchContext *context,
 /* Hangs up unless it has ended, and releases it. May be called from a callback. */
 void mcp_fetch_stop (McpFetch *self);
 
-/* The URL that @reference stands for, unless that is malformed or has another origin than @base. */
-GUri *mcp_fetch_resolve (GUri *base, const char *reference);
-
 G_END_DECLS

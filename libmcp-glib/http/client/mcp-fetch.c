@@ -182,21 +182,22 @@ read_next (McpFetch *self)
 
 /* Going round again */
 
+/* A header that the application set is not second-guessed. */
+static McpHttpAuthorizer *
+get_authorizer (McpFetch *self)
+{
+  McpHttpEndpoint *endpoint = self->context->endpoint;
+
+  return soup_message_headers_get_one (endpoint->headers, "Authorization") == NULL
+             ? endpoint->authorizer
+             : NULL;
+}
+
 static void
 drop_response (McpFetch *self)
 {
   release_connection (self, FALSE);
   g_clear_object (&self->stream);
-}
-
-GUri *
-mcp_fetch_resolve (GUri *base, const char *reference)
-{
-  g_autoptr (GUri) url = mcp_url_parse (base, reference, NULL);
-  g_autofree char *ours = mcp_url_dup_origin (base);
-  g_autofree char *theirs = url != NULL ? mcp_url_dup_origin (url) : NULL;
-
-  return g_strcmp0 (ours, theirs) == 0 ? g_steal_pointer (&url) : NULL;
 }
 
 /* Only these two say that the request has not been acted on, and is to be repeated as it is. */
@@ -211,7 +212,7 @@ follow_redirect (McpFetch *self)
                            self->status != SOUP_STATUS_PERMANENT_REDIRECT))
     return FALSE;
 
-  url = mcp_fetch_resolve (self->url, location);
+  url = mcp_url_resolve_on_origin (self->url, location);
   if (url == NULL || ++self->redirects > MAX_REDIRECTS)
     {
       fail (self, MCP_CLIENT_ERROR_UNREACHABLE,
@@ -244,8 +245,8 @@ on_renewed (GObject *source, GAsyncResult *result, gpointer user_data)
   if (renewed)
     acquire (self);
   else
-    fail (self, MCP_CLIENT_ERROR_UNAUTHORIZED, "The server wants authorization: %s",
-          error->message);
+    fail (self, MCP_CLIENT_ERROR_UNAUTHORIZED, "The server wants authorization (HTTP %u). %s",
+          self->status, error->message);
 }
 
 static void
@@ -260,7 +261,7 @@ on_renewal_expired (gpointer user_data)
 static gboolean
 renew_credentials (McpFetch *self)
 {
-  McpHttpAuthorizer *authorizer = self->context->endpoint->authorizer;
+  McpHttpAuthorizer *authorizer = get_authorizer (self);
   McpClientTransport *transport = self->context->transport;
 
   /* Ending a session is not worth asking anybody to log in. */
@@ -354,7 +355,7 @@ build_message (McpFetch *self)
   soup_message_headers_foreach (self->headers, copy_header, headers);
   if (self->content != NULL)
     soup_message_set_request_body_from_bytes (message, "application/json", self->content);
-  if (endpoint->authorizer != NULL)
+  if (get_authorizer (self) != NULL)
     MCP_HTTP_AUTHORIZER_GET_IFACE (endpoint->authorizer)->sign (endpoint->authorizer, message);
 
   /* IDEMPOTENT only lets a POST use an open connection; it does not get it sent again. */

@@ -16,8 +16,9 @@ struct _McpUpstreamCall
   GBytes *body;
   double timeout;
   gboolean idempotent;
-  McpRequest *request; /* nullable */
-  const char *phase;   /* static; the last that the request was told */
+  gboolean stays_on_origin; /* a redirect elsewhere is a response like any other */
+  McpRequest *request;      /* nullable */
+  const char *phase;        /* static; the last that the request was told */
   gboolean used;
 
   guint status;

@@ -167,6 +167,14 @@ enter_phase (McpPhase phase, gpointer user_data)
 }
 
 static gboolean
+stays_on_origin (Run *run, const char *location)
+{
+  g_autoptr (GUri) url = mcp_url_resolve_on_origin (run->call->url, location);
+
+  return url != NULL;
+}
+
+static gboolean
 follow_redirect (Run *run, const char *location, GError **error)
 {
   g_autoptr (GError) cause = NULL;
@@ -230,7 +238,7 @@ on_exchange_done (GBytes *body, const GError *error, gpointer user_data)
   mcp_breaker_record_success (&run->upstream->breaker, run->origin);
 
   location = mcp_exchange_get_redirect (run->message);
-  if (location == NULL)
+  if (location == NULL || (run->call->stays_on_origin && !stays_on_origin (run, location)))
     {
       mcp_upstream_call_set_response (run->call, run->message, body);
       end_attempt (run, TRUE);

@@ -10,6 +10,9 @@ G_BEGIN_DECLS
  * error never repeats the URL, which may hold a secret. */
 GUri *mcp_url_parse (GUri *base, const char *text, GError **error);
 
+/* The URL that @reference stands for, unless that is malformed or has another origin than @base. */
+GUri *mcp_url_resolve_on_origin (GUri *base, const char *reference);
+
 guint16 mcp_url_get_port (GUri *url);
 
 /* Scheme, host and port: all of a URL that a message may show. */

@@ -90,3 +90,13 @@ mcp_url_is_loopback (GUri *url)
 
   return g_str_equal (host, "localhost") || g_str_has_suffix (host, ".localhost");
 }
+
+GUri *
+mcp_url_resolve_on_origin (GUri *base, const char *reference)
+{
+  g_autoptr (GUri) url = mcp_url_parse (base, reference, NULL);
+  g_autofree char *ours = mcp_url_dup_origin (base);
+  g_autofree char *theirs = url != NULL ? mcp_url_dup_origin (url) : NULL;
+
+  return g_strcmp0 (ours, theirs) == 0 ? g_steal_pointer (&url) : NULL;
+}

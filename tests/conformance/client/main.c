@@ -3,7 +3,7 @@
 /* The client fixture for the official conformance runner. It is never told which revision a
  * scenario speaks, and finds that out as it would with any server. */
 
-#include <mcp-glib-http.h>
+#include "browser.h"
 
 /* Does what a scenario expects of the client. @context is what the runner passes, or NULL. */
 typedef gboolean (*ScenarioFunc) (McpClient *client, JsonObject *context, GError **error);
@@ -182,24 +182,27 @@ find_scenario (const char *name)
   for (gsize i = 0; i < G_N_ELEMENTS (scenarios); i++)
     if (g_strcmp0 (scenarios[i].name, name) == 0)
       return scenarios[i].func;
-  return NULL;
+  return name != NULL && g_str_has_prefix (name, "auth/") ? call_every_tool : NULL;
 }
 
 static gboolean
-run (ScenarioFunc scenario, const char *url, GError **error)
+run (const char *name, const char *url, GError **error)
 {
   const char *context_text = g_getenv ("MCP_CONFORMANCE_CONTEXT");
   g_autoptr (JsonNode) context = NULL;
   g_autoptr (McpHttpEndpoint) endpoint = mcp_http_endpoint_new (url, error);
   g_autoptr (McpClient) client = NULL;
+  JsonObject *members;
   gboolean done;
 
   if (endpoint == NULL ||
       (context_text != NULL && (context = mcp_json_parse (context_text, -1, error)) == NULL))
     return FALSE;
 
+  members = context != NULL ? json_node_get_object (context) : NULL;
+  set_up_oauth (endpoint, name, members);
   client = mcp_http_endpoint_create_client (endpoint);
-  done = scenario (client, context != NULL ? json_node_get_object (context) : NULL, error);
+  done = find_scenario (name) (client, members, error);
   mcp_client_close (client, NULL, NULL);
   return done;
 }
@@ -207,10 +210,10 @@ run (ScenarioFunc scenario, const char *url, GError **error)
 int
 main (int argc, char **argv)
 {
-  ScenarioFunc scenario = find_scenario (g_getenv ("MCP_CONFORMANCE_SCENARIO"));
+  const char *scenario = g_getenv ("MCP_CONFORMANCE_SCENARIO");
   g_autoptr (GError) error = NULL;
 
-  if (argc != 2 || scenario == NULL)
+  if (argc != 2 || find_scenario (scenario) == NULL)
     {
       g_printerr ("Usage: MCP_CONFORMANCE_SCENARIO=NAME %s URL, with a scenario that it knows\n",
                   argv[0]);
