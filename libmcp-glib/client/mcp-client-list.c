@@ -293,7 +293,7 @@ mcp_client_list_async (McpClient *self,
  *
  * Finishes [method@Client.list_async].
  *
- * Returns: (transfer full) (element-type McpFeature): the entries, or %NULL on error
+ * Returns: (transfer container) (element-type McpFeature): the entries, or %NULL on error
  */
 GPtrArray *
 mcp_client_list_finish (McpClient *self, GAsyncResult *result, GError **error)
@@ -314,7 +314,7 @@ mcp_client_list_finish (McpClient *self, GAsyncResult *result, GError **error)
  *
  * The blocking form of [method@Client.list_async].
  *
- * Returns: (transfer full) (element-type McpFeature): the entries, or %NULL on error
+ * Returns: (transfer container) (element-type McpFeature): the entries, or %NULL on error
  */
 GPtrArray *
 mcp_client_list (McpClient *self,
