@@ -79,6 +79,16 @@ gettext_package = 'libmcp-glib-' + api_version
 build_marker = 'mcp-glib-uninstalled'
 configure_file(output: build_marker, configuration: {})
 
+# The Python that has PyGObject is often not the first one on PATH.
+python_path = get_option('python')
+foreach name : python_path == 'python3' ? ['python3', '/usr/bin/python3'] : [python_path]
+  program = find_program(name, required: false)
+  if program.found() and run_command(program, '-c', 'import gi.types', check: false).returncode() == 0
+    python_path = program.full_path()
+    break
+  endif
+endforeach
+
 config = configuration_data()
 config.set_quoted('GETTEXT_PACKAGE', gettext_package)
 config.set_quoted('PACKAGE_VERSION', meson.project_version())
@@ -94,6 +104,7 @@ config.set_quoted('MCP_LOCALEDIR', get_option('localedir'))
 config.set('HAVE_HTTP', have_http)
 config.set('HAVE_LIBSECRET', secret_dep.found())
 config.set('HAVE_SQLITE', sqlite_dep.found())
+config.set_quoted('MCP_PYTHON', python_path)
 configure_file(output: 'config.h', configuration: config)
 config_inc = include_directories('.')
 

@@ -33,6 +33,7 @@ static const Subcommand subcommands[] = {
     N_ ("Add a server to a host’s configuration") },
   { "doctor", mcp_cli_doctor, N_ ("[-- SERVER-FLAG…]"),
     N_ ("Check the set-up, and say how to mend it") },
+  { "new-plugin", mcp_cli_new_plugin, N_("NAME"), N_("Write a plugin to start from") },
 };
 
 static void

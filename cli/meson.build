@@ -31,12 +31,18 @@ cli_sources = [
   'subcommands/connect.c',
   'subcommands/doctor.c',
   'subcommands/list.c',
+  'subcommands/new-plugin.c',
   'subcommands/probe.c',
   'subcommands/prompt.c',
   'subcommands/read.c',
   'subcommands/register.c',
   'subcommands/stats.c',
 ]
+cli_sources += gnome.compile_resources(
+  'templates',
+  'templates/templates.gresource.xml',
+  source_dir: 'templates',
+)
 cli_deps = [mcp_glib_private_dep, math_dep]
 if have_http
   cli_deps += mcp_glib_http_dep

@@ -27,6 +27,9 @@ subdir('interop')
 subdir('bench')
 subdir('fuzz')
 subdir('torture')
+if have_introspection
+  subdir('bindings')
+endif
 if have_http
   subdir('conformance')
 endif

@@ -2,18 +2,7 @@
 python_overrides = meson.current_source_dir() / 'python'
 gjs_overrides = meson.current_source_dir() / 'gjs'
 
-# The Python that has PyGObject is often not the first one on PATH.
-bindings_python = find_program(get_option('python'), required: false)
-have_pygobject = false
-foreach name : get_option('python') == 'python3' ? ['python3', '/usr/bin/python3'] : [get_option('python')]
-  candidate = find_program(name, required: false)
-  if candidate.found() and run_command(candidate, '-c', 'import gi', check: false).returncode() == 0
-    bindings_python = candidate
-    have_pygobject = true
-    break
-  endif
-endforeach
-
+bindings_python = find_program(python_path, required: false)
 python_dir = get_option('python_dir')
 if python_dir == '' and bindings_python.found()
   python_dir = run_command(bindings_python, files('find-site-dir.py'), prefix, check: true).stdout().strip()

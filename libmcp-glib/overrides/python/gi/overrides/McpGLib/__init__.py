@@ -18,7 +18,7 @@ from . import _features
 from ._client import AsyncClient, BlockingClient, Reply
 from ._context import Context, InputRequired
 from ._errors import ToolError
-from ._loop import run
+from ._loop import call_in_context, get_context, run
 from ._results import Audio, Image, Message
 
 __all__ = [
@@ -46,6 +46,7 @@ class Server(_RawServer):  # type: ignore[misc,valid-type]
     def __init__(self, name: str | None = None, version: str = "1.0", **properties: Any) -> None:
         name = name or os.path.splitext(os.path.basename(sys.argv[0]))[0]
         super().__init__(name=name, version=version, **properties)
+        self._main_context = get_context()
 
         # Until we know how it is served, standard output may belong to the protocol.
         if sys.stdout is not sys.stderr:
@@ -70,7 +71,7 @@ class Server(_RawServer):  # type: ignore[misc,valid-type]
             function, options = None, {"name": function, **options}
 
         def decorator(function: Any) -> Any:
-            feature = add(self, function, **options)
+            feature = self._in_context(lambda: add(self, function, **options))
             self.__dict__.setdefault("_features", []).append((function, feature))
             return function
 
@@ -83,7 +84,15 @@ class Server(_RawServer):  # type: ignore[misc,valid-type]
         made[:] = [pair for pair in made if pair[1] not in found]
         if not found and isinstance(feature, McpGLib.Feature):
             found = [feature]
-        return sum(_RawServer.remove(self, each) for each in found) > 0
+        return sum(self._in_context(_RawServer.remove, self, each) for each in found) > 0
+
+    def notify_resource_updated(self, uri: str) -> None:
+        """Tells the clients that subscribed to a resource that it has changed."""
+        self._in_context(_RawServer.notify_resource_updated, self, uri)
+
+    def _in_context(self, function: Callable[..., Any], *args: Any) -> Any:
+        # Plain handlers run on workers, but a server belongs to its context.
+        return call_in_context(self.__dict__.get("_main_context"), function, *args)
 
     def serve(self, stream: Any) -> Any:
         """Serves one peer on a Gio.IOStream, in a program that runs its own main loop."""

@@ -287,18 +287,32 @@ class BlockingClient(_Client):
     """A client for a command (a list), a URL, a Gio.IOStream or an McpGLib.Client."""
 
     def _invoke(self, method: str, args: Any, convert: Callback, options: dict[str, Any]) -> Any:
-        cancellable = options.pop("cancellable", None)
-        call = _new_call(lambda function: function, **options) if options else None
+        cancellable = options.pop("cancellable", None) or Gio.Cancellable()
+        raised: list[BaseException] = []
 
-        if threading.current_thread() is threading.main_thread() and self._context.acquire():
-            try:
-                return convert(self._wait(method, (*args, call), cancellable or Gio.Cancellable()))
-            finally:
-                self._context.release()
-        return convert(getattr(self.raw, method)(*args, call, cancellable))
+        # PyGObject would only print what a callback raises, even a KeyboardInterrupt.
+        def guard(function: Callback) -> Callback:
+            def guarded(*args: Any) -> None:
+                try:
+                    function(*args)
+                except BaseException as exception:
+                    raised.append(exception)
+                    cancellable.cancel()
+
+            return guarded
+
+        args = (*args, _new_call(guard, **options) if options else None)
+        try:
+            if threading.current_thread() is threading.main_thread() and self._context.acquire():
+                return convert(self._wait(method, args, cancellable))
+            return convert(getattr(self.raw, method)(*args, cancellable))
+        finally:
+            if raised:
+                raise raised[0] from None
 
     def _wait(self, method: str, args: Any, cancellable: Any) -> Any:
-        """Unlike the blocking methods of the library, this lets Ctrl-C through."""
+        """Unlike the blocking methods of the library, this lets Ctrl-C through. It releases
+        the context."""
         results: list[Any] = []
 
         self._context.push_thread_default()
@@ -312,6 +326,7 @@ class BlockingClient(_Client):
             raise
         finally:
             self._context.pop_thread_default()
+            self._context.release()
         return getattr(self.raw, f"{method}_finish")(results[0])
 
     def close(self) -> None:

@@ -13,6 +13,7 @@ from . import _json, _loop
 from ._context import InputRequired
 from ._errors import ToolError, new_error, to_error
 from ._results import Answer
+from ._workers import keep_thread_state
 
 # asyncio holds its tasks weakly.
 _waiting: set["asyncio.Task[None]"] = set()
@@ -22,6 +23,8 @@ def make_handler(call: Callable[[Any], Any], answer: Answer, blocking: bool) -> 
     """Gives an McpHandler. What `call` returns for the request is awaited if it has to be."""
 
     def handler(request: Any, *_: Any) -> bool:
+        if blocking:
+            keep_thread_state()
         try:
             value = call(request)
             if type(value) is str or not inspect.isawaitable(value):

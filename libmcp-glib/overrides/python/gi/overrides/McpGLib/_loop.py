@@ -6,6 +6,7 @@ but only once the program has installed its event loop; a handler should work wi
 """
 
 import asyncio
+import concurrent.futures
 import contextlib
 import math
 import selectors
@@ -184,3 +185,32 @@ def on_loop(loop: asyncio.AbstractEventLoop, function: Callable[..., Any]) -> Ca
             loop.call_soon_threadsafe(function, *args)
 
     return post
+
+
+def call_in_context(context: Any, function: Callable[..., T], *args: Any) -> T:
+    """Calls a function as the owner of a context (None is the default one), and waits for it."""
+    context = context or GLib.MainContext.default()
+    outcome: concurrent.futures.Future[T] = concurrent.futures.Future()
+
+    def call(*_: Any) -> bool:
+        if not outcome.done():
+            try:
+                outcome.set_result(function(*args))
+            except BaseException as exception:
+                outcome.set_exception(exception)
+        return False
+
+    source = GLib.idle_source_new()
+    source.set_priority(GLib.PRIORITY_DEFAULT)
+    source.set_callback(call)
+    source.attach(context)
+
+    # The context may have no owner, or lose it before the source is dispatched.
+    while not outcome.done():
+        if context.acquire():
+            call()
+            context.release()
+        else:
+            concurrent.futures.wait([outcome], _TAKE_OVER_INTERVAL)
+    source.destroy()
+    return outcome.result()

@@ -1,0 +1,48 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""Runs the code in the guides. A block whose first line names a file starts it; others go on."""
+
+import re
+import sys
+from pathlib import Path
+
+import support
+
+
+class Docs(support.TestCase):
+    def extract(self, page: str, language: str) -> Path:
+        directory = self.make_directory()
+        text = (support.SOURCE_ROOT / "docs" / page).read_text()
+        files: dict[str, list[str]] = {}
+
+        for block in re.findall(rf"^```{language}\n(.*?)^```", text, re.MULTILINE | re.DOTALL):
+            named = re.match(r"(?:#|//) ([\w-]+\.\w+)\n", block)
+            files.setdefault(named[1] if named else list(files)[-1], []).append(block)
+
+        for name, blocks in files.items():
+            # The line that runs a server is shown first, but has to come last.
+            lines = "".join(blocks).splitlines(keepends=True)
+            lines.sort(key=lambda line: line.endswith("server.run()\n") or "server.run();" in line)
+            (directory / name).write_text("".join(lines))
+        return directory
+
+    def check_server(self, argv: list[str], directory: Path) -> None:
+        client = self.connect(argv, cwd=directory, on_form=lambda _: True)
+        self.assertEqual(client.call_tool("forecast", {"city": "Oslo"}).data["city"], "Oslo")
+        self.assertEqual(client.call_tool("countdown", {"steps": 2}).text, "Lift-off")
+        self.assertEqual(client.call_tool("forget", {"name": "todo"}).text, "Deleted")
+        self.assertTrue(client.call_tool("forget", {"name": "todo"}, check=False).is_error)
+        self.assertEqual(client.read_resource("notes://ideas").text, "Learn Vala")
+        self.assertEqual(client.complete("notes://{name}", "name", "i"), ["ideas"])
+        self.assertIn("short", client.get_prompt("summarize", {"text": "x"}).text)
+
+    def test_python(self) -> None:
+        directory = self.extract("python.md", "python")
+        self.check_server([sys.executable, "notes.py"], directory)
+        for script in ("blocking.py", "awaiting.py"):
+            done = self.run_program(sys.executable, script, cwd=directory)
+            self.assertEqual(done.stdout, "5\n")
+
+    def test_javascript(self) -> None:
+        directory = self.extract("javascript.md", "js")
+        self.check_server(["gjs", "-m", "notes.js"], directory)
+        self.assertEqual(self.run_program("gjs", "-m", "client.js", cwd=directory).stdout, "5\n")
