@@ -34,7 +34,9 @@ class Blocking(support.TestCase):
         self.addCleanup(signal.signal, signal.SIGALRM, previous)
         client = self.connect(PYTHON_FIXTURE, timeout=3600)
         with self.assertRaises(KeyboardInterrupt):
-            client.call_tool("hang", on_progress=lambda *_: signal.setitimer(signal.ITIMER_REAL, 0.1))
+            client.call_tool(
+                "hang", on_progress=lambda *_: signal.setitimer(signal.ITIMER_REAL, 0.1)
+            )
         client.ping()
 
     def test_exception_of_a_callback_ends_its_call(self) -> None:

@@ -36,7 +36,7 @@ class GuestLoop(asyncio.SelectorEventLoop):
         self._alarm: Any = None
         self._watch: Any = None
         self._in_turn = False
-        self._has_work = False
+        self._is_woken = False
         super().__init__(self._guest_selector)
 
     def start(self, coroutine: Coroutine[Any, Any, T]) -> "asyncio.Task[T]":
@@ -55,13 +55,13 @@ class GuestLoop(asyncio.SelectorEventLoop):
         return super().call_at(*args, **kwargs)
 
     def _wake(self) -> None:
-        if not self._has_work and not self._in_turn:
+        if not self._is_woken and not self._in_turn:
+            self._is_woken = True
             self._set_alarm(0)
-        self._has_work = True
 
     def _take_turn(self) -> None:
         self._in_turn = True
-        self._has_work = False
+        self._is_woken = False
         self._set_alarm(None)
         try:
             # Stopped beforehand, a loop polls once without waiting and runs what is ready.
@@ -69,12 +69,15 @@ class GuestLoop(asyncio.SelectorEventLoop):
             self.run_forever()
         finally:
             self._in_turn = False
-            self._set_alarm(0 if self._has_work else self._get_timeout())
+            self._set_alarm(self._get_timeout())
             if self._watch is None:
                 self._watch_descriptors()
 
     def _get_timeout(self) -> float | None:
-        timers = self._scheduled  # type: ignore[attr-defined]
+        # There is no public way to ask a loop when it next has work.
+        ready, timers = self._ready, self._scheduled  # type: ignore[attr-defined]
+        if ready:
+            return 0
         return min(max(timers[0].when() - self.time(), 0), _LONGEST_WAIT) if timers else None
 
     def _set_alarm(self, seconds: float | None) -> None:
