@@ -78,6 +78,7 @@ mcp_glib_dep = declare_dependency(
   dependencies: core_public_deps,
   include_directories: core_inc,
   variables: {'moduledir': module_dir, 'plugindir': plugin_dir},
+  uninstalled_variables: {'moduledir': module_dir, 'plugindir': plugin_dir},
 )
 meson.override_dependency('libmcp-glib-' + api_version, mcp_glib_dep)
 
