@@ -27,7 +27,7 @@ const client = new Client(ARGV.length === 1 ? ARGV[0] : ARGV, {
   onSampling: () => 'hi',
   onUrl: () => false,
   roots: ['file:///a'],
-  inputTimeout: 60,
+  probeTimeout: 60,
 });
 
 await client.open();

@@ -72,7 +72,8 @@ class TestCase(unittest.TestCase):
     def connect(self, target: Any, **options: Any) -> Any:
         if isinstance(target, list):
             self.need(str(target[0]))
-        client = McpGLib.BlockingClient(target, **options)
+        # A server that is slow to start would otherwise be taken for one of the handshake era.
+        client = McpGLib.BlockingClient(target, probe_timeout=PATIENCE, **options)
         self.addCleanup(client.close)
         return client
 

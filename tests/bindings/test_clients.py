@@ -50,7 +50,8 @@ class Awaitable(support.TestCase):
             await asyncio.sleep(0.001)
             return {"name": "Ada"} if params["requestedSchema"]["properties"] else True
 
-        async with McpGLib.AsyncClient(target, on_form=fill_in, **options) as client:
+        options.update(on_form=fill_in, probe_timeout=PATIENCE)
+        async with McpGLib.AsyncClient(target, **options) as client:
             replies = await asyncio.gather(*(client.call_tool("add", {"a": a}) for a in range(50)))
             self.assertEqual([reply.data["total"] for reply in replies], list(range(10, 60)))
             self.assertEqual((await client.call_tool("interview")).data, ["Ada", True, 1])

@@ -139,6 +139,7 @@ class Shared:
         def test_deadline_reaches_the_handler(self) -> None:
             client = self.connect(self.fixture)
             lines = self.watch_stderr(client)
+            client.open()
             self.assertEqual(self.failure(client, "hurry").kind, "timeout")
             self.wait_until(lambda: "cleaned up" in lines)
 
