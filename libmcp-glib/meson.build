@@ -78,7 +78,6 @@ mcp_glib_dep = declare_dependency(
   dependencies: core_public_deps,
   include_directories: core_inc,
   variables: {'moduledir': module_dir, 'plugindir': plugin_dir},
-  uninstalled_variables: {'moduledir': module_dir, 'plugindir': plugin_dir},
 )
 meson.override_dependency('libmcp-glib-' + api_version, mcp_glib_dep)
 
@@ -109,6 +108,7 @@ pkgconfig.generate(
     'moduledir': '${libdir}' / module_subdir,
     'plugindir': '${datadir}' / plugin_subdir,
   },
+  uninstalled_variables: {'moduledir': module_dir, 'plugindir': plugin_dir},
 )
 
 if have_introspection
