@@ -168,39 +168,6 @@ mcp_result_new_from_value (McpJsonDocument *document, const McpJson *result, GEr
   return g_steal_pointer (&self);
 }
 
-static void
-write_contents (McpResult *self,
-                McpResultShape shape,
-                McpRevision revision,
-                const char *uri,
-                const char *mime_type,
-                GString *out)
-{
-  for (guint i = 0; i < self->contents->len; i++)
-    {
-      McpContent *content = self->contents->pdata[i];
-
-      if (i > 0)
-        MCP_JSON_APPEND (out, ",");
-
-      switch (shape)
-        {
-        case MCP_RESULT_SHAPE_TOOL:
-          mcp_content_write (content, revision, out);
-          break;
-        case MCP_RESULT_SHAPE_RESOURCE:
-          mcp_content_write_as_resource (content, uri, mime_type, out);
-          break;
-        case MCP_RESULT_SHAPE_PROMPT:
-          g_string_append_printf (out, "{\"role\":\"%s\",\"content\":",
-                                  content->role == MCP_ROLE_ASSISTANT ? "assistant" : "user");
-          mcp_content_write (content, revision, out);
-          MCP_JSON_APPEND (out, "}");
-          break;
-        }
-    }
-}
-
 static char *
 structured_to_text (McpResult *self)
 {
@@ -208,53 +175,6 @@ structured_to_text (McpResult *self)
 
   mcp_json_write (text, self->structured);
   return g_string_free (text, FALSE);
-}
-
-void
-mcp_result_write (McpResult *self,
-                  McpResultShape shape,
-                  McpRevision revision,
-                  const char *uri,
-                  const char *mime_type,
-                  GString *out)
-{
-  MCP_JSON_APPEND (out, "\"");
-  g_string_append (out, shapes[shape].member);
-  MCP_JSON_APPEND (out, "\":[");
-
-  if (self->contents->len == 0 && self->structured != NULL)
-    {
-      g_autoptr (McpResult) twin = mcp_result_new ();
-      g_autofree char *text = structured_to_text (self);
-
-      mcp_result_add_text (twin, text);
-      write_contents (twin, shape, revision, uri,
-                      mime_type != NULL ? mime_type : "application/json", out);
-    }
-  else
-    {
-      write_contents (self, shape, revision, uri, mime_type, out);
-    }
-
-  MCP_JSON_APPEND (out, "]");
-
-  if (shape == MCP_RESULT_SHAPE_PROMPT && self->description != NULL)
-    {
-      MCP_JSON_APPEND (out, ",\"description\":");
-      mcp_json_write_string (out, self->description, -1);
-    }
-
-  if (shape == MCP_RESULT_SHAPE_TOOL && self->structured != NULL &&
-      mcp_revision_has (revision, self->structured->kind == MCP_JSON_OBJECT
-                                      ? MCP_HAS_STRUCTURED_CONTENT
-                                      : MCP_HAS_ANY_STRUCTURED_CONTENT))
-    {
-      MCP_JSON_APPEND (out, ",\"structuredContent\":");
-      mcp_json_write (out, self->structured);
-    }
-
-  if (shape == MCP_RESULT_SHAPE_TOOL && self->is_error)
-    MCP_JSON_APPEND (out, ",\"isError\":true");
 }
 
 /**

@@ -7,6 +7,7 @@ sources = [
   'mcp-prompt.c',
   'mcp-question.c',
   'mcp-resource.c',
+  'mcp-result-writer.c',
   'mcp-result.c',
   'mcp-revision.c',
   'mcp-tool-headers.c',
