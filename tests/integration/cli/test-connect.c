@@ -35,11 +35,22 @@ server_new_on_socket (void)
 }
 
 #ifdef HAVE_HTTP
+static char *
+wait_for_url (McpTestPeer *server)
+{
+  const char *start;
+
+  mcp_test_peer_wait_stderr (server, " http");
+  mcp_test_peer_wait_stderr (server, "/mcp");
+  start = strstr (mcp_test_peer_get_stderr (server), " http") + 1;
+
+  return g_strndup (start, strstr (start, "/mcp") + strlen ("/mcp") - start);
+}
+
 static Server *
 server_new_on_http (gboolean with_token)
 {
   Server *self = g_new0 (Server, 1);
-  const char *log;
   g_autofree char *url = NULL;
 
   self->dir = mcp_test_dir_new ();
@@ -48,11 +59,7 @@ server_new_on_http (gboolean with_token)
   self->process = mcp_test_peer_spawn (MCP_TEST_STATELESS, SERVER, "--plugin", "diagnostics",
                                        "--http", "127.0.0.1:0", with_token ? "--token-file" : NULL,
                                        self->token_file, NULL);
-  mcp_test_peer_wait_stderr (self->process, "http://");
-  mcp_test_peer_wait_stderr (self->process, "/mcp");
-
-  log = strstr (mcp_test_peer_get_stderr (self->process), "http://");
-  url = g_strndup (log, strstr (log, "/mcp") + strlen ("/mcp") - log);
+  url = wait_for_url (self->process);
   self->address = g_intern_string (url);
 
   return self;
@@ -211,6 +218,32 @@ test_call_on_url (const char *revision)
 }
 
 static void
+test_private_authority (void)
+{
+  g_autoptr (McpTestDir) dir = mcp_test_dir_new ();
+  const char *key = mcp_test_dir_path (dir, "key.pem");
+  const char *certificate = mcp_test_dir_path (dir, "certificate.pem");
+  g_autoptr (McpTestPeer) server = NULL;
+  g_autofree char *url = NULL;
+
+  g_assert_cmpint (
+      mcp_test_run (MCP_TEST_STRV ("openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt",
+                                   "ec_paramgen_curve:P-256", "-nodes", "-keyout", key, "-out",
+                                   certificate, "-subj", "/CN=test", "-addext",
+                                   "subjectAltName=IP:127.0.0.1"),
+                    NULL, NULL, NULL, NULL),
+      ==, 0);
+  server =
+      mcp_test_peer_spawn (MCP_TEST_STATELESS, SERVER, "--plugin", "diagnostics", "--http",
+                           "127.0.0.1:0", "--tls-certificate", certificate, "--tls-key", key, NULL);
+  url = wait_for_url (server);
+
+  mcp_assert_contains (cli_run (3, "list", "--url", url)->err, "certificate");
+  mcp_assert_contains (cli_run (0, "list", "--url", url, "--ca-file", certificate)->out, "echo");
+  cli_run (0, "connect", "--url", url, "--ca-file", certificate);
+}
+
+static void
 test_url_mistakes (void)
 {
   static const char *const headers[] = { TOKEN, "Bad Name: " TOKEN, "A: " TOKEN "\r\nB: c" };
@@ -276,6 +309,7 @@ main (int argc, char **argv)
 
 #ifdef HAVE_HTTP
   mcp_test_add_eras ("/url/call", test_call_on_url);
+  g_test_add_func ("/url/private-authority", test_private_authority);
   g_test_add_func ("/url/mistakes", test_url_mistakes);
   mcp_test_add_eras ("/url/bridge-drains", test_url_bridge_drains);
   g_test_add_func ("/url/bridge-loses-server", test_url_bridge_loses_server);
