@@ -61,7 +61,6 @@ gboolean
 mcp_cli_relay (McpCliHttp *http, double timeout, double drain_timeout, GError **error)
 {
   g_autoptr (McpServer) server = create_stand_in (http, timeout, error);
-  g_autofree char *modules = mcp_cli_find_in_build_tree ("plugins");
   g_autoptr (McpPluginLoader) loader = NULL;
   gboolean served = FALSE;
   gboolean closed = FALSE;
@@ -71,8 +70,7 @@ mcp_cli_relay (McpCliHttp *http, double timeout, double drain_timeout, GError **
 
   mcp_log_install (MCP_LOG_FORMAT_TEXT);
   g_object_set (server, "drain-timeout", drain_timeout, NULL);
-  loader =
-      g_object_new (MCP_TYPE_PLUGIN_LOADER, "server", server, "module-directory", modules, NULL);
+  loader = mcp_plugin_loader_new (server);
   load_proxy (loader, http);
 
   if (mcp_plugin_loader_is_serving (loader))

@@ -160,10 +160,10 @@ mcp_cli_find_beside_program (const char *name)
 char *
 mcp_cli_find_in_build_tree (const char *name)
 {
-  g_autofree char *marker = mcp_cli_find_beside_program ("../meson-uninstalled");
+  g_autofree char *marker = mcp_cli_find_beside_program ("../" MCP_BUILD_MARKER);
   g_autofree char *relative = g_build_filename ("..", name, NULL);
 
-  if (marker == NULL || !g_file_test (marker, G_FILE_TEST_IS_DIR))
+  if (marker == NULL || !g_file_test (marker, G_FILE_TEST_EXISTS))
     return NULL;
 
   return mcp_cli_find_beside_program (relative);
