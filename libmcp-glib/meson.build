@@ -100,7 +100,6 @@ pkgconfig.generate(
   core_library,
   name: 'libmcp-glib',
   filebase: 'libmcp-glib-' + api_version,
-  uninstalled_variables: {'moduledir': module_dir, 'plugindir': plugin_dir},
   description: 'Model Context Protocol servers and clients for GLib',
   subdirs: core_header_dir,
   requires: core_public_deps,
