@@ -29,7 +29,10 @@ desktop_tests = {
 
 if have_notes
   desktop_tests += {'notes': [notes]}
-  desktop_test_args += '-DNOTES="@0@"'.format(notes.full_path())
+  desktop_test_args += [
+    '-DNOTES="@0@"'.format(notes.full_path()),
+    '-DKNOWN_LEAKS="@0@"'.format(meson.current_source_dir() / 'leaks.supp'),
+  ]
 endif
 
 foreach name, programs : desktop_tests

@@ -4,6 +4,7 @@
 
 #include "mcp-test-private.h"
 
+#include <gio/gunixsocketaddress.h>
 #include <signal.h>
 
 #define MPRIS_SCRIPT "/usr/lib/mpv-mpris/mpris.so"
@@ -274,6 +275,18 @@ session_add_service_file (const char *name, const char *command)
 
   mcp_test_dir_write (home, file, text);
   g_variant_unref (session_call (DAEMON, "/", DAEMON, "ReloadConfig", NULL));
+}
+
+GSocket *
+session_add_mute_bus (char **out_variable)
+{
+  const char *path = mcp_test_dir_path (home, "mute-bus");
+  g_autoptr (GSocketAddress) address = g_unix_socket_address_new (path);
+  GSocket *socket = g_socket_new (G_SOCKET_FAMILY_UNIX, G_SOCKET_TYPE_STREAM, 0, NULL);
+
+  g_assert_true (g_socket_bind (socket, address, FALSE, NULL) && g_socket_listen (socket, NULL));
+  *out_variable = g_strconcat ("DBUS_SESSION_BUS_ADDRESS=unix:path=", path, NULL);
+  return socket;
 }
 
 McpTestPeer *

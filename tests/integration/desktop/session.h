@@ -20,6 +20,10 @@ gboolean session_ensure_display (void);
 /* Makes @name activatable. */
 void session_add_service_file (const char *name, const char *command);
 
+/* A bus that never answers, until it is freed. @out_variable makes a child take it for the
+ * session's. */
+GSocket *session_add_mute_bus (char **out_variable);
+
 gboolean session_has_name (const char *name);
 GPid session_get_owner_pid (const char *name);
 /* @parameters is GVariant text, or NULL. */

@@ -92,6 +92,19 @@ test_crash_fails_calls (void)
   g_assert_cmpint (mcp_test_peer_wait_exit (peer), ==, 3);
 }
 
+static void
+test_mute_bus (void)
+{
+  g_autofree char *variable = NULL;
+  g_autoptr (GSocket) bus = session_add_mute_bus (&variable);
+  g_autofree char *err = NULL;
+
+  g_assert_cmpint (mcp_test_run (MCP_TEST_STRV (CLI, "list", "--timeout", "0.3", "--app", APP),
+                                 MCP_TEST_STRV (variable), NULL, NULL, &err),
+                   ==, 4);
+  mcp_assert_contains (err, "The session bus did not answer");
+}
+
 int
 main (int argc, char **argv)
 {
@@ -101,6 +114,7 @@ main (int argc, char **argv)
   g_test_add_func ("/app/exit-statuses", test_exit_statuses);
   mcp_test_add_eras ("/app/register-and-connect", test_register_and_connect);
   g_test_add_func ("/app/crash-fails-calls", test_crash_fails_calls);
+  g_test_add_func ("/app/mute-bus", test_mute_bus);
 
   return session_run_tests ();
 }

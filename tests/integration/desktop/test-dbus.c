@@ -29,8 +29,10 @@ read_resource (McpTestPeer *peer, const char *uri)
 static void
 assert_changes_to (McpTestPeer *peer, guint n_tools)
 {
-  mcp_test_peer_wait_method (peer, "notifications/tools/list_changed");
-  g_assert_cmpuint (mcp_test_json_length (list_tools (peer), ""), ==, n_tools);
+  /* The first notification may be that the plugin has loaded. */
+  do
+    mcp_test_peer_wait_method (peer, "notifications/tools/list_changed");
+  while (mcp_test_json_length (list_tools (peer), "") != n_tools);
 }
 
 static void
@@ -255,6 +257,20 @@ test_sample_with_mpv (void)
   mcp_test_peer_finish (peer);
 }
 
+static void
+test_mute_bus (void)
+{
+  g_autofree char *variable = NULL;
+  g_autoptr (GSocket) bus = session_add_mute_bus (&variable);
+  g_autoptr (McpTestPeer) peer = session_serve (MCP_TEST_HANDSHAKE, MCP_TEST_STRV (variable),
+                                                MANIFEST ("'methods': ['Bump']"));
+
+  /* The server answers, and stops, while the plugin still waits. */
+  MCP_TEST_WAIT_UNTIL (g_socket_condition_check (bus, G_IO_IN) != 0);
+  mcp_test_peer_ping (peer);
+  mcp_test_peer_finish (peer);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -270,6 +286,7 @@ main (int argc, char **argv)
   g_test_add_func ("/dbus/system-bus", test_system_bus);
   g_test_add_func ("/dbus/problems", test_problems);
   g_test_add_func ("/dbus/sample-with-mpv", test_sample_with_mpv);
+  g_test_add_func ("/dbus/mute-bus", test_mute_bus);
 
   return session_run_tests ();
 }

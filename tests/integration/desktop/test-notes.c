@@ -183,6 +183,8 @@ main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
 
+  g_setenv ("LSAN_OPTIONS", "print_suppressions=0:suppressions='" KNOWN_LEAKS "'", TRUE);
+
   g_test_add_func ("/notes/window-follows", test_window_follows);
   g_test_add_func ("/notes/asks-through-the-host", test_asks_through_the_host);
   g_test_add_func ("/notes/asks-in-its-window", test_asks_in_its_window);

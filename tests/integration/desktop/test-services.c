@@ -282,6 +282,20 @@ test_search (void)
   mcp_test_peer_finish (peer);
 }
 
+static void
+test_mute_bus (void)
+{
+  g_autofree char *variable = NULL;
+  g_autoptr (GSocket) bus = session_add_mute_bus (&variable);
+  g_autoptr (McpTestPeer) peer =
+      session_serve (MCP_TEST_STATELESS, MCP_TEST_STRV (variable),
+                     "{'module': 'desktop', 'timeout': 0.3, 'settings': {'allow': ['media']}}");
+
+  mcp_assert_failure (mcp_test_peer_call (peer, "list_media_players", NULL), "timeout");
+  mcp_assert_failure (mcp_test_peer_call (peer, "list_media_players", NULL), "timeout");
+  mcp_test_peer_finish (peer);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -294,6 +308,7 @@ main (int argc, char **argv)
   g_test_add_func ("/desktop/media", test_media);
   g_test_add_func ("/desktop/stuck-player", test_stuck_player);
   g_test_add_func ("/desktop/search", test_search);
+  g_test_add_func ("/desktop/mute-bus", test_mute_bus);
 
   return session_run_tests ();
 }
