@@ -26,6 +26,7 @@ static const Subcommand subcommands[] = {
   { "chain", mcp_cli_chain, N_ ("FILE SERVER"), N_ ("Run several calls under one budget") },
   { "connect", mcp_cli_connect, N_ ("SERVER"),
     N_ ("Bridge standard input and output to a running server") },
+  { "login", mcp_cli_login, N_ ("--url URL"), N_ ("Log in to a remote server with OAuth") },
   { "stats", mcp_cli_stats, N_ ("SERVER"), N_ ("Show the calls and the latency of each tool") },
   { "probe", mcp_cli_probe, N_ ("[TOOL [KEY=VALUE…]] -- COMMAND [ARG…]"),
     N_ ("Test a server for hangs") },
@@ -33,7 +34,7 @@ static const Subcommand subcommands[] = {
     N_ ("Add a server to a host’s configuration") },
   { "doctor", mcp_cli_doctor, N_ ("[-- SERVER-FLAG…]"),
     N_ ("Check the set-up, and say how to mend it") },
-  { "new-plugin", mcp_cli_new_plugin, N_("NAME"), N_("Write a plugin to start from") },
+  { "new-plugin", mcp_cli_new_plugin, N_ ("NAME"), N_ ("Write a plugin to start from") },
 };
 
 static void

@@ -4,10 +4,6 @@
 
 #include "mcp-cli-http.h"
 
-#ifdef HAVE_HTTP
-#include <mcp-glib-http.h>
-#endif
-
 #define MAX_HEADER_FILE (64 * 1024)
 
 void
@@ -140,8 +136,8 @@ create_endpoint (McpCliHttp *self, GError **error)
   return g_steal_pointer (&endpoint);
 }
 
-McpClient *
-mcp_cli_http_create_client (McpCliHttp *self, GError **error)
+McpHttpEndpoint *
+mcp_cli_http_create_endpoint (McpCliHttp *self, GError **error)
 {
   g_autoptr (GError) cause = NULL;
   g_autoptr (McpHttpEndpoint) endpoint = create_endpoint (self, &cause);
@@ -152,7 +148,16 @@ mcp_cli_http_create_client (McpCliHttp *self, GError **error)
       return NULL;
     }
 
-  return mcp_http_endpoint_create_client (endpoint);
+  mcp_http_endpoint_enable_oauth (endpoint, TRUE);
+  return g_steal_pointer (&endpoint);
+}
+
+McpClient *
+mcp_cli_http_create_client (McpCliHttp *self, GError **error)
+{
+  g_autoptr (McpHttpEndpoint) endpoint = mcp_cli_http_create_endpoint (self, error);
+
+  return endpoint != NULL ? mcp_http_endpoint_create_client (endpoint) : NULL;
 }
 
 #else

@@ -4,6 +4,10 @@
 
 #include "mcp-cli.h"
 
+#ifdef HAVE_HTTP
+#include <mcp-glib-http.h>
+#endif
+
 G_BEGIN_DECLS
 
 /* --url, and the options that go with it. */
@@ -24,5 +28,8 @@ void mcp_cli_http_clear (McpCliHttp *self);
 /* Fails if an option was given without --url. */
 gboolean mcp_cli_http_check (McpCliHttp *self, GError **error);
 McpClient *mcp_cli_http_create_client (McpCliHttp *self, GError **error);
+#ifdef HAVE_HTTP
+McpHttpEndpoint *mcp_cli_http_create_endpoint (McpCliHttp *self, GError **error);
+#endif
 
 G_END_DECLS

@@ -90,6 +90,7 @@ gboolean mcp_cli_connect (McpCli *cli, GError **error);
 gboolean mcp_cli_doctor (McpCli *cli, GError **error);
 gboolean mcp_cli_list (McpCli *cli, GError **error);
 gboolean mcp_cli_new_plugin (McpCli *cli, GError **error);
+gboolean mcp_cli_login (McpCli *cli, GError **error);
 gboolean mcp_cli_prompt (McpCli *cli, GError **error);
 gboolean mcp_cli_probe (McpCli *cli, GError **error);
 gboolean mcp_cli_read (McpCli *cli, GError **error);

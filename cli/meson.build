@@ -31,6 +31,7 @@ cli_sources = [
   'subcommands/connect.c',
   'subcommands/doctor.c',
   'subcommands/list.c',
+  'subcommands/login.c',
   'subcommands/new-plugin.c',
   'subcommands/probe.c',
   'subcommands/prompt.c',

@@ -18,5 +18,6 @@ proxy_http_client_new (const char *url, JsonObject *headers, GError **error)
                                        json_object_get_string_member (headers, name->data), error))
       return NULL;
 
+  mcp_http_endpoint_enable_oauth (endpoint, TRUE);
   return mcp_http_endpoint_create_client (endpoint);
 }

@@ -9,6 +9,7 @@ if have_http
   subdir('http-module')
   subdir('network')
   subdir('http-client')
+  subdir('oauth')
 endif
 subdir('state')
 subdir('monitor')

@@ -1,0 +1,252 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "config.h"
+
+/* mcp-glib login, and the programs that use what it saves. Each test has a home and a bus of its
+ * own, so the user's browser and keyring are out of reach. */
+
+#include "program-helpers.h"
+#include "provider.h"
+
+#include <glib/gstdio.h>
+
+typedef struct
+{
+  Provider *provider;
+  McpTestDir *home;
+  GStrv env;
+} Fixture;
+
+static void
+set_env (Fixture *f, const char *name, const char *value)
+{
+  f->env = g_environ_setenv (f->env, name, value, TRUE);
+}
+
+static void
+set_up (Fixture *f, gconstpointer data)
+{
+  static const char *const folders[] = { "HOME",           "XDG_CONFIG_HOME", "XDG_CONFIG_DIRS",
+                                         "XDG_DATA_HOME",  "XDG_DATA_DIRS",   "XDG_STATE_HOME",
+                                         "XDG_RUNTIME_DIR" };
+  g_autofree char *entry = NULL;
+
+  f->provider = provider_new ();
+  f->home = mcp_test_dir_new ();
+  for (gsize i = 0; i < G_N_ELEMENTS (folders); i++)
+    set_env (f, folders[i], f->home);
+  set_env (f, "DBUS_SESSION_BUS_ADDRESS", "disabled:");
+
+  entry = g_strdup_printf (
+      "[Desktop Entry]\nType=Application\nName=Browser\nExec=%s %%u\n",
+      mcp_test_dir_write_script (f->home, "browser",
+                                 "#!/usr/bin/env python3\n"
+                                 "import sys, urllib.request as r\n"
+                                 "r.build_opener(r.ProxyHandler({})).open(sys.argv[1]).read()\n"));
+  mcp_test_dir_write (f->home, "applications/browser.desktop", entry);
+  mcp_test_dir_write (f->home, "mimeapps.list",
+                      "[Default Applications]\nx-scheme-handler/http=browser.desktop\n");
+}
+
+static void
+tear_down (Fixture *f, gconstpointer data)
+{
+  provider_free (f->provider);
+  mcp_test_dir_free (f->home);
+  g_strfreev (f->env);
+}
+
+/* Runs mcp-glib with @words and --url, and looks for @part in all that it prints. */
+static void
+assert_run (Fixture *f, const char *const *words, int status, const char *part)
+{
+  g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
+  g_auto (GStrv) argv = NULL;
+  g_autofree char *out = NULL;
+  g_autofree char *err = NULL;
+  g_autofree char *both = NULL;
+  int actual;
+
+  g_strv_builder_add (builder, CLI);
+  g_strv_builder_addv (builder, (const char **) words);
+  g_strv_builder_add_many (builder, "--url", f->provider->url, NULL);
+  argv = g_strv_builder_end (builder);
+
+  actual =
+      mcp_test_run ((const char *const *) argv, (const char *const *) f->env, NULL, &out, &err);
+  both = g_strconcat (out, err, NULL);
+  mcp_assert_contains (both, part);
+  g_assert_cmpint (actual, ==, status);
+  g_assert_null (strstr (both, "access-"));
+  g_assert_null (strstr (both, "s3cret"));
+}
+
+static const char *
+get_file (Fixture *f)
+{
+  g_autofree char *key = g_compute_checksum_for_string (G_CHECKSUM_SHA256, f->provider->url, -1);
+  g_autofree char *name = g_strdup_printf ("mcp-glib/logins/%s.json", key);
+
+  return mcp_test_dir_path (f->home, name);
+}
+
+static void
+use_and_log_out (Fixture *f)
+{
+  assert_run (f, MCP_TEST_STRV ("call", "read"), 0, "granted");
+  for (guint i = 1; i <= 2; i++)
+    {
+      f->provider->access_expired = TRUE;
+      assert_run (f, MCP_TEST_STRV ("call", "read"), 0, "granted");
+      g_assert_cmpuint (f->provider->refreshes, ==, i);
+    }
+
+  assert_run (f, MCP_TEST_STRV ("login", "--logout"), 0, "Logged out");
+  assert_run (f, MCP_TEST_STRV ("call", "read"), 1, "mcp-glib login");
+  g_assert_cmpuint (f->provider->authorizations, ==, 1);
+}
+
+static void
+test_file (Fixture *f, gconstpointer data)
+{
+  GStatBuf info;
+
+  assert_run (f, MCP_TEST_STRV ("login"), 0, "Logged in");
+  g_assert_no_errno (g_stat (get_file (f), &info));
+  g_assert_cmpint (info.st_mode & 0777, ==, 0600);
+  use_and_log_out (f);
+}
+
+static void
+test_bad_file (Fixture *f, gconstpointer data)
+{
+  assert_run (f, MCP_TEST_STRV ("login"), 0, "Logged in");
+  g_assert_no_errno (g_chmod (get_file (f), 0644));
+  assert_run (f, MCP_TEST_STRV ("list"), 1, "only you can read");
+  assert_run (f, MCP_TEST_STRV ("login"), 0, "Logged in");
+  assert_run (f, MCP_TEST_STRV ("list"), 0, "read");
+
+  g_assert_true (g_file_set_contents_full (get_file (f), "{\"version\": 2}", -1,
+                                           G_FILE_SET_CONTENTS_CONSISTENT, 0600, NULL));
+  assert_run (f, MCP_TEST_STRV ("list"), 1, "another version");
+}
+
+static void
+test_scope (Fixture *f, gconstpointer data)
+{
+  assert_run (f, MCP_TEST_STRV ("login"), 0, "Logged in");
+  assert_run (f, MCP_TEST_STRV ("call", "write"), 1, "The scope \"write\" is needed");
+  assert_run (f, MCP_TEST_STRV ("login", "--scope", "write"), 0, "Logged in");
+  assert_run (f, MCP_TEST_STRV ("call", "write"), 0, "granted");
+  g_assert_cmpstr (f->provider->scope, ==, "read write");
+
+  /* A login that fails leaves the old one. */
+  f->provider->user_declines = TRUE;
+  assert_run (f, MCP_TEST_STRV ("login"), 1, "access_denied");
+  assert_run (f, MCP_TEST_STRV ("call", "write"), 0, "granted");
+}
+
+static void
+test_client_credentials (Fixture *f, gconstpointer data)
+{
+  const char *secret = mcp_test_dir_write (f->home, "secret", "s3cret:&\n");
+
+  assert_run (f, MCP_TEST_STRV ("login", "--client-credentials"), 2, "--client-secret-file");
+  assert_run (f,
+              MCP_TEST_STRV ("login", "--client-credentials", "--client-id", "robot",
+                             "--client-secret-file", secret),
+              0, "Logged in");
+  f->provider->access_expired = TRUE;
+  assert_run (f, MCP_TEST_STRV ("call", "read"), 0, "granted");
+  g_assert_cmpuint (f->provider->tokens, ==, 2);
+  g_assert_cmpuint (f->provider->authorizations, ==, 0);
+}
+
+static void
+test_proxies_share_a_login (Fixture *f, gconstpointer data)
+{
+  const char *manifest =
+      mcp_test_dir_write_json (f->home, "remote.json", "{'url': '%s'}", f->provider->url);
+  McpTestSpawn spawn = { MCP_TEST_STRV (SERVER, "--plugin", manifest),
+                         (const char *const *) f->env };
+  McpTestPeer *proxies[3];
+  gint64 ids[G_N_ELEMENTS (proxies)];
+
+  assert_run (f, MCP_TEST_STRV ("login"), 0, "Logged in");
+  for (gsize i = 0; i < G_N_ELEMENTS (proxies); i++)
+    {
+      proxies[i] = mcp_test_peer_spawn_full (MCP_TEST_STATELESS, &spawn);
+      MCP_TEST_WAIT_UNTIL (g_str_equal (list_tools (proxies[i]), "read"));
+    }
+
+  f->provider->access_expired = TRUE;
+  for (gsize i = 0; i < G_N_ELEMENTS (proxies); i++)
+    ids[i] = mcp_test_peer_send_call (proxies[i], "read", "{}");
+  for (gsize i = 0; i < G_N_ELEMENTS (proxies); i++)
+    {
+      mcp_assert_json_string (mcp_test_peer_wait_response (proxies[i], ids[i]),
+                              "result.content[0].text", "granted");
+      mcp_test_peer_finish (proxies[i]);
+      mcp_test_peer_free (proxies[i]);
+    }
+
+  g_assert_cmpuint (f->provider->refreshes, ==, 1);
+}
+
+#ifdef HAVE_LIBSECRET
+static void
+test_keyring (Fixture *f, gconstpointer data)
+{
+  g_autofree char *program = g_find_program_in_path ("gnome-keyring-daemon");
+  g_autoptr (GTestDBus) bus = NULL;
+  g_autoptr (GSubprocessLauncher) launcher =
+      g_subprocess_launcher_new (G_SUBPROCESS_FLAGS_STDOUT_SILENCE);
+  g_autoptr (GSubprocess) keyring = NULL;
+
+  if (program == NULL)
+    {
+      mcp_test_skip_missing ("gnome-keyring");
+      return;
+    }
+
+  bus = g_test_dbus_new (G_TEST_DBUS_NONE);
+  g_test_dbus_up (bus);
+  set_env (f, "DBUS_SESSION_BUS_ADDRESS", g_test_dbus_get_bus_address (bus));
+  g_subprocess_launcher_set_environ (launcher, f->env);
+  g_subprocess_launcher_set_stdin_file_path (launcher,
+                                             mcp_test_dir_write (f->home, "password", "test"));
+  keyring = g_subprocess_launcher_spawn (launcher, NULL, program, "--foreground", "--unlock",
+                                         "--components=secrets", NULL);
+  g_assert_cmpint (
+      mcp_test_run (MCP_TEST_STRV ("gdbus", "wait", "--session", "org.freedesktop.secrets"),
+                    (const char *const *) f->env, NULL, NULL, NULL),
+      ==, 0);
+
+  assert_run (f, MCP_TEST_STRV ("login"), 0, "Logged in");
+  g_assert_false (g_file_test (get_file (f), G_FILE_TEST_EXISTS));
+  use_and_log_out (f);
+
+  g_subprocess_force_exit (keyring);
+  g_subprocess_wait (keyring, NULL, NULL);
+  g_test_dbus_down (bus);
+}
+#endif
+
+int
+main (int argc, char **argv)
+{
+  g_test_init (&argc, &argv, NULL);
+
+  g_test_add ("/login/file", Fixture, NULL, set_up, test_file, tear_down);
+  g_test_add ("/login/bad-file", Fixture, NULL, set_up, test_bad_file, tear_down);
+  g_test_add ("/login/scope", Fixture, NULL, set_up, test_scope, tear_down);
+  g_test_add ("/login/client-credentials", Fixture, NULL, set_up, test_client_credentials,
+              tear_down);
+  g_test_add ("/login/proxies-share-a-login", Fixture, NULL, set_up, test_proxies_share_a_login,
+              tear_down);
+#ifdef HAVE_LIBSECRET
+  g_test_add ("/login/keyring", Fixture, NULL, set_up, test_keyring, tear_down);
+#endif
+
+  return g_test_run ();
+}
