@@ -22,3 +22,14 @@ if meson.can_run_host_binaries()
     )
   endforeach
 endif
+
+install_subdir('nginx', install_dir: pkgdatadir)
+
+systemd_user_dir = prefix / 'lib' / 'systemd' / 'user'
+install_data('systemd/mcp-glib-server.socket', install_dir: systemd_user_dir)
+configure_file(
+  input: 'systemd/mcp-glib-server.service.in',
+  output: 'mcp-glib-server.service',
+  configuration: {'bindir': prefix / get_option('bindir')},
+  install_dir: systemd_user_dir,
+)

@@ -15,4 +15,7 @@ const HttpPart mcp_glib_server_http_part = {
   (const char *(*) (gpointer)) mcp_http_server_get_url,
   (void (*) (gpointer)) mcp_http_server_drain,
   (void (*) (gpointer)) mcp_http_server_close,
+  (gboolean (*) (gpointer, GSocket *, GError **)) mcp_http_server_listen_socket,
+  (gboolean (*) (gpointer, const char *, const char *, const char *, GError **))
+      mcp_http_server_use_introspection,
 };

@@ -20,6 +20,12 @@ typedef struct
   const char *(*get_url) (gpointer http);
   void (*drain) (gpointer http);
   void (*close) (gpointer http);
+  gboolean (*listen_socket) (gpointer http, GSocket *socket, GError **error);
+  gboolean (*use_introspection) (gpointer http,
+                                 const char *url,
+                                 const char *client_id,
+                                 const char *client_secret,
+                                 GError **error);
 } HttpPart;
 
 G_END_DECLS

@@ -14,6 +14,7 @@
 #include "options.h"
 #include "plugin/mcp-plugin-loader-private.h"
 #include "plugins.h"
+#include "service.h"
 
 #define EXIT_USAGE 2
 
@@ -67,6 +68,7 @@ main (int argc, char **argv)
   int status;
 
   mcp_restore_runtime_dir ();
+  service_init ();
   setlocale (LC_ALL, "");
   /* Numbers are printed as flags and manifests take them. */
   setlocale (LC_NUMERIC, "C");

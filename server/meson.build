@@ -6,6 +6,7 @@ server_sources = [
   'network.c',
   'options.c',
   'plugins.c',
+  'service.c',
   'state.c',
 ]
 server_deps = [mcp_glib_private_dep, gmodule_dep]

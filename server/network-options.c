@@ -7,6 +7,8 @@
 #include <glib/gi18n.h>
 #include <glib/gstdio.h>
 
+#include "service.h"
+
 #define DEFAULT_MAX_CONNECTIONS 4096
 #define MAX_TOKEN_SIZE 4096
 
@@ -29,6 +31,12 @@ network_options_free (NetworkOptions *self)
   g_free (self->tls_key);
   g_strfreev (self->hosts);
   g_strfreev (self->origins);
+  g_free (self->issuer);
+  g_free (self->resource);
+  g_free (self->introspection);
+  g_free (self->client_id);
+  g_free (self->secret_file);
+  g_strfreev (self->scopes);
   g_hash_table_unref (self->limits);
   g_free (self);
 }
@@ -56,12 +64,20 @@ on_limit (const char *flag, const char *text, gpointer data, GError **error)
 }
 
 static gboolean
+has_oauth_flags (NetworkOptions *self)
+{
+  return self->issuer != NULL || self->resource != NULL || self->introspection != NULL ||
+         self->client_id != NULL || self->secret_file != NULL || self->scopes != NULL;
+}
+
+static gboolean
 has_http_flags (NetworkOptions *self)
 {
   return self->token_file != NULL || self->no_auth || self->tls_certificate != NULL ||
-         self->hosts != NULL || self->origins != NULL ||
+         self->hosts != NULL || self->origins != NULL || has_oauth_flags (self) ||
          g_hash_table_size (self->limits) >
-             (self->socket != NULL && g_hash_table_contains (self->limits, "max-connections"));
+             (network_options_listen (self) &&
+              g_hash_table_contains (self->limits, "max-connections"));
 }
 
 static gboolean
@@ -70,11 +86,18 @@ check_flags (GOptionContext *context, GOptionGroup *group, gpointer data, GError
   NetworkOptions *self = data;
   const char *problem = NULL;
 
-  if (self->token_file != NULL && self->no_auth)
-    problem = _ ("--token-file and --no-auth contradict each other");
+  if (!service_check_sockets (error))
+    return FALSE;
+
+  if ((self->token_file != NULL) + self->no_auth + has_oauth_flags (self) > 1)
+    problem = _ ("--token-file, --no-auth and the OAuth flags contradict each other");
+  else if (has_oauth_flags (self) && (self->issuer == NULL || self->introspection == NULL))
+    problem = _ ("OAuth needs --oauth-issuer and --oauth-introspection");
+  else if ((self->client_id == NULL) != (self->secret_file == NULL))
+    problem = _ ("--oauth-client-id and --oauth-secret-file go together");
   else if (self->tls_key != NULL && self->tls_certificate == NULL)
     problem = _ ("--tls-key needs --tls-certificate");
-  else if (self->http == NULL && has_http_flags (self))
+  else if (!network_options_serve_http (self) && has_http_flags (self))
     problem = _ ("A flag of the HTTP transport was given without --http");
 
   if (problem != NULL)
@@ -94,6 +117,18 @@ network_options_create_group (NetworkOptions *self)
       N_ ("Require the bearer token in FILE"), N_ ("FILE") },
     { "no-auth", 0, 0, G_OPTION_ARG_NONE, &self->no_auth,
       N_ ("Serve anyone who can reach the port") },
+    { "oauth-issuer", 0, 0, G_OPTION_ARG_STRING, &self->issuer,
+      N_ ("Require OAuth tokens from this authorization server"), N_ ("URL") },
+    { "oauth-introspection", 0, 0, G_OPTION_ARG_STRING, &self->introspection,
+      N_ ("Its endpoint for verifying tokens"), N_ ("URL") },
+    { "oauth-client-id", 0, 0, G_OPTION_ARG_STRING, &self->client_id,
+      N_ ("This server’s name at that endpoint"), N_ ("ID") },
+    { "oauth-secret-file", 0, 0, G_OPTION_ARG_FILENAME, &self->secret_file, N_ ("Its secret there"),
+      N_ ("FILE") },
+    { "oauth-resource", 0, 0, G_OPTION_ARG_STRING, &self->resource,
+      N_ ("This server’s public URL, which tokens must be for"), N_ ("URL") },
+    { "oauth-scope", 0, 0, G_OPTION_ARG_STRING_ARRAY, &self->scopes,
+      N_ ("Require SCOPE of every token"), N_ ("SCOPE") },
     { "tls-certificate", 0, 0, G_OPTION_ARG_FILENAME, &self->tls_certificate,
       N_ ("Serve HTTPS with the PEM certificate chain in FILE"), N_ ("FILE") },
     { "tls-key", 0, 0, G_OPTION_ARG_FILENAME, &self->tls_key,
@@ -129,7 +164,14 @@ network_options_create_group (NetworkOptions *self)
 gboolean
 network_options_listen (const NetworkOptions *self)
 {
-  return self->http != NULL || self->socket != NULL;
+  return network_options_serve_http (self) || self->socket != NULL ||
+         service_get_socket (TRUE) != NULL;
+}
+
+gboolean
+network_options_serve_http (const NetworkOptions *self)
+{
+  return self->http != NULL || service_get_socket (FALSE) != NULL;
 }
 
 guint
@@ -167,8 +209,24 @@ read_token (const char *path, GError **error)
   return g_steal_pointer (&token);
 }
 
+static gboolean
+apply_oauth (const NetworkOptions *self, const HttpPart *part, GObject *http, GError **error)
+{
+  g_autofree char *scopes = self->scopes != NULL ? g_strjoinv (" ", self->scopes) : NULL;
+  g_autofree char *secret = NULL;
+
+  if (self->secret_file != NULL && (secret = read_token (self->secret_file, error)) == NULL)
+    return FALSE;
+
+  g_object_set (http, "issuer", self->issuer, "resource", self->resource, "scopes", scopes, NULL);
+  return part->use_introspection (http, self->introspection, self->client_id, secret, error);
+}
+
 gboolean
-network_options_apply (const NetworkOptions *self, GObject *http, GError **error)
+network_options_apply (const NetworkOptions *self,
+                       const HttpPart *part,
+                       GObject *http,
+                       GError **error)
 {
   g_autofree char *token = NULL;
   g_autoptr (GTlsCertificate) certificate = NULL;
@@ -176,6 +234,9 @@ network_options_apply (const NetworkOptions *self, GObject *http, GError **error
   gpointer name, number;
 
   if (self->token_file != NULL && (token = read_token (self->token_file, error)) == NULL)
+    return FALSE;
+
+  if (self->issuer != NULL && !apply_oauth (self, part, http, error))
     return FALSE;
 
   if (self->tls_certificate != NULL)

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include <gio/gio.h>
+#include "http-part.h"
 
 G_BEGIN_DECLS
 
@@ -17,6 +17,12 @@ typedef struct
   char *tls_key;
   GStrv hosts;
   GStrv origins;
+  char *issuer;
+  char *resource;
+  char *introspection;
+  char *client_id;
+  char *secret_file;
+  GStrv scopes;
   GHashTable *limits; /* the name of a property of McpHttpServer → a positive double */
 } NetworkOptions;
 
@@ -26,8 +32,12 @@ void network_options_free (NetworkOptions *self);
 GOptionGroup *network_options_create_group (NetworkOptions *self);
 
 gboolean network_options_listen (const NetworkOptions *self);
+gboolean network_options_serve_http (const NetworkOptions *self);
 guint network_options_get_max_connections (const NetworkOptions *self);
 /* Sets the properties of an McpHttpServer, reading the token and the certificate. */
-gboolean network_options_apply (const NetworkOptions *self, GObject *http, GError **error);
+gboolean network_options_apply (const NetworkOptions *self,
+                                const HttpPart *part,
+                                GObject *http,
+                                GError **error);
 
 G_END_DECLS

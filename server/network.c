@@ -13,6 +13,7 @@
 #include "protocol/mcp-message-private.h"
 #include "runtime/mcp-paths-private.h"
 #include "server/mcp-server-private.h"
+#include "service.h"
 #include "transport/mcp-acceptor-private.h"
 
 #define HTTP_PART_NAME "mcp-glib-server-http.so"
@@ -25,11 +26,13 @@ typedef struct
   GObject *http;
   gboolean http_runs;
   guint n_signals;
+  McpTimer drain_limit;
 } Network;
 
 static void
 network_clear (Network *self)
 {
+  mcp_timer_stop (&self->drain_limit);
   g_clear_pointer (&self->acceptor, mcp_acceptor_free);
   g_clear_object (&self->http);
 }
@@ -71,14 +74,17 @@ on_http_closed (GObject *http, Network *self)
 static gboolean
 listen_http (Network *self, const NetworkOptions *flags, GError **error)
 {
+  GSocket *passed = service_get_socket (FALSE);
+
   if ((self->part = load_http_part (error)) == NULL)
     return FALSE;
 
   self->http = g_object_new (self->part->get_type (), "server", self->server, NULL);
-  if (!network_options_apply (flags, self->http, error))
+  if (!network_options_apply (flags, self->part, self->http, error))
     return FALSE;
 
-  if (!self->part->listen (self->http, flags->http, error))
+  if (passed != NULL ? !self->part->listen_socket (self->http, passed, error)
+                     : !self->part->listen (self->http, flags->http, error))
     {
       g_prefix_error (error, "--http: ");
       return FALSE;
@@ -109,7 +115,9 @@ static gboolean
 listen_socket (Network *self, const NetworkOptions *flags, GError **error)
 {
   static const McpAcceptorCallbacks callbacks = { on_accepted, NULL, describe_refusal };
-  g_autoptr (GSocket) socket = mcp_socket_listen_unix (flags->socket, error);
+  GSocket *passed = service_get_socket (TRUE);
+  g_autoptr (GSocket) socket =
+      passed != NULL ? g_object_ref (passed) : mcp_socket_listen_unix (flags->socket, error);
 
   if (socket == NULL)
     {
@@ -122,35 +130,59 @@ listen_socket (Network *self, const NetworkOptions *flags, GError **error)
   return TRUE;
 }
 
+static void
+cancel (gpointer user_data)
+{
+  Network *self = user_data;
+
+  if (self->http != NULL)
+    self->part->close (self->http);
+  mcp_server_close (self->server);
+}
+
+/* Sessions have the same limit of their own, but tasks do not. */
+static void
+drain (Network *self)
+{
+  double seconds = mcp_server_get_policy (self->server)->drain_timeout;
+
+  service_notify_stopping ();
+  mcp_timer_start (&self->drain_limit, mcp_server_get_timers (self->server),
+                   g_get_monotonic_time () + mcp_seconds_to_span (seconds), cancel, self);
+
+  g_clear_pointer (&self->acceptor, mcp_acceptor_free);
+  if (self->http != NULL)
+    self->part->drain (self->http);
+  mcp_server_drain (self->server);
+  g_message (_ ("Stopping after the pending calls. A second signal cancels them."));
+}
+
 static gboolean
 on_signal (gpointer user_data)
 {
   Network *self = user_data;
 
   if (self->n_signals++ == 0)
-    {
-      g_clear_pointer (&self->acceptor, mcp_acceptor_free);
-      if (self->http != NULL)
-        self->part->drain (self->http);
-      mcp_server_drain (self->server);
-      g_message (_ ("Stopping after the pending calls. A second signal cancels them."));
-    }
+    drain (self);
   else
-    {
-      if (self->http != NULL)
-        self->part->close (self->http);
-      mcp_server_close (self->server);
-    }
-
+    cancel (self);
   return G_SOURCE_CONTINUE;
+}
+
+static gboolean
+has_work (Network *self)
+{
+  return self->n_signals == 0 || self->http_runs || mcp_server_get_n_sessions (self->server) > 0 ||
+         (self->n_signals == 1 && mcp_timer_is_running (&self->drain_limit) &&
+          mcp_server_get_n_tasks (self->server) > 0);
 }
 
 /* Loopback is open to every user and program of the machine. */
 static gboolean
 check_exposure (McpPluginLoader *loader, const NetworkOptions *flags, GError **error)
 {
-  if (flags->http == NULL || flags->token_file != NULL || flags->no_auth ||
-      plugins_restrict_to_diagnostics (loader))
+  if (!network_options_serve_http (flags) || flags->token_file != NULL || flags->issuer != NULL ||
+      flags->no_auth || plugins_restrict_to_diagnostics (loader))
     return TRUE;
 
   g_set_error_literal (
@@ -171,8 +203,9 @@ network_serve (McpPluginLoader *loader, Options *options, GError **error)
 
   plugins_load (loader, options);
   if (!check_exposure (loader, flags, error) ||
-      (flags->http != NULL && !listen_http (&self, flags, error)) ||
-      (flags->socket != NULL && !listen_socket (&self, flags, error)))
+      (network_options_serve_http (flags) && !listen_http (&self, flags, error)) ||
+      ((flags->socket != NULL || service_get_socket (TRUE) != NULL) &&
+       !listen_socket (&self, flags, error)))
     return FALSE;
 
   signals[0] = g_unix_signal_add (SIGTERM, on_signal, &self);
@@ -181,8 +214,9 @@ network_serve (McpPluginLoader *loader, Options *options, GError **error)
     g_message (_ ("Listening on %s"), flags->socket);
   if (self.http != NULL)
     g_message (_ ("Listening on %s"), self.part->get_url (self.http));
+  service_notify_ready ();
 
-  while (self.n_signals == 0 || self.http_runs || mcp_server_get_n_sessions (self.server) > 0)
+  while (has_work (&self))
     g_main_context_iteration (NULL, TRUE);
 
   g_source_remove (signals[0]);

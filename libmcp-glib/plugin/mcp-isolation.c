@@ -75,6 +75,7 @@ mcp_isolation_wrap (McpManifest *manifest, const char *const *command, GError **
   if (wrapper != NULL)
     {
       wrapper->timeout = manifest->timeout;
+      wrapper->isolated = mcp_manifest_ref (manifest);
       wrapper->max_concurrency = MCP_BULKHEAD_UNLIMITED;
     }
 

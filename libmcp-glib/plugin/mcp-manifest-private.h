@@ -3,12 +3,13 @@
 #pragma once
 
 #include "plugin/mcp-manifest-file-private.h"
+#include "protocol/mcp-feature.h"
 
 G_BEGIN_DECLS
 
 /* What a file says about one plugin. A host's file gives one for each server. Its strings and
  * values belong to the file. */
-typedef struct
+typedef struct _McpManifest
 {
   McpManifestFile *file;
   char *name;
@@ -19,6 +20,7 @@ typedef struct
   double timeout;        /* 0 if it does not say */
   guint max_concurrency; /* likewise */
   gboolean isolate;
+  struct _McpManifest *isolated; /* the manifest that this one runs in a child, or NULL */
   /* For a server in a host's file: equal as long as the entry means the same. Else NULL. */
   char *fingerprint;
 } McpManifest;
@@ -33,6 +35,8 @@ McpManifest *mcp_manifest_ref (McpManifest *self);
 void mcp_manifest_unref (McpManifest *self);
 
 gboolean mcp_manifest_wants_tool (McpManifest *self, const char *name);
+/* Adds the OAuth scopes that the manifest asks for to those of @feature. */
+void mcp_manifest_apply_scopes (McpManifest *self, McpFeature *feature, const char *exposed_name);
 
 /* Hosts' files. */
 

@@ -10,7 +10,7 @@
 
 /* At the top of the file these hold for every server. */
 static const char *const shared_keys[] = {
-  "include", "exclude", "timeout", "max_concurrency", "enabled",
+  "include", "exclude", "timeout", "max_concurrency", "enabled", "scopes",
 };
 
 /* In an entry, a host's key and ours for it. Its "timeout" is left out: hosts differ in the unit.

@@ -29,6 +29,7 @@ clear_manifest (gpointer data)
   mcp_manifest_file_unref (self->file);
   g_free (self->name);
   g_free (self->prefix);
+  g_clear_pointer (&self->isolated, mcp_manifest_unref);
   g_free (self->fingerprint);
 }
 
@@ -170,4 +171,42 @@ mcp_manifest_wants_tool (McpManifest *self, const char *name)
 
   return (include == NULL || matches_any (include, name, exposed_name)) &&
          !matches_any (mcp_json_get (self->root, "exclude"), name, exposed_name);
+}
+
+void
+mcp_manifest_apply_scopes (McpManifest *self, McpFeature *feature, const char *exposed_name)
+{
+  /* Only the parent of an isolated plugin knows who calls. */
+  McpManifest *manifest = self->isolated ?: self;
+  const McpJson *rules = mcp_json_get (manifest->root, "scopes");
+  const char *name = exposed_name;
+  g_autofree char *own = NULL;
+  g_autoptr (GString) scopes = NULL;
+
+  if (rules == NULL)
+    return;
+
+  if (g_str_has_prefix (name, manifest->prefix))
+    name += strlen (manifest->prefix);
+  g_object_get (feature, "scopes", &own, NULL);
+  scopes = g_string_new (NULL);
+  g_string_printf (scopes, " %s%s", own ?: "", own != NULL ? " " : "");
+
+  MCP_JSON_FOREACH (rule, rules)
+    {
+      if (!g_pattern_match_simple (rule->key, name) &&
+          !g_pattern_match_simple (rule->key, exposed_name))
+        continue;
+
+      MCP_JSON_FOREACH (scope, rule)
+        {
+          g_autofree char *word = g_strconcat (" ", scope->string, " ", NULL);
+
+          if (strstr (scopes->str, word) == NULL)
+            g_string_append (scopes, word + 1);
+        }
+    }
+
+  if (scopes->len > 1)
+    g_object_set (feature, "scopes", g_strstrip (scopes->str), NULL);
 }

@@ -154,6 +154,8 @@ publish (McpPlugin *self, Binding *binding)
       return;
     }
 
+  mcp_manifest_apply_scopes (self->manifest, binding->feature, name);
+
   self->n_in_server++;
   if (!mcp_server_add_full (self->server, binding->feature, binding->exposed_name, self->bulkhead,
                             serve, g_rc_box_acquire (binding), release_from_server, &error))

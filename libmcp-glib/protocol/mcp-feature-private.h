@@ -15,6 +15,7 @@ struct _McpFeature
   JsonObject *definition; /* as on the wire, with any members that we do not know */
   const char *name;       /* in the definition */
   double timeout;
+  char *scopes;
   gboolean blocking;
   gboolean prepared;
 };

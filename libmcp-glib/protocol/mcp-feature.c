@@ -25,6 +25,7 @@ enum
   PROP_DESCRIPTION,
   PROP_TIMEOUT,
   PROP_BLOCKING,
+  PROP_SCOPES,
   N_PROPS
 };
 
@@ -49,6 +50,9 @@ mcp_feature_get_property (GObject *object, guint prop_id, GValue *value, GParamS
       break;
     case PROP_BLOCKING:
       g_value_set_boolean (value, self->blocking);
+      break;
+    case PROP_SCOPES:
+      g_value_set_string (value, self->scopes);
       break;
     default:
       G_OBJECT_WARN_INVALID_PROPERTY_ID (object, prop_id, pspec);
@@ -87,6 +91,11 @@ mcp_feature_set_property (GObject *object, guint prop_id, const GValue *value, G
     case PROP_BLOCKING:
       mcp_feature_set_blocking (self, g_value_get_boolean (value));
       break;
+    case PROP_SCOPES:
+      g_free (self->scopes);
+      self->scopes = g_value_dup_string (value);
+      g_object_notify_by_pspec (object, pspec);
+      break;
     default:
       G_OBJECT_WARN_INVALID_PROPERTY_ID (object, prop_id, pspec);
     }
@@ -96,6 +105,7 @@ static void
 mcp_feature_finalize (GObject *object)
 {
   json_object_unref (MCP_FEATURE (object)->definition);
+  g_free (MCP_FEATURE (object)->scopes);
 
   G_OBJECT_CLASS (mcp_feature_parent_class)->finalize (object);
 }
@@ -144,6 +154,14 @@ mcp_feature_class_init (McpFeatureClass *klass)
    * Whether the handler runs on a worker thread, where it is free to block.
    */
   properties[PROP_BLOCKING] = g_param_spec_boolean ("blocking", NULL, NULL, FALSE, flags);
+
+  /**
+   * McpFeature:scopes:
+   *
+   * The OAuth scopes, separated by spaces, that a caller's token must all have. They mean nothing
+   * on a transport without OAuth.
+   */
+  properties[PROP_SCOPES] = g_param_spec_string ("scopes", NULL, NULL, NULL, flags);
 
   g_object_class_install_properties (object_class, N_PROPS, properties);
 }

@@ -21,6 +21,7 @@ typedef struct
   McpDescriptorKind kind;
   int fd;    /* borrowed; the one to poll */
   int io_fd; /* the same, or our own */
+  gboolean is_terminal;
 } McpDescriptor;
 
 void mcp_descriptor_init (McpDescriptor *self, int fd, GIOCondition direction);

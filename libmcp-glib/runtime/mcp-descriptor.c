@@ -13,6 +13,9 @@
 
 #include "runtime/mcp-descriptor-private.h"
 
+/* POLLOUT promises a terminal far less room than a pipe. */
+#define TERMINAL_ROOM 64
+
 static gboolean
 can_reopen (int fd, const struct stat *status, int access_mode)
 {
@@ -32,7 +35,7 @@ mcp_descriptor_init (McpDescriptor *self, int fd, GIOCondition direction)
   int access_mode = direction == G_IO_IN ? O_RDONLY : O_WRONLY;
   struct stat status;
 
-  *self = (McpDescriptor){ MCP_DESCRIPTOR_BLOCKING, fd, fd };
+  *self = (McpDescriptor){ MCP_DESCRIPTOR_BLOCKING, fd, fd, isatty (fd) };
 
   if (fstat (fd, &status) < 0)
     return;
@@ -119,7 +122,8 @@ mcp_descriptor_write (McpDescriptor *self, const char *data, gsize length)
     case MCP_DESCRIPTOR_BLOCKING:
       if (would_wait (self, POLLOUT))
         return -1;
-      return write_without_sigpipe (self->io_fd, data, MIN (length, PIPE_BUF));
+      return write_without_sigpipe (self->io_fd, data,
+                                    MIN (length, self->is_terminal ? TERMINAL_ROOM : PIPE_BUF));
     default:
       g_assert_not_reached ();
     }

@@ -36,6 +36,12 @@ batch_is_congested (McpOutlet *outlet)
   return mcp_outlet_is_congested (((Batch *) outlet)->parent);
 }
 
+static gboolean
+batch_check (McpOutlet *outlet, McpFeature *feature, const McpJson *params, GError **error)
+{
+  return mcp_outlet_check (((Batch *) outlet)->parent, feature, params, error);
+}
+
 static void
 batch_finished (McpOutlet *outlet)
 {
@@ -53,7 +59,12 @@ batch_finished (McpOutlet *outlet)
 void
 mcp_session_dispatch_batch (McpSession *self, McpJsonDocument *document, McpOutlet *outlet)
 {
-  static const McpOutletFuncs funcs = { batch_send, batch_is_congested, batch_finished };
+  static const McpOutletFuncs funcs = {
+    batch_send,
+    batch_is_congested,
+    batch_finished,
+    batch_check,
+  };
   const McpJson *messages = mcp_json_document_get_root (document);
   const char *problem = NULL;
   Batch *batch;

@@ -25,9 +25,12 @@ wait_or_refuse (McpRequest *request, int code, const char *what, GError **error)
   return FALSE;
 }
 
-static void
-bind_entry (McpRequest *request, McpEntry *entry)
+static gboolean
+bind_entry (McpRequest *request, McpEntry *entry, GError **error)
 {
+  if (!mcp_outlet_check (request->outlet, entry->feature, request->params, error))
+    return FALSE;
+
   request->entry = mcp_entry_ref (entry);
   request->feature = g_object_ref (entry->feature);
 
@@ -42,6 +45,8 @@ bind_entry (McpRequest *request, McpEntry *entry)
       request->epoch = g_get_monotonic_time ();
       mcp_request_watch_deadline (request);
     }
+
+  return TRUE;
 }
 
 static gboolean
@@ -95,12 +100,8 @@ mcp_serve_call_tool (McpRequest *request, GError **error)
   if (entry == NULL)
     return wait_or_refuse (request, MCP_PROTOCOL_ERROR_INVALID_PARAMS, "Unknown tool", error);
 
-  if (request->outlet->funcs->check_call != NULL &&
-      !request->outlet->funcs->check_call (request->outlet, MCP_TOOL (entry->feature),
-                                           mcp_json_get (request->params, "arguments"), error))
+  if (!bind_entry (request, entry, error))
     return FALSE;
-
-  bind_entry (request, entry);
   mcp_stats_call_started (request);
   if (!read_arguments (request, request->params, error) || !validate_arguments (request, error) ||
       !mcp_idempotency_read_key (request, error) || !mcp_rounds_restore (request, error))
@@ -151,7 +152,8 @@ mcp_serve_read_resource (McpRequest *request, GError **error)
     return wait_or_refuse (request, MCP_PROTOCOL_ERROR_RESOURCE_NOT_FOUND, "Resource not found",
                            error);
 
-  bind_entry (request, entry);
+  if (!bind_entry (request, entry, error))
+    return FALSE;
   if (!mcp_rounds_restore (request, error))
     return FALSE;
 
@@ -168,7 +170,8 @@ mcp_serve_get_prompt (McpRequest *request, GError **error)
   if (entry == NULL)
     return wait_or_refuse (request, MCP_PROTOCOL_ERROR_INVALID_PARAMS, "Unknown prompt", error);
 
-  bind_entry (request, entry);
+  if (!bind_entry (request, entry, error))
+    return FALSE;
   if (!read_arguments (request, request->params, error) ||
       !mcp_prompt_check_arguments (MCP_PROMPT (entry->feature), request->arguments, error) ||
       !mcp_rounds_restore (request, error))
@@ -203,7 +206,8 @@ mcp_serve_complete (McpRequest *request, GError **error)
     return wait_or_refuse (request, MCP_PROTOCOL_ERROR_INVALID_PARAMS,
                            is_prompt ? "Unknown prompt" : "Unknown resource template", error);
 
-  bind_entry (request, entry);
+  if (!bind_entry (request, entry, error))
+    return FALSE;
   if (!read_arguments (request, mcp_json_get (request->params, "context"), error))
     return FALSE;
 

@@ -23,12 +23,9 @@ typedef struct
   gboolean (*is_congested) (McpOutlet *outlet);
   /* The last hold is gone: every request was answered or cancelled. May free the outlet. */
   void (*finished) (McpOutlet *outlet);
-  /* May refuse a call once its tool is known, which can be after a wait for loading. @arguments
-   * are as they came, or NULL. Optional. */
-  gboolean (*check_call) (McpOutlet *outlet,
-                          McpTool *tool,
-                          const McpJson *arguments,
-                          GError **error);
+  /* May refuse a request once its tool, resource or prompt is known, which can be after a wait for
+   * loading. @params are as they came. Optional. */
+  gboolean (*check) (McpOutlet *outlet, McpFeature *feature, const McpJson *params, GError **error);
 } McpOutletFuncs;
 
 struct _McpOutlet
@@ -56,6 +53,12 @@ static inline gboolean
 mcp_outlet_is_congested (McpOutlet *self)
 {
   return self->funcs->is_congested != NULL && self->funcs->is_congested (self);
+}
+
+static inline gboolean
+mcp_outlet_check (McpOutlet *self, McpFeature *feature, const McpJson *params, GError **error)
+{
+  return self->funcs->check == NULL || self->funcs->check (self, feature, params, error);
 }
 
 /* A session with no transport of its own. Request ids are its scope, so stateless HTTP uses one

@@ -46,6 +46,9 @@ MCP_PRIVATE_API
 void mcp_server_drain (McpServer *self);
 MCP_PRIVATE_API
 guint mcp_server_get_n_sessions (McpServer *self);
+/* The tasks that run in this process. They outlive their sessions. */
+MCP_PRIVATE_API
+guint mcp_server_get_n_tasks (McpServer *self);
 
 typedef enum
 {

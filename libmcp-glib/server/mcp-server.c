@@ -239,6 +239,12 @@ foreach_session (McpServer *self, void (*func) (McpSession *session))
     func (g_ptr_array_index (sessions, i));
 }
 
+guint
+mcp_server_get_n_tasks (McpServer *self)
+{
+  return g_hash_table_size (self->tasks.running);
+}
+
 void
 mcp_server_drain (McpServer *self)
 {

@@ -27,9 +27,10 @@ McpAcceptor *mcp_acceptor_new (GSocket *socket,
                                guint max_connections,
                                const McpAcceptorCallbacks *callbacks,
                                gpointer user_data);
-/* Accepts the clients that have already connected, whom closing the socket would reset. */
+/* Before a TCP socket is closed: accepts the clients that have connected, whom closing would reset,
+ * and lets no more connect. */
 MCP_PRIVATE_API
-void mcp_acceptor_accept_waiting (McpAcceptor *self);
+void mcp_acceptor_accept_last (McpAcceptor *self);
 /* Stops accepting and drops the socket. Connections stay. May be called from accepted(). */
 MCP_PRIVATE_API
 void mcp_acceptor_free (McpAcceptor *self);

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <glib/gi18n-lib.h>
+#include <linux/filter.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <sys/resource.h>
@@ -165,8 +166,20 @@ mcp_acceptor_dispatch (GSource *source, GSourceFunc callback, gpointer user_data
 }
 
 void
-mcp_acceptor_accept_waiting (McpAcceptor *self)
+mcp_acceptor_accept_last (McpAcceptor *self)
 {
+  /* Drops each SYN, so that nobody connects between the last accept and the close. Such a client
+   * tries again and is refused, which tells it, unlike a reset, that its request did not run. */
+  struct sock_filter code[] = {
+    BPF_STMT (BPF_LD | BPF_B | BPF_ABS, offsetof (struct tcphdr, th_flags)),
+    BPF_JUMP (BPF_JMP | BPF_JSET | BPF_K, TH_SYN, 0, 1),
+    BPF_STMT (BPF_RET | BPF_K, 0),
+    BPF_STMT (BPF_RET | BPF_K, G_MAXUINT32),
+  };
+  struct sock_fprog filter = { G_N_ELEMENTS (code), code };
+
+  setsockopt (g_socket_get_fd (self->socket), SOL_SOCKET, SO_ATTACH_FILTER, &filter, sizeof filter);
+
   g_source_ref (&self->source);
   accept_some (self, SOMAXCONN);
   g_source_unref (&self->source);

@@ -7,7 +7,6 @@ subdir('cli')
 subdir('proxy')
 if have_http
   subdir('http-module')
-  subdir('network')
   subdir('http-client')
   subdir('oauth')
 endif
@@ -15,3 +14,6 @@ subdir('state')
 subdir('monitor')
 subdir('desktop')
 subdir('locale')
+if have_http
+  subdir('network')
+endif

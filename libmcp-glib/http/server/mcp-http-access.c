@@ -6,6 +6,7 @@
 #include "runtime/mcp-random-private.h"
 
 #define METHODS "POST, GET, DELETE, OPTIONS"
+#define METRICS_PATH "/metrics"
 #define TOKEN_CALLER "token"
 
 static gboolean
@@ -29,8 +30,8 @@ get_host (const char *authority)
   return host;
 }
 
-static gboolean
-is_loopback (const char *host)
+gboolean
+mcp_http_is_loopback (const char *host)
 {
   g_autoptr (GInetAddress) address = g_inet_address_new_from_string (host);
 
@@ -38,14 +39,25 @@ is_loopback (const char *host)
                          : g_ascii_strcasecmp (host, "localhost") == 0;
 }
 
+static gboolean
+is_resource_host (McpHttpServer *server, const char *host)
+{
+  g_autofree char *own = NULL;
+
+  return server->resource != NULL &&
+         g_uri_split_network (server->resource, G_URI_FLAGS_NONE, NULL, &own, NULL, NULL) &&
+         g_ascii_strcasecmp (host, own) == 0;
+}
+
 /* DNS rebinding needs a name that the attacker controls, and gains nothing against a token. */
 static gboolean
 host_is_allowed (McpHttpServer *server, const char *host)
 {
-  return g_hostname_is_ip_address (host) || is_loopback (host) ||
+  return g_hostname_is_ip_address (host) || mcp_http_is_loopback (host) ||
          g_ascii_strcasecmp (host, server->host) == 0 ||
-         list_contains (server->allowed_hosts, host) ||
-         (server->allowed_hosts == NULL && server->token != NULL && !server->is_loopback);
+         list_contains (server->allowed_hosts, host) || is_resource_host (server, host) ||
+         (server->allowed_hosts == NULL && (server->token != NULL || server->verifier != NULL) &&
+          !server->is_loopback);
 }
 
 static gboolean
@@ -76,7 +88,8 @@ origin_is_local (const char *origin, const char *own_authority)
 
   origin = strstr (origin, "//") + 2;
   host = get_host (origin);
-  return host != NULL && (is_loopback (host) || g_ascii_strcasecmp (origin, own_authority) == 0);
+  return host != NULL &&
+         (mcp_http_is_loopback (host) || g_ascii_strcasecmp (origin, own_authority) == 0);
 }
 
 /* Only a listed origin gets CORS headers, so a browser keeps all other pages out by itself too. */
@@ -106,14 +119,47 @@ check_origin (McpHttpServer *server, McpHttpConnection *connection)
 }
 
 static gboolean
-check_path (McpHttpServer *server, McpHttpConnection *connection)
+is_get (McpHttpConnection *connection)
+{
+  return g_str_equal (connection->request.method, "GET") ||
+         g_str_equal (connection->request.method, "HEAD");
+}
+
+/* Health is answered here, from the main loop, so a loop that is stuck fails the probe. */
+static gboolean
+check_open_paths (McpHttpServer *server, McpHttpConnection *connection)
 {
   const char *path = connection->request.path;
+  gboolean healthy = server->state == MCP_HTTP_SERVER_LISTENING;
+  const char *health = healthy ? "ok\n" : "stopping\n";
 
-  if (g_str_equal (path, MCP_HTTP_PATH) || g_str_equal (path, MCP_HTTP_PATH "/"))
+  if (is_get (connection) && g_str_equal (path, "/healthz"))
+    mcp_http_respond_text (connection, healthy ? SOUP_STATUS_OK : SOUP_STATUS_SERVICE_UNAVAILABLE,
+                           "text/plain", health, strlen (health));
+  else if (is_get (connection) && server->verifier != NULL &&
+           g_str_has_prefix (path, MCP_HTTP_METADATA_PATH))
+    mcp_http_oauth_respond_metadata (server, connection);
+  else if (!g_str_equal (path, MCP_HTTP_PATH) && !g_str_equal (path, MCP_HTTP_PATH "/") &&
+           !(is_get (connection) && g_str_equal (path, METRICS_PATH)))
+    mcp_http_refuse (connection, SOUP_STATUS_NOT_FOUND, "The endpoint is " MCP_HTTP_PATH);
+  else
     return TRUE;
 
-  mcp_http_refuse (connection, SOUP_STATUS_NOT_FOUND, "The endpoint is " MCP_HTTP_PATH);
+  return FALSE;
+}
+
+static gboolean
+check_metrics_path (McpHttpServer *server, McpHttpConnection *connection)
+{
+  g_autoptr (GString) text = NULL;
+
+  if (!g_str_equal (connection->request.path, METRICS_PATH))
+    return TRUE;
+
+  text = g_string_new (NULL);
+  mcp_server_write_metrics (server->server, text);
+  mcp_http_respond_text (connection, SOUP_STATUS_OK, "text/plain; version=0.0.4; charset=utf-8",
+                         text->str, text->len);
   return FALSE;
 }
 
@@ -141,20 +187,21 @@ check_token (McpHttpServer *server, McpHttpConnection *connection)
   const char *credentials = mcp_http_get_header (connection, "Authorization");
   const char *token = NULL;
 
-  if (server->token == NULL && (server->is_loopback || server->allow_anonymous))
+  if (server->token == NULL && server->verifier == NULL &&
+      (server->is_loopback || server->allow_anonymous))
     return TRUE;
 
   if (credentials != NULL && g_ascii_strncasecmp (credentials, "Bearer ", strlen ("Bearer ")) == 0)
-    token = credentials + strlen ("Bearer");
-  if (token != NULL && server->token != NULL &&
-      mcp_secret_equal (token + strspn (token, " "), server->token))
+    token = credentials + strlen ("Bearer") + strspn (credentials + strlen ("Bearer"), " ");
+  if (token != NULL && server->verifier != NULL)
+    return mcp_http_oauth_check (server, connection, token);
+  if (token != NULL && server->token != NULL && mcp_secret_equal (token, server->token))
     {
-      connection->caller = g_strdup (TOKEN_CALLER);
+      connection->grant = mcp_http_grant_new_unlimited (TOKEN_CALLER);
       return TRUE;
     }
 
-  mcp_http_response_add_header (connection, "WWW-Authenticate",
-                                token != NULL ? "Bearer error=\"invalid_token\"" : "Bearer");
+  mcp_http_add_challenge (server, connection, token != NULL ? "invalid_token" : NULL, NULL);
   mcp_http_refuse (connection, SOUP_STATUS_UNAUTHORIZED,
                    token != NULL ? "The bearer token is wrong" : "A bearer token is required");
   return FALSE;
@@ -246,15 +293,19 @@ check_media_types (McpHttpServer *server, McpHttpConnection *connection)
   return FALSE;
 }
 
+/* Each check gives FALSE once it has taken the request out of our hands. */
+void
+mcp_http_check_request (McpHttpServer *server, McpHttpConnection *connection)
+{
+  if (check_metrics_path (server, connection) && check_method (server, connection))
+    check_media_types (server, connection);
+}
+
 void
 mcp_http_check_access (McpHttpServer *server, McpHttpConnection *connection)
 {
-  /* Each gives FALSE once it has responded. */
-  static gboolean (*const checks[]) (McpHttpServer *, McpHttpConnection *) = {
-    check_host,  check_origin, check_path,        check_preflight,
-    check_token, check_method, check_media_types,
-  };
-
-  for (gsize i = 0; i < G_N_ELEMENTS (checks) && checks[i](server, connection); i++)
-    ;
+  if (check_host (server, connection) && check_origin (server, connection) &&
+      check_preflight (server, connection) && check_open_paths (server, connection) &&
+      check_token (server, connection))
+    mcp_http_check_request (server, connection);
 }

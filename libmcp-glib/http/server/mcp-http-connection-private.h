@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "http/server/mcp-http-grant-private.h"
 #include "http/server/mcp-http-reader-private.h"
 #include "runtime/mcp-timer-private.h"
 
@@ -67,6 +68,7 @@ typedef enum
   MCP_HTTP_PHASE_TLS_HANDSHAKE,
   MCP_HTTP_PHASE_IDLE,
   MCP_HTTP_PHASE_READING,
+  MCP_HTTP_PHASE_HELD, /* after the head, until mcp_http_connection_proceed() or a response */
   MCP_HTTP_PHASE_SERVING,
   MCP_HTTP_PHASE_FLUSHING,  /* the response is complete */
   MCP_HTTP_PHASE_LINGERING, /* discarding input, so that a reset does not destroy the response */
@@ -95,7 +97,8 @@ struct _McpHttpConnection
   McpBuffer input;
   McpHttpReader request;
   gsize counted_bytes; /* its part of the pool's body_bytes */
-  char *caller;        /* who was authenticated for this request */
+  gboolean continue_owed;
+  McpHttpGrant *grant; /* of this request; NULL if nobody was authenticated */
 
   McpBuffer output;
   GString *headers; /* of the coming response */
@@ -134,6 +137,7 @@ McpHttpConnection *mcp_http_connection_ref (McpHttpConnection *self);
 void mcp_http_connection_unref (McpHttpConnection *self);
 void mcp_http_connection_run (McpHttpConnection *self, guint32 events);
 void mcp_http_connection_set_phase (McpHttpConnection *self, McpHttpPhase phase);
+void mcp_http_connection_proceed (McpHttpConnection *self);
 void mcp_http_connection_update_deadline (McpHttpConnection *self);
 void mcp_http_connection_close (McpHttpConnection *self);
 
@@ -148,6 +152,11 @@ void mcp_http_respond (McpHttpConnection *connection,
                        SoupStatus status,
                        const char *json,
                        gsize length);
+void mcp_http_respond_text (McpHttpConnection *connection,
+                            SoupStatus status,
+                            const char *content_type,
+                            const char *text,
+                            gsize length);
 /* A whole response whose body is a JSON-RPC error without an id. */
 void mcp_http_refuse (McpHttpConnection *connection, SoupStatus status, const char *format, ...)
     G_GNUC_PRINTF (3, 4);

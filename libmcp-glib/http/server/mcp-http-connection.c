@@ -38,7 +38,7 @@ connection_finalize (gpointer data)
   mcp_buffer_clear (&self->output);
   mcp_http_reader_clear (&self->request);
   g_string_free (self->headers, TRUE);
-  g_free (self->caller);
+  g_clear_pointer (&self->grant, mcp_http_grant_unref);
 }
 
 void
@@ -211,15 +211,20 @@ static void
 take_head (McpHttpConnection *self)
 {
   McpHttpReader *request = &self->request;
-  gboolean reusable =
-      request->version == SOUP_HTTP_1_1 &&
-      !soup_message_headers_header_contains (request->headers, "Connection", "close");
+  gboolean is_modern = request->version == SOUP_HTTP_1_1;
 
-  /* After a refusal, a body that is not read would be taken for the next request. */
-  self->keep_alive = reusable && !mcp_http_reader_expects_body (request);
+  self->keep_alive =
+      is_modern && !soup_message_headers_header_contains (request->headers, "Connection", "close");
+  self->continue_owed = is_modern && (soup_message_headers_get_expectations (request->headers) &
+                                      SOUP_EXPECTATION_CONTINUE);
   self->pool->funcs->head (self, self->pool->owner);
-  if (self->phase == MCP_HTTP_PHASE_READING)
-    self->keep_alive = reusable;
+}
+
+void
+mcp_http_connection_proceed (McpHttpConnection *self)
+{
+  mcp_http_connection_set_phase (self, MCP_HTTP_PHASE_READING);
+  mcp_http_pool_schedule (self->pool, self);
 }
 
 static void
@@ -230,7 +235,7 @@ refuse_and_close (McpHttpConnection *self, SoupStatus status, const char *proble
 }
 
 static void
-await_body (McpHttpConnection *self, gboolean head_is_new)
+await_body (McpHttpConnection *self)
 {
   McpHttpReader *request = &self->request;
 
@@ -245,9 +250,9 @@ await_body (McpHttpConnection *self, gboolean head_is_new)
       return;
     }
 
-  if (head_is_new && request->version == SOUP_HTTP_1_1 &&
-      soup_message_headers_get_expectations (request->headers) & SOUP_EXPECTATION_CONTINUE)
+  if (self->continue_owed)
     mcp_buffer_append (&self->output, CONTINUE_RESPONSE, strlen (CONTINUE_RESPONSE));
+  self->continue_owed = FALSE;
   mcp_http_connection_update_deadline (self);
 }
 
@@ -255,17 +260,15 @@ static void
 read_request (McpHttpConnection *self)
 {
   McpHttpReader *request = &self->request;
-  gboolean head_is_new = FALSE;
 
   while (self->phase == MCP_HTTP_PHASE_READING)
     {
       switch (mcp_http_reader_read (request, &self->input, *self->pool->limits->max_body))
         {
         case MCP_HTTP_READ_MORE:
-          await_body (self, head_is_new);
+          await_body (self);
           return;
         case MCP_HTTP_READ_HEAD:
-          head_is_new = TRUE;
           take_head (self);
           break;
         case MCP_HTTP_READ_DONE:
@@ -315,7 +318,7 @@ static void
 finish_response (McpHttpConnection *self)
 {
   mcp_http_reader_clear (&self->request);
-  g_clear_pointer (&self->caller, g_free);
+  g_clear_pointer (&self->grant, mcp_http_grant_unref);
   self->was_used = TRUE;
 
   if (!self->keep_alive || (self->input.length == 0 && self->input.capacity > KEPT_CAPACITY))

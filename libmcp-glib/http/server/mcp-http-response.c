@@ -44,7 +44,9 @@ write_head (McpHttpConnection *connection, SoupStatus status)
   const char *phrase = status == 431 ? "Headers Too Large" : soup_status_get_phrase (status);
   char line[80];
 
-  if (connection->pool->draining)
+  /* After a refusal, a body that was not read would be taken for the next request. */
+  if (connection->pool->draining || (connection->phase != MCP_HTTP_PHASE_SERVING &&
+                                     mcp_http_reader_expects_body (&connection->request)))
     connection->keep_alive = FALSE;
   if (!connection->keep_alive)
     mcp_http_response_add_header (connection, "Connection", "close");
@@ -67,20 +69,30 @@ complete (McpHttpConnection *connection)
 }
 
 void
-mcp_http_respond (McpHttpConnection *connection, SoupStatus status, const char *json, gsize length)
+mcp_http_respond_text (McpHttpConnection *connection,
+                       SoupStatus status,
+                       const char *content_type,
+                       const char *text,
+                       gsize length)
 {
   char digits[24];
 
   g_snprintf (digits, sizeof digits, "%" G_GSIZE_FORMAT, length);
-  if (json != NULL)
-    mcp_http_response_add_header (connection, "Content-Type", "application/json");
+  if (text != NULL)
+    mcp_http_response_add_header (connection, "Content-Type", content_type);
   if (status != SOUP_STATUS_NO_CONTENT)
     mcp_http_response_add_header (connection, "Content-Length", digits);
 
   write_head (connection, status);
   if (g_strcmp0 (connection->request.method, "HEAD") != 0)
-    mcp_buffer_append (&connection->output, json, length);
+    mcp_buffer_append (&connection->output, text, length);
   complete (connection);
+}
+
+void
+mcp_http_respond (McpHttpConnection *connection, SoupStatus status, const char *json, gsize length)
+{
+  mcp_http_respond_text (connection, status, "application/json", json, length);
 }
 
 static GString *

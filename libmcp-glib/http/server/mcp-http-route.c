@@ -69,7 +69,8 @@ require_session (McpHttpServer *server, McpHttpConnection *connection)
     mcp_http_refuse (connection, SOUP_STATUS_BAD_REQUEST,
                      "Send " MCP_HTTP_SESSION_HEADER " from the answer to initialize, or "
                      "the protocol version in _meta");
-  else if ((session = mcp_http_session_find (server, id, connection->caller)) == NULL)
+  else if ((session = mcp_http_session_find (
+                server, id, mcp_http_grant_get_caller (connection->grant))) == NULL)
     mcp_http_refuse (connection, SOUP_STATUS_NOT_FOUND,
                      "The session is unknown or has ended; send initialize again");
   else
@@ -91,7 +92,7 @@ open_session (Post *post)
       return;
     }
 
-  owner = mcp_http_session_new (server, post->connection->caller);
+  owner = mcp_http_session_new (server, mcp_http_grant_get_caller (post->connection->grant));
   if (owner == NULL)
     {
       mcp_http_refuse (post->connection, SOUP_STATUS_SERVICE_UNAVAILABLE,

@@ -14,6 +14,7 @@ G_BEGIN_DECLS
  * answers come back through a stream. */
 
 #define MCP_HTTP_PATH "/mcp"
+#define MCP_HTTP_METADATA_PATH "/.well-known/oauth-protected-resource"
 #define MCP_HTTP_SESSION_HEADER "Mcp-Session-Id"
 #define MCP_HTTP_VERSION_HEADER "MCP-Protocol-Version"
 
@@ -48,9 +49,18 @@ struct _McpHttpServer
   guint max_connections;
   guint max_sessions;
 
+  char *resource;
+  char *issuer;
+  char *scopes;
+  McpTokenVerifier verifier;
+  gpointer verifier_data;
+  GDestroyNotify verifier_destroy;
+  GHashTable *grants; /* the digest of a token → McpHttpGrant */
+
   char *host; /* as it was given */
   char *url;
   gboolean is_loopback;
+  gboolean owns_socket; /* nobody else will accept on it */
   McpAcceptor *acceptor;
   McpHttpPool *pool;
 
@@ -68,7 +78,26 @@ void mcp_http_server_tear_down (McpHttpServer *self);
 /* mcp-http-access.c: refuses what is wrong in a request's head, and notes the caller. */
 
 void mcp_http_check_access (McpHttpServer *server, McpHttpConnection *connection);
+/* The checks that follow authentication. */
+void mcp_http_check_request (McpHttpServer *server, McpHttpConnection *connection);
+gboolean mcp_http_is_loopback (const char *host);
 gboolean mcp_http_accepts (McpHttpConnection *connection, const char *media_type);
+
+/* mcp-http-oauth.c: the server as an OAuth protected resource. */
+
+/* FALSE if it has responded, or holds the connection until the verifier has answered. */
+gboolean mcp_http_oauth_check (McpHttpServer *server,
+                               McpHttpConnection *connection,
+                               const char *token);
+const char *mcp_http_oauth_get_resource (McpHttpServer *server);
+void mcp_http_oauth_respond_metadata (McpHttpServer *server, McpHttpConnection *connection);
+void mcp_http_oauth_clear (McpHttpServer *self);
+/* Adds WWW-Authenticate. @error and @more_scopes may be NULL. */
+void mcp_http_add_challenge (McpHttpServer *server,
+                             McpHttpConnection *connection,
+                             const char *error,
+                             const char *more_scopes);
+gboolean mcp_http_check_secure_url (const char *url, GError **error);
 
 /* mcp-http-route.c: serves a whole request in the way of its era. */
 

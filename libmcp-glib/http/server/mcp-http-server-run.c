@@ -132,51 +132,31 @@ build_url (McpHttpServer *self, GSocket *socket)
                      MCP_HTTP_PATH, NULL, NULL);
 }
 
-/**
- * mcp_http_server_listen:
- * @self: an HTTP server that has not listened yet
- * @address: `PORT`, `HOST:PORT` or `[IPV6]:PORT`
- * @error: return location for an error
- *
- * Starts to accept connections.
- *
- * The host is 127.0.0.1 unless one is given, and port 0 takes any free port. A host name is looked
- * up before this returns. An address beyond loopback fails with `G_IO_ERROR_PERMISSION_DENIED`
- * unless [property@HttpServer:token] or [property@HttpServer:allow-anonymous] is set.
- *
- * Returns: whether the server listens
- */
-gboolean
-mcp_http_server_listen (McpHttpServer *self, const char *address, GError **error)
+static gboolean
+check_protection (McpHttpServer *self, GSocketAddress *address, const char *host, GError **error)
+{
+  self->is_loopback = g_inet_address_get_is_loopback (
+      g_inet_socket_address_get_address (G_INET_SOCKET_ADDRESS (address)));
+
+  if (self->verifier != NULL)
+    return mcp_http_check_secure_url (self->issuer ?: "", error) &&
+           ((self->resource == NULL && self->is_loopback) ||
+            mcp_http_check_secure_url (self->resource ?: "", error));
+  if (self->is_loopback || self->token != NULL || self->allow_anonymous)
+    return TRUE;
+
+  g_set_error (error, G_IO_ERROR, G_IO_ERROR_PERMISSION_DENIED,
+               _ ("Other machines can reach %s, so it needs a token"), host);
+  return FALSE;
+}
+
+static gboolean
+start (McpHttpServer *self, GSocket *socket, const char *host, GError **error)
 {
   static const McpHttpPoolFuncs pool_funcs = { on_head, on_request, on_emptied };
   static const McpAcceptorCallbacks callbacks = { on_accepted, make_room, describe_refusal };
-  g_autoptr (GSocketAddress) resolved = NULL;
-  g_autoptr (GSocket) socket = NULL;
-  g_autofree char *host = NULL;
-  GMainContext *context;
+  GMainContext *context = mcp_server_get_context (self->server);
 
-  g_return_val_if_fail (MCP_IS_HTTP_SERVER (self), FALSE);
-  g_return_val_if_fail (self->server != NULL && self->state == MCP_HTTP_SERVER_NEW, FALSE);
-  g_return_val_if_fail (address != NULL, FALSE);
-  g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
-
-  if ((resolved = resolve (address, &host, error)) == NULL)
-    return FALSE;
-
-  self->is_loopback = g_inet_address_get_is_loopback (
-      g_inet_socket_address_get_address (G_INET_SOCKET_ADDRESS (resolved)));
-  if (!self->is_loopback && self->token == NULL && !self->allow_anonymous)
-    {
-      g_set_error (error, G_IO_ERROR, G_IO_ERROR_PERMISSION_DENIED,
-                   _ ("Other machines can reach %s, so it needs a token"), address);
-      return FALSE;
-    }
-
-  if ((socket = mcp_socket_listen (resolved, error)) == NULL)
-    return FALSE;
-
-  context = mcp_server_get_context (self->server);
   self->limits.max_body = &mcp_server_get_policy (self->server)->max_message_size;
 
   g_main_context_push_thread_default (context);
@@ -189,9 +169,79 @@ mcp_http_server_listen (McpHttpServer *self, const char *address, GError **error
     return FALSE;
 
   self->state = MCP_HTTP_SERVER_LISTENING;
-  self->host = g_steal_pointer (&host);
+  self->host = g_strdup (host);
   self->url = build_url (self, socket);
   return TRUE;
+}
+
+/**
+ * mcp_http_server_listen:
+ * @self: an HTTP server that has not listened yet
+ * @address: `PORT`, `HOST:PORT` or `[IPV6]:PORT`
+ * @error: return location for an error
+ *
+ * Starts to accept connections.
+ *
+ * The host is 127.0.0.1 unless one is given, and port 0 takes any free port. A host name is looked
+ * up before this returns. An address beyond loopback fails with `G_IO_ERROR_PERMISSION_DENIED`
+ * unless there is a token or a verifier, or [property@HttpServer:allow-anonymous] is set.
+ *
+ * Returns: whether the server listens
+ */
+gboolean
+mcp_http_server_listen (McpHttpServer *self, const char *address, GError **error)
+{
+  g_autoptr (GSocketAddress) resolved = NULL;
+  g_autoptr (GSocket) socket = NULL;
+  g_autofree char *host = NULL;
+
+  g_return_val_if_fail (MCP_IS_HTTP_SERVER (self), FALSE);
+  g_return_val_if_fail (self->server != NULL && self->state == MCP_HTTP_SERVER_NEW, FALSE);
+  g_return_val_if_fail (address != NULL, FALSE);
+  g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
+
+  resolved = resolve (address, &host, error);
+  if (resolved == NULL || !check_protection (self, resolved, host, error))
+    return FALSE;
+
+  socket = mcp_socket_listen (resolved, error);
+  self->owns_socket = socket != NULL && start (self, socket, host, error);
+  return self->owns_socket;
+}
+
+/**
+ * mcp_http_server_listen_socket:
+ * @self: an HTTP server that has not listened yet
+ * @socket: a TCP socket that listens, such as one from a service manager
+ * @error: return location for an error
+ *
+ * As [method@HttpServer.listen], on a socket that may outlive the server. Clients that connect
+ * after the server has stopped wait there for its successor.
+ *
+ * Returns: whether the server listens
+ */
+gboolean
+mcp_http_server_listen_socket (McpHttpServer *self, GSocket *socket, GError **error)
+{
+  g_autoptr (GSocketAddress) address = NULL;
+  g_autofree char *host = NULL;
+
+  g_return_val_if_fail (MCP_IS_HTTP_SERVER (self), FALSE);
+  g_return_val_if_fail (self->server != NULL && self->state == MCP_HTTP_SERVER_NEW, FALSE);
+  g_return_val_if_fail (G_IS_SOCKET (socket), FALSE);
+  g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
+
+  address = g_socket_get_local_address (socket, NULL);
+  if (!G_IS_INET_SOCKET_ADDRESS (address))
+    {
+      g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT,
+                           _ ("HTTP needs a TCP socket"));
+      return FALSE;
+    }
+
+  host = g_inet_address_to_string (
+      g_inet_socket_address_get_address (G_INET_SOCKET_ADDRESS (address)));
+  return check_protection (self, address, host, error) && start (self, socket, host, error);
 }
 
 /**
@@ -218,8 +268,8 @@ stop (McpHttpServer *self, McpHttpServerState state, double seconds, McpTimerFun
                    g_get_monotonic_time () + mcp_seconds_to_span (seconds), func, self);
 
   /* Closing the socket would reset the clients that have connected but were not accepted yet. */
-  if (self->acceptor != NULL)
-    mcp_acceptor_accept_waiting (self->acceptor);
+  if (self->acceptor != NULL && self->owns_socket)
+    mcp_acceptor_accept_last (self->acceptor);
   g_clear_pointer (&self->acceptor, mcp_acceptor_free);
   mcp_http_pool_drain (self->pool);
 }

@@ -27,6 +27,9 @@ typedef enum
   PROP_SERVER = 1,
   PROP_TOKEN,
   PROP_ALLOW_ANONYMOUS,
+  PROP_ISSUER,
+  PROP_RESOURCE,
+  PROP_SCOPES,
   PROP_ALLOWED_HOSTS,
   PROP_ALLOWED_ORIGINS,
   PROP_TLS_CERTIFICATE,
@@ -46,6 +49,7 @@ static void
 mcp_http_server_dispose (GObject *object)
 {
   mcp_http_server_tear_down (MCP_HTTP_SERVER (object));
+  mcp_http_oauth_clear (MCP_HTTP_SERVER (object));
 
   G_OBJECT_CLASS (mcp_http_server_parent_class)->dispose (object);
 }
@@ -60,6 +64,10 @@ mcp_http_server_finalize (GObject *object)
   g_strfreev (self->allowed_hosts);
   g_strfreev (self->allowed_origins);
   g_free (self->token);
+  g_free (self->issuer);
+  g_free (self->resource);
+  g_free (self->scopes);
+  g_hash_table_unref (self->grants);
   g_free (self->host);
   g_free (self->url);
   g_hash_table_unref (self->exchanges);
@@ -80,6 +88,15 @@ mcp_http_server_get_property (GObject *object, guint id, GValue *value, GParamSp
       break;
     case PROP_TOKEN:
       g_value_set_string (value, self->token);
+      break;
+    case PROP_ISSUER:
+      g_value_set_string (value, self->issuer);
+      break;
+    case PROP_RESOURCE:
+      g_value_set_string (value, self->resource);
+      break;
+    case PROP_SCOPES:
+      g_value_set_string (value, self->scopes);
       break;
     case PROP_ALLOW_ANONYMOUS:
       g_value_set_boolean (value, self->allow_anonymous);
@@ -129,6 +146,18 @@ mcp_http_server_set_property (GObject *object, guint id, const GValue *value, GP
     case PROP_TOKEN:
       g_free (self->token);
       self->token = g_value_dup_string (value);
+      break;
+    case PROP_ISSUER:
+      g_free (self->issuer);
+      self->issuer = g_value_dup_string (value);
+      break;
+    case PROP_RESOURCE:
+      g_free (self->resource);
+      self->resource = g_value_dup_string (value);
+      break;
+    case PROP_SCOPES:
+      g_free (self->scopes);
+      self->scopes = g_value_dup_string (value);
       break;
     case PROP_ALLOW_ANONYMOUS:
       self->allow_anonymous = g_value_get_boolean (value);
@@ -201,6 +230,30 @@ mcp_http_server_class_init (McpHttpServerClass *klass)
    */
   properties[PROP_ALLOW_ANONYMOUS] =
       g_param_spec_boolean ("allow-anonymous", NULL, NULL, FALSE, flags);
+
+  /**
+   * McpHttpServer:issuer:
+   *
+   * The URL of the OAuth authorization server. A server with a verifier needs it, and it must not
+   * change once the server listens.
+   */
+  properties[PROP_ISSUER] = g_param_spec_string ("issuer", NULL, NULL, NULL, flags);
+
+  /**
+   * McpHttpServer:resource:
+   *
+   * The URL by which clients know this server, and for which their tokens must have been issued.
+   * %NULL stands for [method@HttpServer.get_url].
+   */
+  properties[PROP_RESOURCE] = g_param_spec_string ("resource", NULL, NULL, NULL, flags);
+
+  /**
+   * McpHttpServer:scopes:
+   *
+   * The OAuth scopes, separated by spaces, that every token must have.
+   * [property@McpGLib.Feature:scopes] asks for more.
+   */
+  properties[PROP_SCOPES] = g_param_spec_string ("scopes", NULL, NULL, NULL, flags);
 
   /**
    * McpHttpServer:allowed-hosts:
@@ -297,6 +350,8 @@ static void
 mcp_http_server_init (McpHttpServer *self)
 {
   self->exchanges = g_hash_table_new (NULL, NULL);
+  self->grants = g_hash_table_new_full (g_str_hash, g_str_equal, g_free,
+                                        (GDestroyNotify) mcp_http_grant_unref);
   self->sessions = g_hash_table_new (g_str_hash, g_str_equal);
 }
 

@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "http/server/mcp-token-check.h"
 #include "server/mcp-server.h"
 
 G_BEGIN_DECLS
@@ -14,7 +15,20 @@ G_DECLARE_FINAL_TYPE (McpHttpServer, mcp_http_server, MCP, HTTP_SERVER, GObject)
 MCP_AVAILABLE_IN_ALL
 McpHttpServer *mcp_http_server_new (McpServer *server);
 MCP_AVAILABLE_IN_ALL
+void mcp_http_server_set_verifier (McpHttpServer *self,
+                                   McpTokenVerifier verifier,
+                                   gpointer user_data,
+                                   GDestroyNotify destroy);
+MCP_AVAILABLE_IN_ALL
+gboolean mcp_http_server_use_introspection (McpHttpServer *self,
+                                            const char *url,
+                                            const char *client_id,
+                                            const char *client_secret,
+                                            GError **error);
+MCP_AVAILABLE_IN_ALL
 gboolean mcp_http_server_listen (McpHttpServer *self, const char *address, GError **error);
+MCP_AVAILABLE_IN_ALL
+gboolean mcp_http_server_listen_socket (McpHttpServer *self, GSocket *socket, GError **error);
 MCP_AVAILABLE_IN_ALL
 const char *mcp_http_server_get_url (McpHttpServer *self);
 MCP_AVAILABLE_IN_ALL

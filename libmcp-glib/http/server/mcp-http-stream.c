@@ -4,6 +4,7 @@
 
 #include "http/server/mcp-http-history-private.h"
 #include "http/server/mcp-http-server-private.h"
+#include "protocol/mcp-feature-private.h"
 #include "runtime/mcp-error.h"
 
 /* A call that is answered this soon, with nothing before the answer, gets plain JSON. */
@@ -37,6 +38,8 @@ struct _McpHttpStream
   McpHttpConnection *connection;
   McpHttpStreamFlags flags;
   gboolean stateless;
+  McpHttpGrant *grant;
+  char *lacking_scopes; /* those of a feature that the grant does not cover */
 
   StreamState state;
   gboolean takes_json;
@@ -58,6 +61,8 @@ stream_finalize (gpointer data)
   mcp_timer_stop (&self->timer);
   mcp_http_history_trim (&self->history, 0, 0);
   g_clear_object (&self->session);
+  g_clear_pointer (&self->grant, mcp_http_grant_unref);
+  g_free (self->lacking_scopes);
   g_free ((char *) self->outlet.caller);
 }
 
@@ -209,6 +214,8 @@ get_status (McpHttpStream *self, McpMessageKind kind, int code)
 {
   if (kind != MCP_MESSAGE_ERROR)
     return SOUP_STATUS_OK;
+  if (self->lacking_scopes != NULL)
+    return SOUP_STATUS_FORBIDDEN;
   if (!(self->flags & MCP_HTTP_STREAM_EXPECTS_ANSWER))
     return SOUP_STATUS_BAD_REQUEST;
   if (!self->stateless)
@@ -240,6 +247,10 @@ stream_send (McpOutlet *outlet, McpMessageKind kind, int code, const char *json,
       if (kind == MCP_MESSAGE_RESULT && (self->flags & MCP_HTTP_STREAM_OPENS_SESSION) &&
           self->owner != NULL)
         mcp_http_response_add_header (self->connection, MCP_HTTP_SESSION_HEADER, self->owner->id);
+
+      if (status == SOUP_STATUS_FORBIDDEN)
+        mcp_http_add_challenge (self->server, self->connection, "insufficient_scope",
+                                self->lacking_scopes);
 
       if (is_answer && (self->takes_json || status != SOUP_STATUS_OK))
         mcp_http_respond (self->connection, status, json, length);
@@ -295,12 +306,22 @@ stream_finished (McpOutlet *outlet)
 }
 
 static gboolean
-stream_check_call (McpOutlet *outlet, McpTool *tool, const McpJson *arguments, GError **error)
+stream_check (McpOutlet *outlet, McpFeature *feature, const McpJson *params, GError **error)
 {
   McpHttpStream *self = (McpHttpStream *) outlet;
 
-  return !self->stateless ||
-         mcp_http_check_mirrored_arguments (self->connection, tool, arguments, error);
+  if (!mcp_http_grant_covers (self->grant, feature->scopes))
+    {
+      g_free (self->lacking_scopes);
+      self->lacking_scopes = g_strdup (feature->scopes);
+      g_set_error (error, MCP_PROTOCOL_ERROR, MCP_PROTOCOL_ERROR_INVALID_REQUEST,
+                   "This needs a token with the scopes: %s", feature->scopes);
+      return FALSE;
+    }
+
+  return !self->stateless || !MCP_IS_TOOL (feature) ||
+         mcp_http_check_mirrored_arguments (self->connection, MCP_TOOL (feature),
+                                            mcp_json_get (params, "arguments"), error);
 }
 
 static void
@@ -368,7 +389,7 @@ stream_new (McpHttpServer *server, McpHttpSession *owner, const char *caller)
     stream_send,
     stream_is_congested,
     stream_finished,
-    stream_check_call,
+    stream_check,
   };
   McpHttpStream *self = g_rc_box_new0 (McpHttpStream);
 
@@ -393,9 +414,10 @@ mcp_http_stream_serve (McpHttpServer *server,
                        McpJsonDocument *document,
                        McpHttpStreamFlags flags)
 {
-  McpHttpStream *self = stream_new (server, owner, connection->caller);
+  McpHttpStream *self = stream_new (server, owner, mcp_http_grant_get_caller (connection->grant));
 
   self->flags = flags;
+  self->grant = connection->grant != NULL ? mcp_http_grant_ref (connection->grant) : NULL;
   self->takes_json = mcp_http_accepts (connection, "application/json");
   self->takes_events = mcp_http_accepts (connection, "text/event-stream");
   self->session =

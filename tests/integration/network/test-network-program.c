@@ -6,57 +6,10 @@
 #include <libsoup/soup.h>
 #include <sys/resource.h>
 
-#include "raw-client.h"
+#include "program.h"
 
 #define MIB (1024 * 1024)
 #define JSON_ONLY "Accept: application/json\r\n"
-
-typedef struct
-{
-  McpTestPeer *process;
-  GPid pid;
-  char *url;
-  guint16 port;
-} Server;
-
-static void
-server_clear (Server *self)
-{
-  mcp_test_peer_free (self->process);
-  g_free (self->url);
-}
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Server, server_clear)
-
-static Server
-start (const char *const *flags)
-{
-  g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
-  g_auto (GStrv) argv = NULL;
-  const char *url;
-  Server self;
-
-  g_strv_builder_add_many (builder, SERVER, "--plugin", "diagnostics", "--http", "0", NULL);
-  if (flags != NULL)
-    g_strv_builder_addv (builder, (const char **) flags);
-  argv = g_strv_builder_end (builder);
-
-  self.process =
-      mcp_test_peer_spawn_full (MCP_TEST_STATELESS, &(McpTestSpawn){ (const char *const *) argv });
-  self.pid = mcp_test_peer_get_pid (self.process);
-  mcp_test_peer_wait_stderr (self.process, "/mcp\n");
-  url = strstr (mcp_test_peer_get_stderr (self.process), "on http") + strlen ("on ");
-  self.url = g_strndup (url, strcspn (url, "\n"));
-  self.port = raw_port_of (self.url);
-  return self;
-}
-
-static void
-stop (Server *self)
-{
-  mcp_test_peer_signal (self->process, SIGTERM);
-  g_assert_cmpint (mcp_test_peer_wait_exit (self->process), ==, 0);
-}
 
 static void
 assert_echoes (RawClient *client, const char *headers)
@@ -86,7 +39,7 @@ limit_descriptors (Server *self, rlim_t limit)
 static void
 test_many_in_turn (void)
 {
-  g_auto (Server) server = start (NULL);
+  g_auto (Server) server = server_start (NULL);
   gsize memory = 0;
   guint n_fds;
 
@@ -112,13 +65,13 @@ test_many_in_turn (void)
   mcp_test_assert_fds_at_most (server.pid, n_fds);
   if (mcp_test_can_measure_memory ())
     g_assert_cmpuint (mcp_test_get_peak_memory (server.pid), <, memory + MIB);
-  stop (&server);
+  server_stop (&server);
 }
 
 static void
 test_many_at_once (void)
 {
-  g_auto (Server) server = start (NULL);
+  g_auto (Server) server = server_start (NULL);
   g_autoptr (GPtrArray) clients = g_ptr_array_new_with_free_func ((GDestroyNotify) raw_free);
   g_autoptr (RawClient) refused = NULL;
   guint n_fds = mcp_test_count_fds (server.pid);
@@ -137,13 +90,13 @@ test_many_at_once (void)
   g_ptr_array_set_size (clients, 0);
   mcp_test_assert_fds_at_most (server.pid, n_fds);
   assert_serves (&server);
-  stop (&server);
+  server_stop (&server);
 }
 
 static void
 test_no_descriptors (void)
 {
-  g_auto (Server) server = start (NULL);
+  g_auto (Server) server = server_start (NULL);
   g_autoptr (RawClient) client = NULL;
 
   limit_descriptors (&server, 8);
@@ -151,13 +104,13 @@ test_no_descriptors (void)
   mcp_test_peer_wait_stderr (server.process, "Too many open files");
   limit_descriptors (&server, 256);
   assert_echoes (client, "");
-  stop (&server);
+  server_stop (&server);
 }
 
 static void
 test_huge_body (void)
 {
-  g_auto (Server) server = start (NULL);
+  g_auto (Server) server = server_start (NULL);
   g_autofree char *block = g_strnfill (MIB, ' ');
   gsize memory = mcp_test_get_peak_memory (server.pid);
 
@@ -181,13 +134,13 @@ test_huge_body (void)
     }
 
   assert_serves (&server);
-  stop (&server);
+  server_stop (&server);
 }
 
 static void
 test_nginx (void)
 {
-  g_auto (Server) server = start (NULL);
+  g_auto (Server) server = server_start (NULL);
   g_autofree char *config = g_strdup_printf (
       "location / { proxy_pass http://127.0.0.1:%u; proxy_read_timeout 5s; }", server.port);
   g_autoptr (McpTestNginx) nginx = mcp_test_nginx_start (NULL, config);
@@ -217,7 +170,7 @@ test_nginx (void)
       mcp_assert_contains (raw_get_body (clients[i]), ":\n\n:\n\n:\n\n");
       raw_free (clients[i]);
     }
-  stop (&server);
+  server_stop (&server);
 }
 
 static McpTestPeer *
@@ -238,7 +191,7 @@ test_signals (void)
 {
   g_autoptr (McpTestDir) dir = mcp_test_dir_new ();
   const char *path = mcp_test_dir_path (dir, "socket");
-  g_auto (Server) server = start (MCP_TEST_STRV ("--socket", path));
+  g_auto (Server) server = server_start (MCP_TEST_STRV ("--socket", path));
   g_autoptr (McpTestPeer) peer = connect_socket (MCP_TEST_HANDSHAKE, path);
   g_autoptr (RawClient) quick = raw_connect (server.port);
   g_autoptr (RawClient) slow = raw_connect (server.port);
@@ -301,14 +254,14 @@ static void
 test_token_file (void)
 {
   g_autoptr (McpTestDir) dir = mcp_test_dir_new ();
-  g_auto (Server) server = start (MCP_TEST_STRV (
+  g_auto (Server) server = server_start (MCP_TEST_STRV (
       "--token-file", mcp_test_dir_write (dir, "token", "s3cret\r\n"), "--allow-command", "true"));
   g_autoptr (RawClient) client = raw_connect (server.port);
 
   assert_echoes (client, "Authorization: Bearer s3cret\r\n");
   raw_call (client, "", 1, "echo", "{}");
   raw_wait_json (client, 401);
-  stop (&server);
+  server_stop (&server);
   g_assert_null (strstr (mcp_test_peer_get_stderr (server.process), "s3cret"));
 }
 
@@ -332,6 +285,11 @@ test_bad_flags (void)
     { { "--socket", empty }, 1, "not a socket" },
     { { "--http", "0", "--token-file", empty, "--no-auth" }, 2, "contradict" },
     { { "--http", "0", "--max-sessions", "1.5" }, 2, "whole number" },
+    { { "--http", "0", "--oauth-issuer", "https://as.example" }, 2, "--oauth-introspection" },
+    { { "--http", "0", "--oauth-issuer=https://as.example",
+        "--oauth-introspection=http://as.example" },
+      1,
+      "https" },
     { { "--token-file", empty }, 2, "without --http" },
   };
 
@@ -394,7 +352,7 @@ test_tls (void)
       ==, 0);
 
   g_auto (Server) server =
-      start (MCP_TEST_STRV ("--tls-certificate", certificate, "--tls-key", key));
+      server_start (MCP_TEST_STRV ("--tls-certificate", certificate, "--tls-key", key));
   g_autoptr (GTlsDatabase) database = g_tls_file_database_new (certificate, NULL);
   g_autoptr (SoupSession) session =
       soup_session_new_with_options ("tls-database", database, "proxy-resolver", NULL, NULL);
@@ -424,7 +382,7 @@ test_tls (void)
     }
   raw_free (stalled);
   mcp_test_assert_fds_at_most (server.pid, n_fds - 1);
-  stop (&server);
+  server_stop (&server);
 }
 
 static void

@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#pragma once
+
+#include "json/mcp-json-private.h"
+
+G_BEGIN_DECLS
+
+/* What a request's credentials allow. Immutable and reference counted. */
+typedef struct
+{
+  char *caller;
+  char *scopes;       /* separated by spaces; NULL allows everything */
+  gint64 valid_until; /* in real time */
+} McpHttpGrant;
+
+McpHttpGrant *mcp_http_grant_new_unlimited (const char *caller);
+/* NULL, with a @problem that the client may be told, unless the claims hold for this server now. */
+McpHttpGrant *mcp_http_grant_new_from_claims (const McpJson *claims,
+                                              const char *resource,
+                                              const char *issuer,
+                                              const char **problem);
+McpHttpGrant *mcp_http_grant_ref (McpHttpGrant *self);
+void mcp_http_grant_unref (McpHttpGrant *self);
+
+/* @self may be NULL, where nobody is authenticated. */
+const char *mcp_http_grant_get_caller (McpHttpGrant *self);
+/* Both may be NULL. */
+gboolean mcp_http_grant_covers (McpHttpGrant *self, const char *scopes);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (McpHttpGrant, mcp_http_grant_unref)
+
+G_END_DECLS
