@@ -158,6 +158,14 @@ leave_session (McpRequest *request)
   return receipt;
 }
 
+/* A session ends when its client can send no more or the server is stopping. Nobody could fetch a
+ * task's result then, while a drain waits for a call that stays inline. */
+static gboolean
+is_ending (McpRequest *request)
+{
+  return request->session->state != MCP_SESSION_OPEN;
+}
+
 static void
 launch (gpointer data)
 {
@@ -166,7 +174,7 @@ launch (gpointer data)
   McpTasks *tasks = &self->server->tasks;
   g_autofree char *id = g_strdup_printf ("\"%s\"", self->id);
 
-  if (mcp_request_get_state (request) == MCP_REQUEST_DONE)
+  if (mcp_request_get_state (request) == MCP_REQUEST_DONE || is_ending (request))
     {
       g_atomic_int_add (&tasks->n_started, -1);
       return;
@@ -196,15 +204,6 @@ mcp_request_check_tasks (McpRequest *self, GError **error)
   return FALSE;
 }
 
-/* A client that can send no more could never fetch the result, while a drain waits for a call that
- * stays inline. Only the server's context may look at the session. */
-static gboolean
-is_ending (McpRequest *request)
-{
-  return mcp_request_in_context (request) && request->session->link != NULL &&
-         request->session->state != MCP_SESSION_OPEN;
-}
-
 /**
  * mcp_request_start_task:
  * @self: a tool call
@@ -216,7 +215,8 @@ is_ending (McpRequest *request)
  *
  * For a client without tasks this fails with [error@McpGLib.ProtocolError.MISSING_CAPABILITY].
  * Ignore the error to serve that client inline, or fail with it to insist on tasks. It also fails
- * at the limit on tasks, and once the client's input has ended.
+ * at the limit on tasks. Once the client's input has ended or the server drains, the call stays
+ * inline, and this may fail with [error@McpGLib.Error.SHUTDOWN].
  *
  * Returns: (transfer none): the task
  */
@@ -243,7 +243,8 @@ mcp_request_start_task (McpRequest *self, GError **error)
       return NULL;
     }
 
-  if (is_ending (self))
+  /* A worker may not look at the session, and leaves this to launch(). */
+  if (mcp_request_in_context (self) && is_ending (self))
     {
       g_set_error_literal (error, MCP_ERROR, MCP_ERROR_SHUTDOWN,
                            "The connection is ending, so a task could not be followed up");

@@ -431,6 +431,71 @@ test_state_is_bound_to_its_caller (void)
   mcp_assert_json_string (own, TEXT, "one");
 }
 
+static gboolean
+block_then_start_task (McpRequest *request, gpointer gate, GError **error)
+{
+  g_async_queue_pop (gate);
+  mcp_request_start_task (request, NULL);
+
+  return answer (request, NULL, error);
+}
+
+static void
+test_no_task_from_a_worker_while_draining (void)
+{
+  g_autoptr (McpServer) server = mcp_server_new ("test", "1");
+  g_autoptr (McpTool) tool = mcp_tool_new ("work", NULL, NULL);
+  g_autoptr (GAsyncQueue) gate = g_async_queue_new ();
+  g_autoptr (McpSession) session = NULL;
+  g_autoptr (McpTestPeer) peer = NULL;
+  gint64 call;
+
+  mcp_feature_set_blocking (MCP_FEATURE (tool), TRUE);
+  mcp_server_add_tool (server, tool, block_then_start_task, gate, NULL, NULL);
+  peer = connect_peer (server, MCP_TEST_STATELESS, &session);
+  mcp_test_peer_set_capabilities (peer, "{'extensions': {'io.modelcontextprotocol/tasks': {}}}");
+  call = mcp_test_peer_send_call (peer, "work", NULL);
+  MCP_TEST_WAIT_UNTIL (g_async_queue_length (gate) == -1);
+
+  mcp_session_drain (session);
+  g_async_queue_push (gate, gate);
+  mcp_assert_json_string (mcp_test_peer_wait_response (peer, call), TEXT, "here");
+  mcp_test_peer_wait_output_end (peer);
+}
+
+static gboolean
+start_task_and_answer (McpRequest *request, gpointer user_data, GError **error)
+{
+  mcp_request_start_task (request, NULL);
+
+  return answer (request, NULL, error);
+}
+
+/* Over HTTP the client could come back for the result, but the server will be gone. */
+static void
+test_no_task_on_a_draining_exchange (void)
+{
+  static const McpOutletFuncs funcs = { .send = keep_reply, .finished = ignore_end };
+  Exchange exchange = { .outlet = { &funcs, 1 } };
+  g_autoptr (GPtrArray) held = g_ptr_array_new_with_free_func (g_object_unref);
+  g_autoptr (McpServer) server = mcp_server_new ("test", "1");
+  g_autoptr (McpSession) session = mcp_session_new (server, NULL);
+  g_autofree char *json = mcp_test_json_requote (
+      "{'jsonrpc': '2.0', 'id': 1, 'method': 'tools/call', 'params': {'name': 'hold', '_meta': {"
+      "'io.modelcontextprotocol/protocolVersion': '" MCP_TEST_STATELESS "',"
+      "'io.modelcontextprotocol/clientCapabilities':"
+      "{'extensions': {'io.modelcontextprotocol/tasks': {}}}}}}");
+
+  add_tool (server, "hold", hold, held);
+  mcp_session_receive_text (session, json, strlen (json), &exchange.outlet);
+  mcp_server_drain (server);
+  mcp_request_call_later (held->pdata[0], 0, start_task_and_answer, NULL, NULL);
+
+  MCP_TEST_WAIT_UNTIL (mcp_session_is_closed (session));
+  mcp_assert_json_string (exchange.reply, TEXT, "here");
+  json_node_unref (exchange.reply);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -452,6 +517,10 @@ main (int argc, char **argv)
                    test_loading_is_not_waited_for_long);
   g_test_add_func ("/server/embedding/application-hears-of-subscribers",
                    test_application_hears_of_subscribers);
+  g_test_add_func ("/server/embedding/no-task-from-a-worker-while-draining",
+                   test_no_task_from_a_worker_while_draining);
+  g_test_add_func ("/server/embedding/no-task-on-a-draining-exchange",
+                   test_no_task_on_a_draining_exchange);
 
   return g_test_run ();
 }
