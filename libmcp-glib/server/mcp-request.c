@@ -39,7 +39,7 @@ mcp_request_finalize (GObject *object)
   g_clear_object (&self->task);
   g_clear_object (&self->cancellable);
   g_clear_object (&self->feature);
-  g_clear_object (&self->server);
+  g_clear_pointer (&self->server, mcp_server_release);
   g_mutex_clear (&self->lock);
 
   G_OBJECT_CLASS (mcp_request_parent_class)->finalize (object);

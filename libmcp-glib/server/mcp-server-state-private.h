@@ -20,6 +20,7 @@ struct _McpServer
   GObject parent_instance;
 
   GMainContext *context;
+  GThread *creator; /* only to compare with */
   McpTimerQueue *timers;
   McpMailbox *mailbox;
   McpServerPolicy policy;
@@ -51,6 +52,9 @@ struct _McpServer
 /* An empty buffer for one outgoing message. Reuse spares most messages an allocation. */
 GString *mcp_server_take_buffer (McpServer *self);
 void mcp_server_return_buffer (McpServer *self, GString *buffer);
+
+/* Drops a reference from any thread. If it is the last, the server is still freed on its own. */
+void mcp_server_release (McpServer *self);
 
 void mcp_server_install_properties (GObjectClass *klass);
 void mcp_server_update_info (McpServer *self);

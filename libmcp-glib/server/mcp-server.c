@@ -163,6 +163,7 @@ static void
 mcp_server_init (McpServer *self)
 {
   self->context = g_main_context_ref_thread_default ();
+  self->creator = g_thread_self ();
   self->timers = mcp_timer_queue_new (self->context);
   self->mailbox = mcp_mailbox_new (self->context);
   self->icons = g_string_new (NULL);
@@ -272,6 +273,20 @@ mcp_server_close (McpServer *self)
   /* The process may exit next, and the results that it has are worth a short wait. */
   mcp_store_queue_flush (self->store, STORE_FLUSH_SECONDS);
   g_object_unref (self);
+}
+
+static void
+do_nothing (gpointer data)
+{
+}
+
+void
+mcp_server_release (McpServer *self)
+{
+  if (g_thread_self () == self->creator || g_main_context_is_owner (self->context))
+    g_object_unref (self);
+  else
+    mcp_mailbox_post (self->mailbox, do_nothing, self, g_object_unref);
 }
 
 void

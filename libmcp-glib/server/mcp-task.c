@@ -44,7 +44,7 @@ mcp_task_finalize (GObject *object)
 {
   McpTask *self = MCP_TASK (object);
 
-  g_clear_object (&self->server);
+  g_clear_pointer (&self->server, mcp_server_release);
   g_free (self->id);
   g_free (self->key);
   g_free (self->next_message);

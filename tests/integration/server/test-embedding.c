@@ -496,6 +496,55 @@ test_no_task_on_a_draining_exchange (void)
   json_node_unref (exchange.reply);
 }
 
+static void
+note_thread (gpointer location)
+{
+  g_atomic_pointer_set ((GThread **) location, g_thread_self ());
+}
+
+static gpointer
+drop (gpointer object)
+{
+  g_object_unref (object);
+
+  return NULL;
+}
+
+/* A request and its task each hold the server, and any thread may keep one past the rest. */
+static void
+test_last_reference_on_another_thread (gconstpointer keeps_task)
+{
+  g_autoptr (GPtrArray) held = g_ptr_array_new_with_free_func (g_object_unref);
+  g_autoptr (McpTool) tool = mcp_tool_new ("other", NULL, NULL);
+  McpServer *server = mcp_server_new ("test", "1");
+  McpSession *session;
+  McpTestPeer *peer;
+  GThread *freed_on = NULL;
+  GObject *kept;
+
+  add_tool (server, "hold", hold, held);
+  mcp_server_add_tool (server, tool, answer, &freed_on, note_thread, NULL);
+  peer = connect_peer (server, MCP_TEST_STATELESS, &session);
+  mcp_test_peer_set_capabilities (peer, "{'extensions': {'io.modelcontextprotocol/tasks': {}}}");
+  mcp_test_peer_send_call (peer, "hold", NULL);
+  MCP_TEST_WAIT_UNTIL (held->len == 1);
+
+  kept = held->pdata[0];
+  if (keeps_task != NULL)
+    kept = G_OBJECT (mcp_request_start_task (held->pdata[0], NULL));
+  g_object_ref (kept);
+  g_ptr_array_set_size (held, 0);
+  mcp_session_abort (session);
+  mcp_test_peer_free (peer);
+  g_object_unref (session);
+  g_object_unref (server);
+  MCP_TEST_WAIT_UNTIL (kept->ref_count == 1);
+
+  g_thread_join (g_thread_new ("drop", drop, kept));
+  MCP_TEST_WAIT_UNTIL (freed_on != NULL);
+  g_assert_true (freed_on == g_thread_self ());
+}
+
 int
 main (int argc, char **argv)
 {
@@ -521,6 +570,10 @@ main (int argc, char **argv)
                    test_no_task_from_a_worker_while_draining);
   g_test_add_func ("/server/embedding/no-task-on-a-draining-exchange",
                    test_no_task_on_a_draining_exchange);
+  g_test_add_data_func ("/server/embedding/last-reference-on-another-thread/request", NULL,
+                        test_last_reference_on_another_thread);
+  g_test_add_data_func ("/server/embedding/last-reference-on-another-thread/task", "",
+                        test_last_reference_on_another_thread);
 
   return g_test_run ();
 }
