@@ -55,7 +55,14 @@ read_lists (const McpJson *filter, GString *agreed)
 static gboolean
 add_uri (McpRequest *request, const char *uri, GError **error)
 {
-  return mcp_listener_add_uri (request->listener, uri, error);
+  if (!mcp_listener_add_uri (request->listener, uri, error))
+    return FALSE;
+
+  /* A handler of ::subscription-changed may have closed the session, which ends the stream. */
+  if (request->listener == NULL)
+    g_set_error_literal (error, MCP_ERROR, MCP_ERROR_SHUTDOWN, "The server is stopping");
+
+  return request->listener != NULL;
 }
 
 static gboolean

@@ -545,6 +545,21 @@ test_last_reference_on_another_thread (gconstpointer keeps_task)
   g_assert_true (freed_on == g_thread_self ());
 }
 
+static void
+test_close_when_a_subscriber_comes (void)
+{
+  g_autoptr (McpServer) server = mcp_server_new ("test", "1");
+  g_autoptr (McpTestPeer) peer = connect_peer (server, MCP_TEST_STATELESS, NULL);
+
+  g_signal_connect (server, "subscription-changed", G_CALLBACK (mcp_server_close), NULL);
+  mcp_assert_json_string (
+      mcp_test_peer_request (peer, "subscriptions/listen",
+                             "{'notifications': {'resourceSubscriptions': ['a:1', 'a:2']}}"),
+      "result.resultType", "complete");
+  mcp_test_peer_wait_output_end (peer);
+  mcp_test_peer_assert_quiet (peer);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -574,6 +589,8 @@ main (int argc, char **argv)
                         test_last_reference_on_another_thread);
   g_test_add_data_func ("/server/embedding/last-reference-on-another-thread/task", "",
                         test_last_reference_on_another_thread);
+  g_test_add_func ("/server/embedding/close-when-a-subscriber-comes",
+                   test_close_when_a_subscriber_comes);
 
   return g_test_run ();
 }
