@@ -51,7 +51,7 @@ write_file (const char *path, const GString *text, const GStatBuf *like, GError 
   /* The owner matters under sudo; anyone else either is the owner or cannot help it. */
   if (like != NULL && ((chown (path, like->st_uid, like->st_gid) < 0 && errno != EPERM) ||
                        g_chmod (path, like->st_mode & 0777) < 0))
-    g_message ("Cannot restore the permissions of %s: %s", path, g_strerror (errno));
+    g_message (_ ("Cannot restore the permissions of %s: %s"), path, g_strerror (errno));
 
   return TRUE;
 }

@@ -6,6 +6,8 @@
 
 #include "client/mcp-client-private.h"
 
+#include <glib/gi18n-lib.h>
+
 #include "protocol/mcp-feature-private.h"
 #include "protocol/mcp-prompt.h"
 #include "protocol/mcp-resource.h"
@@ -98,7 +100,7 @@ add_item (McpClient *self, Listing *listing, const McpJson *definition)
 
   if (item == NULL || (mirrors_headers (self, listing->kind) &&
                        !remember_headers (self, MCP_TOOL (item), definition, &error)))
-    g_message ("Left \"%.64s\" out of the server's %s: %s", name != NULL ? name : "",
+    g_message (_ ("Left \"%.64s\" out of the server's %s: %s"), name != NULL ? name : "",
                kinds[listing->kind].member, error->message);
   else
     g_ptr_array_add (listing->items, g_steal_pointer (&item));

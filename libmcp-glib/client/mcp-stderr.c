@@ -137,6 +137,6 @@ mcp_stderr_dup_tail (McpStderr *self)
   GString *tail = g_string_new (NULL);
 
   for (GList *l = self->tail.head; l != NULL; l = l->next)
-    g_string_append (g_string_append (tail, l->prev != NULL ? "\n" : ""), l->data);
+    g_string_append_printf (tail, "%s%s", l->prev != NULL ? "\n" : "", (char *) l->data);
   return g_string_free (tail, FALSE);
 }

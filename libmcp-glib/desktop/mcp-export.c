@@ -8,6 +8,7 @@
 
 #include <errno.h>
 #include <gio/gunixfdlist.h>
+#include <glib/gi18n-lib.h>
 #include <sys/socket.h>
 
 #define MAX_SESSIONS 64
@@ -102,7 +103,7 @@ export_start (Export *self)
 
   if (!g_set_object (&self->connection, g_application_get_dbus_connection (self->application)))
     {
-      g_message ("The application is not on a session bus, so no MCP client can reach it");
+      g_message (_ ("The application is not on a session bus, so no MCP client can reach it"));
       return;
     }
 

@@ -74,7 +74,8 @@ write_json (GString *out, const McpJson *value)
 
   while ((out->str[end] & 0xc0) == 0x80)
     end--;
-  g_string_append (g_string_truncate (out, end), "…");
+  g_string_truncate (out, end);
+  g_string_append (out, "…");
 }
 
 static void

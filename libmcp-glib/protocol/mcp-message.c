@@ -59,7 +59,10 @@ static void
 append_member (GString *out, const char *lead, const char *json)
 {
   if (json != NULL)
-    g_string_append (g_string_append (out, lead), json);
+    {
+      g_string_append (out, lead);
+      g_string_append (out, json);
+    }
 }
 
 void

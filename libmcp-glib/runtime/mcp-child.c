@@ -13,6 +13,7 @@
 #include <gio/gunixinputstream.h>
 #include <gio/gunixoutputstream.h>
 #include <glib-unix.h>
+#include <glib/gi18n-lib.h>
 #include <unistd.h>
 
 #define DEFAULT_PATH "/usr/local/bin:/usr/bin:/bin"
@@ -125,7 +126,7 @@ on_timer (gpointer user_data)
     escalate (self);
   else
     {
-      g_message ("Process %d or one that it started outlived SIGKILL", self->pid);
+      g_message (_ ("Process %d or one that it started outlived SIGKILL"), self->pid);
       end (self);
     }
 }

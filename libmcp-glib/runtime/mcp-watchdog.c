@@ -4,6 +4,8 @@
 
 #include "runtime/mcp-watchdog-private.h"
 
+#include <glib/gi18n-lib.h>
+
 #include "runtime/mcp-timer-private.h"
 
 #define LOOKS_PER_LIMIT 4
@@ -79,7 +81,7 @@ watch (gpointer data)
       g_mutex_unlock (&self->lock);
 
       if (phase != last_phase && n_looks >= LOOKS_PER_LIMIT)
-        g_message ("The main loop runs again, after about %.1f s.",
+        g_message (_ ("The main loop runs again, after about %.1f s."),
                    mcp_span_to_seconds (n_looks * interval));
 
       n_looks = phase == last_phase && phase % 2 == 1 ? n_looks + 1 : 0;

@@ -3,6 +3,9 @@
 #include "config.h"
 
 #include "protocol/mcp-feature-private.h"
+
+#include <glib/gi18n-lib.h>
+
 #include "server/mcp-session-private.h"
 
 /* How many queued calls start in one iteration of the loop, which has pings to serve too. */
@@ -152,7 +155,7 @@ start_worker (McpBulkhead *self, McpRequest *request)
 
   /* The task stays queued for the next free thread, and the deadline covers the wait. */
   if (!g_thread_pool_push (self->pool, task, &error))
-    g_message ("Cannot start a thread for %s: %s", self->name, error->message);
+    g_message (_ ("Cannot start a thread for %s: %s"), self->name, error->message);
 }
 
 static void

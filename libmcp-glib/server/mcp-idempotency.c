@@ -4,6 +4,8 @@
 
 #include "server/mcp-idempotency-private.h"
 
+#include <glib/gi18n-lib.h>
+
 #include "protocol/mcp-result-private.h"
 #include "protocol/mcp-tool-private.h"
 #include "server/mcp-members-private.h"
@@ -225,7 +227,7 @@ outcome_done (McpServer *server,
   if (error == NULL)
     return;
 
-  g_message ("Cannot store the outcome for an idempotency key: %s", error->message);
+  g_message (_ ("Cannot store the outcome for an idempotency key: %s"), error->message);
   if (self->result != NULL)
     push_outcome (server, key, MCP_EFFECT_UNKNOWN, NULL);
 }

@@ -3,6 +3,9 @@
 #include "config.h"
 
 #include "server/mcp-members-private.h"
+
+#include <glib/gi18n-lib.h>
+
 #include "server/mcp-request-private.h"
 
 /* A task's record is what tasks/get shows, and the "answers" that its process has yet to take. The
@@ -194,7 +197,7 @@ change_done (McpServer *server, const char *key, GTree *members, const GError *e
   else if (self->change == MCP_TASK_CHANGE_COMPLETE)
     report_lost_result (server, key, error);
   else if (self->func == NULL)
-    g_message ("Cannot store a task: %s", error->message);
+    g_message (_ ("Cannot store a task: %s"), error->message);
 
   if (self->func != NULL)
     self->func (shown, error, self->request);

@@ -6,6 +6,8 @@
 
 #include "desktop-module.h"
 
+#include <glib/gi18n-lib.h>
+
 #define PREFIX "gsettings://"
 
 typedef struct
@@ -73,7 +75,7 @@ start_watch (Desktop *self, const char *uri)
   settings = desktop_open_settings (NULL, id, key, &error);
   if (settings == NULL)
     {
-      g_message ("Cannot watch a setting: %s", error->message);
+      g_message (_ ("Cannot watch a setting: %s"), error->message);
       return;
     }
 

@@ -1,6 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
+#include "config.h"
+
 #include "files-module.h"
+
+#include <glib/gi18n-lib.h>
 
 typedef struct
 {
@@ -61,7 +65,7 @@ on_subscription_changed (McpPlugin *plugin, const char *uri, gboolean subscribed
   monitor = g_file_monitor (file, G_FILE_MONITOR_NONE, NULL, &error);
   if (monitor == NULL)
     {
-      g_message ("Cannot watch a subscribed file: %s", error->message);
+      g_message (_ ("Cannot watch a subscribed file: %s"), error->message);
       return;
     }
 

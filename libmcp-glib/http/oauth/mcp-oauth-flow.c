@@ -8,6 +8,7 @@
 
 #include "http/oauth/mcp-logins-private.h"
 
+#include <glib/gi18n-lib.h>
 #include <unistd.h>
 
 #define BROWSER_SECONDS 600
@@ -170,7 +171,7 @@ renew_quietly (McpOAuthFlow *self, gboolean *done, GError **error)
 
   g_clear_error (&cause);
   if (*done && !save (self, &cause))
-    g_message ("The renewed login was not saved: %s", cause->message);
+    g_message (_ ("The renewed login was not saved: %s"), cause->message);
   return TRUE;
 }
 
