@@ -24,19 +24,21 @@ typedef struct
 
   McpHttpEndpoint *endpoint;
   McpOAuth *oauth;
-  SoupServer *listener;
+  GSocketService *service;
+  SoupServer *server;
   GAsyncResult *result;
 } Login;
 
 static void
 login_clear (Login *self)
 {
-  if (self->listener != NULL)
-    soup_server_disconnect (self->listener);
+  if (self->service != NULL)
+    g_socket_service_stop (self->service);
   if (self->oauth != NULL)
     g_signal_handlers_disconnect_by_data (self->oauth, self);
 
-  g_clear_object (&self->listener);
+  g_clear_object (&self->service);
+  g_clear_object (&self->server);
   g_clear_object (&self->result);
   g_clear_object (&self->endpoint);
   mcp_cli_http_clear (&self->http);
@@ -108,7 +110,7 @@ configure (Login *self, GError **error)
 }
 
 static void
-on_redirect (SoupServer *listener,
+on_redirect (SoupServer *server,
              SoupServerMessage *message,
              const char *path,
              GHashTable *query,
@@ -145,19 +147,39 @@ on_authorize (McpOAuth *oauth, const char *url, Login *self)
   return TRUE;
 }
 
+/* SoupServer's own listener leaks every socket that it accepts (libsoup 3.2). */
+static gboolean
+on_incoming (GSocketService *service,
+             GSocketConnection *connection,
+             GObject *source,
+             SoupServer *server)
+{
+  g_autoptr (GSocketAddress) local = g_socket_connection_get_local_address (connection, NULL);
+  g_autoptr (GSocketAddress) remote = g_socket_connection_get_remote_address (connection, NULL);
+
+  soup_server_accept_iostream (server, G_IO_STREAM (connection), local, remote, NULL);
+  return TRUE;
+}
+
 static gboolean
 listen_for_browser (Login *self, GError **error)
 {
-  g_autoslist (GUri) addresses = NULL;
+  g_autoptr (GSocketAddress) wanted =
+      g_inet_socket_address_new_from_string ("127.0.0.1", self->port);
+  g_autoptr (GSocketAddress) bound = NULL;
   g_autofree char *redirect_uri = NULL;
 
-  self->listener = soup_server_new (NULL, NULL);
-  soup_server_add_handler (self->listener, "/callback", on_redirect, self, NULL);
-  if (!soup_server_listen_local (self->listener, self->port, SOUP_SERVER_LISTEN_IPV4_ONLY, error))
+  self->server = soup_server_new (NULL, NULL);
+  soup_server_add_handler (self->server, "/callback", on_redirect, self, NULL);
+  self->service = g_socket_service_new ();
+  g_signal_connect_object (self->service, "incoming", G_CALLBACK (on_incoming), self->server, 0);
+  if (!g_socket_listener_add_address (G_SOCKET_LISTENER (self->service), wanted,
+                                      G_SOCKET_TYPE_STREAM, G_SOCKET_PROTOCOL_TCP, NULL, &bound,
+                                      error))
     return FALSE;
 
-  addresses = soup_server_get_uris (self->listener);
-  redirect_uri = g_strdup_printf ("http://127.0.0.1:%d/callback", g_uri_get_port (addresses->data));
+  redirect_uri = g_strdup_printf ("http://127.0.0.1:%u/callback",
+                                  g_inet_socket_address_get_port (G_INET_SOCKET_ADDRESS (bound)));
   g_object_set (self->oauth, "redirect-uri", redirect_uri, NULL);
   g_signal_connect (self->oauth, "authorize", G_CALLBACK (on_authorize), self);
   return TRUE;

@@ -157,6 +157,9 @@ serve (SoupServer *server,
       soup_message_body_flatten (soup_server_message_get_request_body (message));
   const char *body = g_bytes_get_data (bytes, NULL);
 
+  soup_message_headers_replace (soup_server_message_get_response_headers (message), "Connection",
+                                "close");
+
   if (g_str_equal (path, "/mcp"))
     serve_mcp (self, message, body);
   else if (g_str_equal (path, "/resource"))
@@ -182,18 +185,37 @@ serve (SoupServer *server,
     serve_token (self, message, body);
 }
 
+/* SoupServer's own listener leaks every socket that it accepts (libsoup 3.2). */
+static gboolean
+on_incoming (GSocketService *service,
+             GSocketConnection *connection,
+             GObject *source,
+             SoupServer *server)
+{
+  g_autoptr (GSocketAddress) local = g_socket_connection_get_local_address (connection, NULL);
+  g_autoptr (GSocketAddress) remote = g_socket_connection_get_remote_address (connection, NULL);
+
+  soup_server_accept_iostream (server, G_IO_STREAM (connection), local, remote, NULL);
+  return TRUE;
+}
+
 Provider *
 provider_new (void)
 {
   Provider *self = g_new0 (Provider, 1);
-  g_autoslist (GUri) addresses = NULL;
+  g_autoptr (GSocketAddress) wanted = g_inet_socket_address_new_from_string ("127.0.0.1", 0);
+  g_autoptr (GSocketAddress) bound = NULL;
 
   self->server = soup_server_new (NULL, NULL);
   soup_server_add_handler (self->server, NULL, serve, self, NULL);
-  g_assert_true (soup_server_listen_local (self->server, 0, SOUP_SERVER_LISTEN_IPV4_ONLY, NULL));
-  addresses = soup_server_get_uris (self->server);
+  self->service = g_socket_service_new ();
+  g_signal_connect_object (self->service, "incoming", G_CALLBACK (on_incoming), self->server, 0);
+  g_assert_true (g_socket_listener_add_address (G_SOCKET_LISTENER (self->service), wanted,
+                                                G_SOCKET_TYPE_STREAM, G_SOCKET_PROTOCOL_TCP, NULL,
+                                                &bound, NULL));
 
-  self->origin = g_strdup_printf ("http://127.0.0.1:%d", g_uri_get_port (addresses->data));
+  self->origin = g_strdup_printf ("http://127.0.0.1:%u",
+                                  g_inet_socket_address_get_port (G_INET_SOCKET_ADDRESS (bound)));
   self->url = g_strconcat (self->origin, "/mcp", NULL);
   self->issuer_path = "";
   self->metadata_extra = "";
@@ -203,7 +225,8 @@ provider_new (void)
 void
 provider_free (Provider *self)
 {
-  soup_server_disconnect (self->server);
+  g_socket_service_stop (self->service);
+  g_object_unref (self->service);
   g_object_unref (self->server);
   g_free (self->origin);
   g_free (self->url);

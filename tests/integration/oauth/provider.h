@@ -31,6 +31,7 @@ typedef struct
   char *scope;
 
   /*< private >*/
+  GSocketService *service;
   SoupServer *server;
   char *challenge;
 } Provider;
