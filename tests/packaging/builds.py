@@ -27,8 +27,9 @@ for variable in ("LD_LIBRARY_PATH", "GI_TYPELIB_PATH", "GJS_PATH", "PYTHONPATH",
 for variable in ("CONFIG_HOME", "CONFIG_DIRS", "DATA_HOME", "STATE_HOME"):
     os.environ[f"XDG_{variable}"] = str(WORK / "xdg" / variable.lower())
 
-# With these, ccache serves a build from the last run's, although the folder differs.
-os.environ.update(TMPDIR=str(WORK), CCACHE_BASEDIR=str(WORK), CCACHE_NOHASHDIR="1")
+# With these, ccache serves from the last run although the folder differs, and a miss costs little.
+os.environ.update(TMPDIR=str(WORK), CCACHE_BASEDIR=str(WORK))
+os.environ.update(CCACHE_NOHASHDIR="1", CCACHE_DEPEND="1")
 
 
 def once(step: Callable[[], T]) -> Callable[[], T]:

@@ -97,7 +97,9 @@ def check_wire(*server: str | Path) -> None:
         + "\n"
         for i, (method, p) in enumerate(requests)
     )
-    lines = {json.loads(line)["id"]: line for line in in_german(*server, stdin=session).splitlines()}
+    lines = {
+        json.loads(line)["id"]: line for line in in_german(*server, stdin=session).splitlines()
+    }
 
     for i, expected in enumerate([*(call[2] for call in calls), "(at most 70.5)"]):
         assert expected in lines[i] and not re.search(r"\d,\d", lines[i]), lines[i]
