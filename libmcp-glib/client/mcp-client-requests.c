@@ -152,7 +152,8 @@ mcp_client_serve_request (McpClient *self,
     send_error (self, id->str, MCP_PROTOCOL_ERROR_INTERNAL,
                 "The limit of " G_STRINGIFY (MAX_OPEN_QUESTIONS) " open questions is reached");
   else if ((question = mcp_question_new_from_value (request->method, request->params, &error)) ==
-           NULL)
+               NULL ||
+           !mcp_question_check_mode (question, self->capabilities, &error))
     send_error (self, id->str, error->code, error->message);
   else
     ask (self, id->str, key != NULL ? key : id->str, question, related_id);

@@ -69,6 +69,7 @@ mcp_operation_add_question (McpOperation *self,
                             void (*done) (McpOperation *self, const char *members))
 {
   const char *method = mcp_json_get_string (request, "method");
+  JsonNode *declared = self->capabilities != NULL ? self->capabilities : self->client->capabilities;
   g_autoptr (GError) error = NULL;
   g_autoptr (McpQuestion) question = NULL;
 
@@ -77,7 +78,7 @@ mcp_operation_add_question (McpOperation *self,
 
   question = mcp_question_new_from_value (method != NULL ? method : "",
                                           mcp_json_get (request, "params"), &error);
-  if (question == NULL)
+  if (question == NULL || !mcp_question_check_mode (question, declared, &error))
     {
       mcp_operation_fail_new (self, MCP_CLIENT_ERROR_INVALID_REPLY,
                               "The server asked a malformed question: %s", error->message);

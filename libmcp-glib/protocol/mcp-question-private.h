@@ -32,4 +32,8 @@ const char *mcp_question_get_missing_capability (McpQuestion *self,
 MCP_PRIVATE_API
 gboolean mcp_question_check_answer (McpQuestion *self, JsonNode *answer, GError **error);
 
+/* For a client: fails if @capabilities, which may be NULL, has elicitation or sampling, but not the
+ * mode or the tools that the question uses. */
+gboolean mcp_question_check_mode (McpQuestion *self, JsonNode *capabilities, GError **error);
+
 G_END_DECLS

@@ -319,6 +319,22 @@ mcp_question_get_missing_capability (McpQuestion *self,
   return NULL;
 }
 
+gboolean
+mcp_question_check_mode (McpQuestion *self, JsonNode *capabilities, GError **error)
+{
+  g_autoptr (McpJsonDocument) document =
+      capabilities != NULL ? mcp_json_document_new_from_node (capabilities) : NULL;
+  const McpJson *declared = document != NULL ? mcp_json_document_get_root (document) : NULL;
+  const char *missing = mcp_question_get_missing_capability (self, MCP_REVISION_LATEST, declared);
+
+  if (missing == NULL || self->kind == MCP_QUESTION_KIND_ROOTS ||
+      !has_capability (declared,
+                       self->kind == MCP_QUESTION_KIND_SAMPLING ? "sampling" : "elicitation"))
+    return TRUE;
+
+  return invalid_params (error, "The client has not declared the capability %s", missing);
+}
+
 static gboolean
 check_elicitation (McpQuestion *self, JsonObject *answer, GError **error)
 {

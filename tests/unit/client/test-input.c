@@ -137,6 +137,41 @@ test_cancel_withdraws (const char *revision)
 }
 
 static void
+test_undeclared_mode (const char *revision)
+{
+  static const char *const questions[][2] = {
+    { "elicitation/create",
+      "{'mode': 'url', 'message': 'Go', 'url': 'https://a.example/', 'elicitationId': 'e'}" },
+    { "sampling/createMessage", "{'messages': [], 'maxTokens': 1, 'tools': []}" },
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (questions); i++)
+    {
+      g_auto (Asking) a = asking_start (revision, 0);
+
+      mcp_client_accept_questions (a.f->client, MCP_QUESTION_KIND_SAMPLING);
+      start_call (&a);
+      if (a.f->stateless)
+        {
+          mcp_test_peer_respond (a.f->server, a.request,
+                                 "{'resultType': 'input_required', "
+                                 "'inputRequests': {'q': {'method': '%s', 'params': %s}}}",
+                                 questions[i][0], questions[i][1]);
+          fixture_assert_error (a.f, &a.result, MCP_CLIENT_ERROR, MCP_CLIENT_ERROR_INVALID_REPLY);
+        }
+      else
+        {
+          mcp_assert_json (
+              mcp_test_peer_request (a.f->server, questions[i][0], "%s", questions[i][1]),
+              "error.code", "-32602");
+          fixture_reply_text (a.f, a.request, "done");
+          fixture_assert_text (a.f, &a.result, "done");
+        }
+      g_assert_cmpuint (a.inquiries->len, ==, 0);
+    }
+}
+
+static void
 test_server_withdraws (void)
 {
   g_auto (Asking) a = asking_start (MCP_TEST_HANDSHAKE, 0);
@@ -345,6 +380,7 @@ main (int argc, char **argv)
   mcp_test_add_eras ("/client/input/clock-stops", test_clock_stops);
   mcp_test_add_eras ("/client/input/timeout", test_input_timeout);
   mcp_test_add_eras ("/client/input/cancel-withdraws", test_cancel_withdraws);
+  mcp_test_add_eras ("/client/input/undeclared-mode", test_undeclared_mode);
   g_test_add_func ("/client/input/server-withdraws", test_server_withdraws);
   g_test_add_func ("/client/input/ambiguous-goes-to-client",
                    test_ambiguous_question_goes_to_client);
