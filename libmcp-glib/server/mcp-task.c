@@ -84,10 +84,19 @@ mcp_task_forget (McpTask *self)
   g_atomic_int_add (&self->server->tasks.n_started, -1);
 }
 
+/* Nobody can answer a question that the store did not take. */
+static void
+on_asked (const char *members, const GError *error, McpRequest *request)
+{
+  if (error != NULL)
+    mcp_request_interrupt (request, error);
+}
+
 void
 mcp_task_ask (McpTask *self, const char *questions)
 {
-  change (self, MCP_TASK_CHANGE_ASK, questions);
+  mcp_task_record_change (self->server, self->key, MCP_TASK_CHANGE_ASK, questions, on_asked,
+                          self->request);
 }
 
 void

@@ -3,6 +3,7 @@
 #include "harness.h"
 
 #include <signal.h>
+#include <sqlite3.h>
 #include <sys/stat.h>
 
 #define STATELESS MCP_TEST_STATELESS
@@ -243,6 +244,30 @@ test_opens_state_on_first_use (void)
   mcp_test_peer_finish (peer);
 }
 
+static void
+test_fails_if_its_question_is_lost (void)
+{
+  g_autoptr (McpTestDir) dir = mcp_test_dir_new ();
+  g_autoptr (McpTestPeer) peer = START (STATELESS, dir);
+  sqlite3 *database;
+
+  wait_status (peer, create (peer, "work", dir, "'ms': 0"), "completed");
+  g_assert_cmpint (sqlite3_open (mcp_test_dir_path (dir, "state/state.db"), &database), ==,
+                   SQLITE_OK);
+  sqlite3_busy_timeout (database, MCP_TEST_HUNG_SECONDS * 1000);
+  g_assert_cmpint (sqlite3_exec (database,
+                                 "CREATE TRIGGER refuse BEFORE UPDATE ON records"
+                                 " WHEN new.value LIKE '%inputRequests%'"
+                                 " BEGIN SELECT raise (ABORT, 'no room'); END",
+                                 NULL, NULL, NULL),
+                   ==, SQLITE_OK);
+  sqlite3_close (database);
+
+  mcp_assert_json_contains (wait_status (peer, create (peer, "work", dir, "'ask': 1"), "completed"),
+                            "result.result.structuredContent.message", "no room");
+  mcp_test_peer_finish (peer);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -261,6 +286,7 @@ main (int argc, char **argv)
   g_test_add_data_func ("/tasks/survives/kill", GINT_TO_POINTER (SIGKILL), test_survives);
   g_test_add_data_func ("/tasks/survives/term", GINT_TO_POINTER (SIGTERM), test_survives);
   g_test_add_func ("/tasks/expires", test_expires);
+  g_test_add_func ("/tasks/fails-if-its-question-is-lost", test_fails_if_its_question_is_lost);
   g_test_add_func ("/tasks/is-limited", test_is_limited);
   g_test_add_func ("/tasks/opens-state-on-first-use", test_opens_state_on_first_use);
 
