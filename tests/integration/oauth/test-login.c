@@ -209,6 +209,9 @@ test_keyring (Fixture *f, gconstpointer data)
       return;
     }
 
+  /* libsecret 0.20 leaks parts of its D-Bus replies. The other tests cover our own code. */
+  set_env (f, "LSAN_OPTIONS", "detect_leaks=0");
+
   bus = g_test_dbus_new (G_TEST_DBUS_NONE);
   g_test_dbus_up (bus);
   set_env (f, "DBUS_SESSION_BUS_ADDRESS", g_test_dbus_get_bus_address (bus));
