@@ -194,11 +194,33 @@ test_proxies_share_a_login (Fixture *f, gconstpointer data)
 }
 
 #ifdef HAVE_LIBSECRET
+/* Not GTestDBus, whose forked watcher reports the memory of our threads as leaked. */
+static GSubprocess *
+start_bus (Fixture *f)
+{
+  const char *path = mcp_test_dir_path (f->home, "bus");
+  g_autofree char *address = g_strconcat ("unix:path=", path, NULL);
+  g_autofree char *config =
+      g_strdup_printf ("<busconfig><listen>%s</listen><policy context='default'>"
+                       "<allow send_destination='*'/><allow receive_sender='*'/><allow own='*'/>"
+                       "</policy></busconfig>",
+                       address);
+  GSubprocess *bus = g_subprocess_new (
+      G_SUBPROCESS_FLAGS_STDOUT_PIPE, NULL, "setpriv", "--pdeathsig=KILL", "dbus-daemon",
+      "--print-address", "--config-file", mcp_test_dir_write (f->home, "bus.conf", config), NULL);
+  char byte;
+
+  g_assert_cmpint (g_input_stream_read (g_subprocess_get_stdout_pipe (bus), &byte, 1, NULL, NULL),
+                   ==, 1);
+  set_env (f, "DBUS_SESSION_BUS_ADDRESS", address);
+  return bus;
+}
+
 static void
 test_keyring (Fixture *f, gconstpointer data)
 {
   g_autofree char *program = g_find_program_in_path ("gnome-keyring-daemon");
-  g_autoptr (GTestDBus) bus = NULL;
+  g_autoptr (GSubprocess) bus = NULL;
   g_autoptr (GSubprocessLauncher) launcher =
       g_subprocess_launcher_new (G_SUBPROCESS_FLAGS_STDOUT_SILENCE);
   g_autoptr (GSubprocess) keyring = NULL;
@@ -212,9 +234,7 @@ test_keyring (Fixture *f, gconstpointer data)
   /* libsecret 0.20 leaks parts of its D-Bus replies. The other tests cover our own code. */
   set_env (f, "LSAN_OPTIONS", "detect_leaks=0");
 
-  bus = g_test_dbus_new (G_TEST_DBUS_NONE);
-  g_test_dbus_up (bus);
-  set_env (f, "DBUS_SESSION_BUS_ADDRESS", g_test_dbus_get_bus_address (bus));
+  bus = start_bus (f);
   g_subprocess_launcher_set_environ (launcher, f->env);
   g_subprocess_launcher_set_stdin_file_path (launcher,
                                              mcp_test_dir_write (f->home, "password", "test"));
@@ -231,7 +251,8 @@ test_keyring (Fixture *f, gconstpointer data)
 
   g_subprocess_force_exit (keyring);
   g_subprocess_wait (keyring, NULL, NULL);
-  g_test_dbus_down (bus);
+  g_subprocess_force_exit (bus);
+  g_subprocess_wait (bus, NULL, NULL);
 }
 #endif
 
