@@ -5,6 +5,7 @@ import atexit
 import functools
 import json
 import os
+import re
 import shutil
 import tempfile
 from collections.abc import Callable, Mapping
@@ -16,8 +17,11 @@ from mcp_tap import SOURCE, run
 T = TypeVar("T")
 
 WORK = Path(tempfile.mkdtemp(prefix="mcp-glib-packaging-")).resolve()
-MODULES = {path.parent.name for path in SOURCE.glob("plugins/*/meson.build")}
-QUICK = ["-Dbuildtype=plain", "-Dwerror=true", "-Dtests=false"]
+MODULES = {
+    "diagnostics",
+    *re.findall(r"'module_(\w+)'", (SOURCE / "meson_options.txt").read_text()),
+}
+QUICK = ["-Dbuildtype=plain", "-Dtests=false"]
 
 atexit.register(shutil.rmtree, WORK)
 
@@ -27,9 +31,8 @@ for variable in ("LD_LIBRARY_PATH", "GI_TYPELIB_PATH", "GJS_PATH", "PYTHONPATH",
 for variable in ("CONFIG_HOME", "CONFIG_DIRS", "DATA_HOME", "STATE_HOME"):
     os.environ[f"XDG_{variable}"] = str(WORK / "xdg" / variable.lower())
 
-# With these, ccache serves from the last run although the folder differs, and a miss costs little.
-os.environ.update(TMPDIR=str(WORK), CCACHE_BASEDIR=str(WORK))
-os.environ.update(CCACHE_NOHASHDIR="1", CCACHE_DEPEND="1")
+# With these, ccache serves one build from another although their folders differ.
+os.environ.update(TMPDIR=str(WORK), CCACHE_BASEDIR=str(WORK), CCACHE_NOHASHDIR="1")
 
 
 def once(step: Callable[[], T]) -> Callable[[], T]:

@@ -10,7 +10,7 @@ from mcp_tap import SOURCE, require, run
 
 def test_current_libraries() -> None:
     require("micromamba")
-    run(SOURCE / "build-aux/test-current", WORK)
+    run(SOURCE / "build-aux/test-current", WORK, env={"CCACHE_DEPEND": "1"})
 
     loaded = run("ldd", WORK / "build/libmcp-glib/http/libmcp-glib-http-1.so")
     for name in ("libglib-2.0", "libjson-glib-1.0", "libsoup-3.0"):

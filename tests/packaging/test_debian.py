@@ -21,7 +21,12 @@ CONTENTS = {
 @once
 def packages() -> dict[str, Path]:
     require("dpkg")
-    options = {"DEB_BUILD_OPTIONS": "nocheck noopt noautodbgsym"}
+    # Without Debian's compiler flags, ccache has most objects from the test of the installation.
+    options = {
+        "DEB_BUILD_OPTIONS": "nocheck noautodbgsym",
+        "DEB_CFLAGS_SET": "",
+        "DEB_CPPFLAGS_SET": "",
+    }
     run(SOURCE / "build-aux/build-debs", WORK / "debs", env=options)
     return {path.name.split("_")[0]: path for path in (WORK / "debs").iterdir()}
 

@@ -90,7 +90,7 @@ def test_libraries_export_only_their_api() -> None:
         declared = {
             f"{type_prefix}_get_type" if type_prefix else function
             for type_prefix, function in re.findall(
-                r"^MCP_AVAILABLE_IN_\w+\s+(?:G_DECLARE_\w+\s*\(\s*\w+,\s*(\w+)|[^(;]*?(\w+)\s*\()",
+                r"^MCP_AVAILABLE_IN_\w+\s+(?:\w+_DECLARE_\w+\s*\(\s*\w+,\s*(\w+)|[^(;]*?(\w+)\s*\()",
                 headers,
                 re.MULTILINE,
             )
