@@ -104,7 +104,6 @@ pkgconfig.generate(
   subdirs: core_header_dir,
   requires: core_public_deps,
   variables: {
-    'datadir': '${prefix}' / get_option('datadir'),
     'moduledir': '${libdir}' / module_subdir,
     'plugindir': '${datadir}' / plugin_subdir,
   },

@@ -10,7 +10,6 @@ sources = [
 dependencies += [gmodule_dep, dl_dep]
 
 # Opened only for a "url", so that a proxy for commands does not load libsoup.
-proxy_http = []
 if have_http
   proxy_http = shared_module(
     'http-client',
