@@ -236,18 +236,35 @@ serve_introspection (SoupServer *server,
   soup_server_message_set_status (message, g_str_has_prefix (token, "400") ? 400 : 200, NULL);
 }
 
+/* The listener of libsoup 3.2 leaks each socket that it accepts. */
+static gboolean
+on_incoming (GSocketService *service,
+             GSocketConnection *connection,
+             GObject *source,
+             gpointer issuer)
+{
+  g_autoptr (GSocketAddress) address = g_socket_connection_get_local_address (connection, NULL);
+
+  return soup_server_accept_iostream (issuer, G_IO_STREAM (connection), address, address, NULL);
+}
+
 static void
 test_program (void)
 {
   g_autoptr (McpTestDir) dir = mcp_test_dir_new ();
   g_autoptr (SoupServer) issuer = soup_server_new (NULL, NULL);
-  g_autoslist (GUri) uris = NULL;
+  g_autoptr (GSocketService) service = g_socket_service_new ();
+  g_autoptr (GSocketAddress) any_port = g_inet_socket_address_new_from_string ("127.0.0.1", 0);
+  g_autoptr (GSocketAddress) address = NULL;
   g_autofree char *url = NULL;
 
   soup_server_add_handler (issuer, NULL, serve_introspection, NULL, NULL);
-  g_assert_true (soup_server_listen_local (issuer, 0, SOUP_SERVER_LISTEN_IPV4_ONLY, NULL));
-  uris = soup_server_get_uris (issuer);
-  url = g_uri_to_string (uris->data);
+  g_assert_true (g_socket_listener_add_address (G_SOCKET_LISTENER (service), any_port,
+                                                G_SOCKET_TYPE_STREAM, G_SOCKET_PROTOCOL_TCP, NULL,
+                                                &address, NULL));
+  g_signal_connect (service, "incoming", G_CALLBACK (on_incoming), issuer);
+  url = g_strdup_printf ("http://127.0.0.1:%u/",
+                         g_inet_socket_address_get_port (G_INET_SOCKET_ADDRESS (address)));
 
   for (int isolate = 0; isolate <= 1; isolate++)
     {
@@ -274,6 +291,9 @@ test_program (void)
       mcp_assert_contains (mcp_test_peer_get_stderr (server.process), "status 400");
       g_assert_null (strstr (mcp_test_peer_get_stderr (server.process), "-private"));
     }
+
+  g_socket_service_stop (service);
+  g_socket_listener_close (G_SOCKET_LISTENER (service));
 }
 
 int
