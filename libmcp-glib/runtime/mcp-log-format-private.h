@@ -7,7 +7,8 @@
 G_BEGIN_DECLS
 
 /* A line is a beginning, any number of fields and an end. Whatever the texts hold, it is valid
- * UTF-8 of bounded length with no control character. A negative length means NUL-terminated. */
+ * UTF-8 of bounded length with no control character. A negative length means NUL-terminated.
+ * Keys are written as they are, so they hold only small letters, digits and underscores. */
 void mcp_log_format_begin (GString *line,
                            McpLogFormat format,
                            GLogLevelFlags level,

@@ -6,6 +6,7 @@
 #include <time.h>
 
 #include "runtime/mcp-log-format-private.h"
+#include "json/mcp-json-private.h"
 
 #define MAX_TEXT 16384
 
@@ -81,7 +82,7 @@ append_escaped (GString *line, const char *text, gssize length, gboolean quoted)
       plain = text = valid ? g_utf8_next_char (text) : text + 1;
     }
 
-  g_string_append_len (line, plain, text - plain);
+  mcp_json_append (line, plain, text - plain);
   if (text < end)
     g_string_append_printf (line, "… (%" G_GSIZE_FORMAT " more bytes)", (gsize) (end - text));
 }
@@ -95,14 +96,20 @@ append_quoted (GString *line, const char *text, gssize length)
 }
 
 static void
-append_digits (GString *line, guint64 value, int min_digits)
+append_string (GString *line, const char *text)
 {
-  char digits[20];
-  int start = sizeof digits;
+  mcp_json_append (line, text, strlen (text));
+}
 
-  for (; value > 0 || min_digits > 0; value /= 10, min_digits--)
-    digits[--start] = '0' + value % 10;
-  g_string_append_len (line, digits + start, sizeof digits - start);
+/* The last @n_digits digits of @value. */
+static void
+append_digits (GString *line, guint value, int n_digits)
+{
+  char digits[10];
+
+  for (int i = n_digits - 1; i >= 0; i--, value /= 10)
+    digits[i] = (char) ('0' + value % 10);
+  mcp_json_append (line, digits, n_digits);
 }
 
 static void
@@ -121,7 +128,7 @@ append_time (GString *line)
       cached_second = second;
     }
 
-  g_string_append (line, cached_text);
+  append_string (line, cached_text);
   append_digits (line, now % G_USEC_PER_SEC / 1000, 3);
   g_string_append_c (line, 'Z');
 }
@@ -136,7 +143,7 @@ mcp_log_format_begin (GString *line,
 {
   if (format == MCP_LOG_FORMAT_JSON)
     {
-      g_string_append (line, "{\"time\":\"");
+      MCP_JSON_APPEND (line, "{\"time\":\"");
       append_time (line);
       g_string_append_c (line, '"');
       mcp_log_format_text (line, format, "level", find_level (level)->name, -1);
@@ -147,33 +154,38 @@ mcp_log_format_begin (GString *line,
     }
 
   if (format == MCP_LOG_FORMAT_JOURNAL)
-    g_string_append (line, find_level (level)->journal_prefix);
+    append_string (line, find_level (level)->journal_prefix);
   else
     {
       append_time (line);
       g_string_append_c (line, ' ');
-      g_string_append (line, find_level (level)->name);
+      append_string (line, find_level (level)->name);
       g_string_append_c (line, ' ');
     }
 
   if (domain != NULL)
     {
       append_escaped (line, domain, -1, FALSE);
-      g_string_append (line, ": ");
+      MCP_JSON_APPEND (line, ": ");
     }
   append_escaped (line, message, length, FALSE);
 }
 
-/* GLib's keys are in capitals, as the journal wants them. */
 static void
 append_key (GString *line, McpLogFormat format, const char *key)
 {
-  gboolean json = format == MCP_LOG_FORMAT_JSON;
-
-  g_string_append (line, json ? ",\"" : " ");
-  for (; *key != '\0'; key++)
-    g_string_append_c (line, g_ascii_isalnum (*key) ? g_ascii_tolower (*key) : '_');
-  g_string_append (line, json ? "\":" : "=");
+  if (format == MCP_LOG_FORMAT_JSON)
+    {
+      MCP_JSON_APPEND (line, ",\"");
+      append_string (line, key);
+      MCP_JSON_APPEND (line, "\":");
+    }
+  else
+    {
+      g_string_append_c (line, ' ');
+      append_string (line, key);
+      g_string_append_c (line, '=');
+    }
 }
 
 static gboolean
@@ -197,7 +209,7 @@ mcp_log_format_text (GString *line,
 
   append_key (line, format, key);
   if (format != MCP_LOG_FORMAT_JSON && is_word (text, length))
-    g_string_append_len (line, text, length);
+    mcp_json_append (line, text, length);
   else
     append_quoted (line, text, length);
 }
@@ -207,7 +219,9 @@ void
 mcp_log_format_number (GString *line, McpLogFormat format, const char *key, double number)
 {
   char text[G_ASCII_DTOSTR_BUF_SIZE];
-  guint64 millionths;
+  gint64 millionths;
+  guint fraction;
+  int n_digits = 6;
 
   append_key (line, format, key);
   if (!(fabs (number) < 1e12))
@@ -220,19 +234,22 @@ mcp_log_format_number (GString *line, McpLogFormat format, const char *key, doub
   millionths = llround (fabs (number) * 1e6);
   if (number < 0)
     g_string_append_c (line, '-');
-  append_digits (line, millionths / 1000000, 1);
+  mcp_json_write_integer (line, millionths / 1000000);
 
-  if (millionths % 1000000 != 0)
-    {
-      g_string_append_c (line, '.');
-      append_digits (line, millionths % 1000000, 6);
-      while (line->str[line->len - 1] == '0')
-        g_string_truncate (line, line->len - 1);
-    }
+  fraction = millionths % 1000000;
+  if (fraction == 0)
+    return;
+
+  for (; fraction % 10 == 0; fraction /= 10)
+    n_digits--;
+  g_string_append_c (line, '.');
+  append_digits (line, fraction, n_digits);
 }
 
 void
 mcp_log_format_end (GString *line, McpLogFormat format)
 {
-  g_string_append (line, format == MCP_LOG_FORMAT_JSON ? "}\n" : "\n");
+  if (format == MCP_LOG_FORMAT_JSON)
+    g_string_append_c (line, '}');
+  g_string_append_c (line, '\n');
 }

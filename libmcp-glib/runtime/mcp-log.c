@@ -107,6 +107,16 @@ is_shown (const GLogField *field)
          !g_str_has_prefix (field->key, "CODE_") && !g_str_has_prefix (field->key, "SYSLOG_");
 }
 
+/* GLib's keys are in capitals, as the journal wants them, and may hold anything. */
+static void
+append_glib_field (GString *line, McpLogFormat format, const GLogField *field)
+{
+  g_autofree char *key = g_ascii_strdown (field->key, -1);
+
+  g_strcanon (key, G_CSET_a_2_z G_CSET_DIGITS, '_');
+  mcp_log_format_text (line, format, key, field->value, field->length);
+}
+
 static GLogWriterOutput
 write_glib_message (GLogLevelFlags level, const GLogField *fields, gsize n_fields, gpointer data)
 {
@@ -126,7 +136,7 @@ write_glib_message (GLogLevelFlags level, const GLogField *fields, gsize n_field
                         message != NULL ? message->length : 0);
   for (gsize i = 0; i < n_fields; i++)
     if (is_shown (&fields[i]))
-      mcp_log_format_text (line, format, fields[i].key, fields[i].value, fields[i].length);
+      append_glib_field (line, format, &fields[i]);
   mcp_log_format_end (line, format);
 
   mcp_log_sink_write (line->str, line->len, fatal ? MCP_LOG_URGENCY_FATAL : get_urgency (level));
