@@ -59,13 +59,19 @@ find_line (McpBuffer *input, gsize start, gsize *length)
   return LINE_WHOLE;
 }
 
+static gboolean
+is_token_char (char c)
+{
+  return g_ascii_isalnum (c) || c == '-' || (c != '\0' && strchr ("!#$%&'*+.^_`|~", c) != NULL);
+}
+
 /* libsoup would skip such a line, or join it to the one before. */
 static gboolean
 is_field (const char *line)
 {
   const char *end = line;
 
-  while (g_ascii_isgraph (*end) && strchr ("\"(),/:;<=>?@[\\]{}", *end) == NULL)
+  while (is_token_char (*end))
     end++;
   return end > line && *end == ':';
 }

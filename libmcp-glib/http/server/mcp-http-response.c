@@ -3,6 +3,7 @@
 #include "config.h"
 
 #include "http/server/mcp-http-connection-private.h"
+#include "json/mcp-json-private.h"
 #include "protocol/mcp-message-private.h"
 #include "runtime/mcp-error.h"
 
@@ -32,10 +33,10 @@ get_date (McpHttpPool *pool)
 void
 mcp_http_response_add_header (McpHttpConnection *connection, const char *name, const char *value)
 {
-  g_string_append (connection->headers, name);
-  g_string_append (connection->headers, ": ");
-  g_string_append (connection->headers, value);
-  g_string_append (connection->headers, "\r\n");
+  mcp_json_append (connection->headers, name, strlen (name));
+  MCP_JSON_APPEND (connection->headers, ": ");
+  mcp_json_append (connection->headers, value, strlen (value));
+  MCP_JSON_APPEND (connection->headers, "\r\n");
 }
 
 static void
