@@ -2,30 +2,12 @@
 
 #pragma once
 
-#include <gio/gio.h>
+#include "bench-common.h"
 
 G_BEGIN_DECLS
 
 /* A server under measurement: a child on stdio that has the tool echo {text}. */
 typedef struct _BenchServer BenchServer;
-
-typedef struct
-{
-  guint in_flight;
-  gsize text_size; /* at least 16 */
-  guint max_calls;
-  double max_seconds;
-  GArray *latencies; /* if set, gets the seconds of each call; needs an in_flight of 1 */
-} BenchLoad;
-
-typedef struct
-{
-  guint calls;
-  double seconds;
-  double cpu_seconds; /* of the server, in all its threads */
-} BenchOutcome;
-
-double bench_now (void);
 
 /* Returns once it has answered initialize or server/discover. */
 BenchServer *bench_server_start (char **argv, gboolean stateless, GError **error);
@@ -36,6 +18,8 @@ gboolean bench_server_run (BenchServer *self,
                            const BenchLoad *load,
                            BenchOutcome *outcome,
                            GError **error);
+/* Leaves calls of the tool sleep {ms} pending. They go out ahead of the next run. */
+void bench_server_add_sleepers (BenchServer *self, guint count);
 /* The most that was ever resident, in bytes. */
 double bench_server_get_peak_memory (BenchServer *self);
 

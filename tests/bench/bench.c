@@ -1,65 +1,51 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Measures echo servers side by side. Each stays up and warm for the whole benchmark, and they
- * take turns in every round, so that a slow minute of the machine costs them all the same. */
+/* Measures echo servers side by side, and prints each sample as a line of JSON for report.py.
+ * Each server stays up and warm for the whole benchmark, and they take turns in every round, so
+ * that a slow minute of the machine costs them all the same. */
 
+#include "bench-http.h"
 #include "bench-server.h"
+#include "json/mcp-json-private.h"
 
 #include <locale.h>
-#include <math.h>
 #include <signal.h>
 
 #define IN_FLIGHT 64
+#define CONNECTIONS 32
+#define SLEEPERS 10000
 #define SMALL_TEXT 32
-#define LARGE_TEXT (1024 * 1024)
+#define MEBIBYTE (1024 * 1024)
 /* A JIT needs about 100,000 calls to reach its full speed. */
 #define WARM_UP_CALLS 200000
-#define WARM_UP_ROUNDS 20
+#define WARM_UP_RUNS 12
 
-typedef enum
-{
-  FIGURE_CPU,
-  FIGURE_RATE,
-  FIGURE_P50,
-  FIGURE_P99,
-  FIGURE_LARGE,
-  FIGURE_START,
-  FIGURE_MEMORY,
-  N_FIGURES,
-} Figure;
+typedef struct _Subject Subject;
+typedef gboolean (*Step) (Subject *subject, GError **error);
 
-static const struct
-{
-  const char *label;
-  double scale;
-  int decimals;
-  gboolean more_is_better;
-} figures[N_FIGURES] = {
-  [FIGURE_CPU] = { "CPU for each call, 64 in flight (µs)", 1e6, 2 },
-  [FIGURE_RATE] = { "Calls a second, 64 in flight", 1, 0, TRUE },
-  [FIGURE_P50] = { "One at a time, p50 (µs)", 1e6, 1 },
-  [FIGURE_P99] = { "One at a time, p99 (µs)", 1e6, 1 },
-  [FIGURE_LARGE] = { "1 MiB echo (ms)", 1e3, 2 },
-  [FIGURE_START] = { "Start to first reply (ms)", 1e3, 1 },
-  [FIGURE_MEMORY] = { "Peak memory with small calls (MB)", 1e-6, 1 },
-};
-
-/* One peer in one era. */
 typedef struct
 {
+  const char *name;
+  Step warm_up; /* nullable */
+  Step measure;
+  gsize text_size;
+  gboolean stateless_only;
+} Scenario;
+
+/* One server in one scenario and one era. */
+struct _Subject
+{
+  const Scenario *scenario;
   char *name;
   GStrv argv;
   gboolean stateless;
-  BenchServer *small; /* apart from the large calls, which would set its peak memory */
-  BenchServer *large;
-  GArray *samples[N_FIGURES];
-  GError *error;
-} Subject;
+  BenchServer *server;
+  BenchHttp *http;
+  gboolean failed;
+};
 
-typedef gboolean (*Step) (Subject *subject, GError **error);
-
-static int n_rounds = 7;
-static double run_seconds = 1;
+static int n_rounds = 5;
+static double run_seconds = 0.4;
 
 static void
 subject_free (gpointer data)
@@ -68,40 +54,46 @@ subject_free (gpointer data)
 
   g_free (self->name);
   g_strfreev (self->argv);
-  g_clear_pointer (&self->small, bench_server_stop);
-  g_clear_pointer (&self->large, bench_server_stop);
-  for (Figure figure = 0; figure < N_FIGURES; figure++)
-    g_array_unref (self->samples[figure]);
-  g_clear_error (&self->error);
+  g_clear_pointer (&self->server, bench_server_stop);
+  g_clear_pointer (&self->http, bench_http_stop);
   g_free (self);
 }
 
-static Subject *
-subject_new (const char *row, gboolean stateless, GError **error)
+static GString *
+begin_record (Subject *self)
 {
-  const char *equals = strchr (row, '=');
-  GStrv argv = NULL;
-  Subject *self;
+  GString *line = g_string_new ("{\"name\":");
 
-  if (equals == NULL)
-    g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE, "“%s” is not NAME=COMMAND", row);
-  if (equals == NULL || !g_shell_parse_argv (equals + 1, NULL, &argv, error))
-    return NULL;
-
-  self = g_new0 (Subject, 1);
-  self->name = g_strndup (row, equals - row);
-  self->argv = argv;
-  self->stateless = stateless;
-  for (Figure figure = 0; figure < N_FIGURES; figure++)
-    self->samples[figure] = g_array_new (FALSE, FALSE, sizeof (double));
-
-  return self;
+  mcp_json_write_string (line, self->name, -1);
+  g_string_append_printf (line, ",\"era\":\"%s\",\"scenario\":\"%s\",",
+                          self->stateless ? "stateless" : "handshake", self->scenario->name);
+  return line;
 }
 
 static void
-record (Subject *self, Figure figure, double value)
+record (Subject *self, const char *figure, double value)
 {
-  g_array_append_val (self->samples[figure], value);
+  g_autoptr (GString) line = begin_record (self);
+
+  g_print ("%s\"figure\":\"%s\",\"value\":%g}\n", line->str, figure, value);
+}
+
+static void
+record_outcome (Subject *self, const BenchOutcome *outcome)
+{
+  record (self, "cpu", outcome->cpu_seconds / outcome->calls);
+  record (self, "rate", outcome->calls / outcome->seconds);
+}
+
+static void
+record_failure (Subject *self, const GError *error)
+{
+  g_autoptr (GString) line = begin_record (self);
+
+  g_string_append (line, "\"error\":");
+  mcp_json_write_string (line, error->message, -1);
+  g_print ("%s}\n", line->str);
+  self->failed = TRUE;
 }
 
 static int
@@ -110,27 +102,56 @@ compare_doubles (gconstpointer a, gconstpointer b)
   return (*(const double *) a > *(const double *) b) - (*(const double *) a < *(const double *) b);
 }
 
-static double
-quantile (GArray *values, double fraction)
+static gboolean
+start_server (Subject *self, GError **error)
 {
-  g_array_sort (values, compare_doubles);
+  g_clear_pointer (&self->server, bench_server_stop);
+  self->server = bench_server_start (self->argv, self->stateless, error);
 
-  return g_array_index (values, double, (guint) (fraction * values->len));
+  return self->server != NULL;
 }
 
 static gboolean
-warm_up (Subject *self, GError **error)
+warm_up_pipelined (Subject *self, GError **error)
 {
-  BenchLoad pipelined = { IN_FLIGHT, SMALL_TEXT, WARM_UP_CALLS, WARM_UP_ROUNDS * run_seconds };
-  BenchLoad single = { 1, SMALL_TEXT, G_MAXUINT, run_seconds };
-  BenchLoad large = { 1, LARGE_TEXT, G_MAXUINT, run_seconds };
+  BenchLoad load = { IN_FLIGHT, SMALL_TEXT, WARM_UP_CALLS, WARM_UP_RUNS * run_seconds };
   BenchOutcome outcome;
 
-  return (self->small = bench_server_start (self->argv, self->stateless, error)) != NULL &&
-         (self->large = bench_server_start (self->argv, self->stateless, error)) != NULL &&
-         bench_server_run (self->small, &pipelined, &outcome, error) &&
-         bench_server_run (self->small, &single, &outcome, error) &&
-         bench_server_run (self->large, &large, &outcome, error);
+  return bench_server_run (self->server, &load, &outcome, error);
+}
+
+static gboolean
+warm_up_single (Subject *self, GError **error)
+{
+  BenchLoad load = { 1, self->scenario->text_size, G_MAXUINT, run_seconds };
+  BenchOutcome outcome;
+
+  return bench_server_run (self->server, &load, &outcome, error);
+}
+
+static gboolean
+warm_up_small (Subject *self, GError **error)
+{
+  return start_server (self, error) && warm_up_pipelined (self, error) &&
+         warm_up_single (self, error);
+}
+
+static gboolean
+warm_up_large (Subject *self, GError **error)
+{
+  return start_server (self, error) && warm_up_single (self, error);
+}
+
+static gboolean
+warm_up_http (Subject *self, GError **error)
+{
+  /* Calls are slower here, so a JIT needs longer. */
+  BenchLoad load = { CONNECTIONS, SMALL_TEXT, WARM_UP_CALLS / 4, 2 * WARM_UP_RUNS * run_seconds };
+  BenchOutcome outcome;
+
+  self->http = bench_http_start (self->argv, error);
+
+  return self->http != NULL && bench_http_run (self->http, &load, &outcome, error);
 }
 
 static gboolean
@@ -139,49 +160,36 @@ measure_pipelined (Subject *self, GError **error)
   BenchLoad load = { IN_FLIGHT, SMALL_TEXT, G_MAXUINT, run_seconds };
   BenchOutcome outcome;
 
-  if (!bench_server_run (self->small, &load, &outcome, error))
+  if (!bench_server_run (self->server, &load, &outcome, error))
     return FALSE;
 
-  record (self, FIGURE_CPU, outcome.cpu_seconds / outcome.calls);
-  record (self, FIGURE_RATE, outcome.calls / outcome.seconds);
-
+  record_outcome (self, &outcome);
   return TRUE;
-}
-
-static GArray *
-time_each_call (BenchServer *server, gsize text_size, GError **error)
-{
-  g_autoptr (GArray) latencies = g_array_new (FALSE, FALSE, sizeof (double));
-  BenchLoad load = { 1, text_size, G_MAXUINT, run_seconds / 2, latencies };
-  BenchOutcome outcome;
-
-  return bench_server_run (server, &load, &outcome, error) ? g_steal_pointer (&latencies) : NULL;
 }
 
 static gboolean
 measure_single (Subject *self, GError **error)
 {
-  g_autoptr (GArray) latencies = time_each_call (self->small, SMALL_TEXT, error);
+  g_autoptr (GArray) latencies = g_array_new (FALSE, FALSE, sizeof (double));
+  BenchLoad load = { 1, self->scenario->text_size, G_MAXUINT, run_seconds / 2, latencies };
+  BenchOutcome outcome;
 
-  if (latencies == NULL)
+  if (!bench_server_run (self->server, &load, &outcome, error))
     return FALSE;
 
-  record (self, FIGURE_P50, quantile (latencies, 0.5));
-  record (self, FIGURE_P99, quantile (latencies, 0.99));
-
+  g_array_sort (latencies, compare_doubles);
+  record (self, "p50", g_array_index (latencies, double, latencies->len / 2));
+  record (self, "p99", g_array_index (latencies, double, (guint) (latencies->len * 0.99)));
   return TRUE;
 }
 
 static gboolean
-measure_large (Subject *self, GError **error)
+measure_small (Subject *self, GError **error)
 {
-  g_autoptr (GArray) latencies = time_each_call (self->large, LARGE_TEXT, error);
-
-  if (latencies == NULL)
+  if (!measure_pipelined (self, error) || !measure_single (self, error))
     return FALSE;
 
-  record (self, FIGURE_LARGE, quantile (latencies, 0.5));
-
+  record (self, "memory", bench_server_get_peak_memory (self->server));
   return TRUE;
 }
 
@@ -191,133 +199,152 @@ measure_start (Subject *self, GError **error)
   double start = bench_now ();
   g_autoptr (BenchServer) server = bench_server_start (self->argv, self->stateless, error);
 
-  record (self, FIGURE_START, bench_now () - start);
+  if (server == NULL)
+    return FALSE;
 
-  return server != NULL;
-}
-
-static gboolean
-measure_memory (Subject *self, GError **error)
-{
-  record (self, FIGURE_MEMORY, bench_server_get_peak_memory (self->small));
-
+  record (self, "seconds", bench_now () - start);
   return TRUE;
 }
 
-/* Every subject that has not failed takes its turn, starting at @first. */
-static void
-take_turns (GPtrArray *subjects, Step step, guint first)
+/* The next three start a server for each round, so that no slow call lives to see its deadline. */
+static gboolean
+measure_fresh (Subject *self, guint n_sleepers, GError **error)
 {
-  for (guint i = 0; i < subjects->len; i++)
-    {
-      Subject *subject = g_ptr_array_index (subjects, (first + i) % subjects->len);
+  if (!start_server (self, error))
+    return FALSE;
 
-      if (subject->error == NULL && !step (subject, &subject->error))
-        g_printerr ("%s: %s\n", subject->name, subject->error->message);
-    }
+  bench_server_add_sleepers (self->server, n_sleepers);
+  if (!warm_up_pipelined (self, error) || !measure_pipelined (self, error))
+    return FALSE;
+
+  g_clear_pointer (&self->server, bench_server_stop);
+  return TRUE;
 }
 
-static double
-get_median (Subject *self, Figure figure)
+static gboolean
+measure_idle (Subject *self, GError **error)
 {
-  return self->error == NULL ? quantile (self->samples[figure], 0.5) : NAN;
+  return measure_fresh (self, 0, error);
 }
 
-/* A Markdown table. */
-static void
-print_table (GPtrArray *subjects, const char *title)
+static gboolean
+measure_pending (Subject *self, GError **error)
 {
-  g_print ("\n| %s |", title);
-  for (guint i = 0; i < subjects->len; i++)
-    g_print (" %s |", ((Subject *) subjects->pdata[i])->name);
-  g_print ("\n| --- |");
-  for (guint i = 0; i < subjects->len; i++)
-    g_print (" ---: |");
-  g_print ("\n");
+  return measure_fresh (self, SLEEPERS, error);
+}
 
-  for (Figure figure = 0; figure < N_FIGURES; figure++)
+static gboolean
+measure_http (Subject *self, GError **error)
+{
+  BenchLoad load = { CONNECTIONS, SMALL_TEXT, G_MAXUINT, 2 * run_seconds };
+  BenchOutcome outcome;
+
+  if (!bench_http_run (self->http, &load, &outcome, error))
+    return FALSE;
+
+  record_outcome (self, &outcome);
+  return TRUE;
+}
+
+static const Scenario scenarios[] = {
+  { "small", warm_up_small, measure_small, SMALL_TEXT },
+  { "1mib", warm_up_large, measure_single, MEBIBYTE, TRUE },
+  { "10mib", warm_up_large, measure_single, (gsize) 10 * MEBIBYTE, TRUE },
+  { "start", NULL, measure_start },
+  { "http", warm_up_http, measure_http, SMALL_TEXT, TRUE },
+  { "idle", NULL, measure_idle, SMALL_TEXT, TRUE },
+  { "pending", NULL, measure_pending, SMALL_TEXT, TRUE },
+};
+
+static void
+add_subjects (GPtrArray *subjects, const Scenario *scenario, const char *name, char **argv)
+{
+  for (gboolean stateless = scenario->stateless_only; stateless <= TRUE; stateless++)
     {
-      double first = get_median (subjects->pdata[0], figure);
+      Subject *subject = g_new (Subject, 1);
 
-      g_print ("| %-*s |", 38 + (strstr (figures[figure].label, "µ") != NULL),
-               figures[figure].label);
-      for (guint i = 0; i < subjects->len; i++)
-        {
-          double value = get_median (subjects->pdata[i], figure);
-
-          if (isnan (value))
-            g_print (" %9s", "failed");
-          else
-            g_print (" %9.*f", figures[figure].decimals, value * figures[figure].scale);
-          if (i > 0 && !isnan (value / first))
-            g_print (" (%5.1f×)", figures[figure].more_is_better ? first / value : value / first);
-          g_print (" |");
-        }
-      g_print ("\n");
+      *subject = (Subject){ scenario, g_strdup (name), g_strdupv (argv), stateless };
+      g_ptr_array_add (subjects, subject);
     }
 }
 
 static gboolean
-measure_era (char **rows, gboolean stateless, GError **error)
+parse_row (GPtrArray *subjects, const char *row, GError **error)
 {
-  static const Step steps[] = { measure_pipelined, measure_single, measure_large, measure_start };
-  g_autoptr (GPtrArray) subjects = g_ptr_array_new_with_free_func (subject_free);
-  gboolean all_served = TRUE;
+  g_auto (GStrv) parts = g_regex_split_simple ("^([^:]+):([^=]+)=", row, 0, 0);
+  g_auto (GStrv) wanted = NULL;
+  g_auto (GStrv) argv = NULL;
+  guint n_found = 0;
 
-  for (gsize i = 0; rows[i] != NULL; i++)
+  if (g_strv_length (parts) != 4)
+    return bench_fail (error, "A server is given as SCENARIO,…:NAME=COMMAND");
+  if (!g_shell_parse_argv (parts[3], NULL, &argv, error))
+    return FALSE;
+
+  wanted = g_strsplit (parts[1], ",", -1);
+  for (gsize i = 0; i < G_N_ELEMENTS (scenarios); i++)
+    if (g_strv_contains ((const char *const *) wanted, scenarios[i].name))
+      {
+        add_subjects (subjects, &scenarios[i], parts[2], argv);
+        n_found++;
+      }
+
+  return n_found == g_strv_length (wanted) || bench_fail (error, "Unknown scenario; see --help");
+}
+
+/* Every subject of @scenario that has not failed takes its turn, starting at @first. */
+static void
+take_turns (GPtrArray *subjects, const Scenario *scenario, Step step, guint first)
+{
+  for (guint i = 0; step != NULL && i < subjects->len; i++)
     {
-      Subject *subject = subject_new (rows[i], stateless, error);
+      Subject *subject = g_ptr_array_index (subjects, (first + i) % subjects->len);
+      g_autoptr (GError) error = NULL;
 
-      if (subject == NULL)
-        return FALSE;
-      g_ptr_array_add (subjects, subject);
+      if (subject->scenario == scenario && !subject->failed && !step (subject, &error))
+        record_failure (subject, error);
     }
-
-  take_turns (subjects, warm_up, 0);
-  for (int round = 0; round < n_rounds; round++)
-    for (gsize i = 0; i < G_N_ELEMENTS (steps); i++)
-      take_turns (subjects, steps[i], round);
-  take_turns (subjects, measure_memory, 0);
-
-  print_table (subjects, stateless ? "Stateless, 2026-07-28" : "Handshake, 2025-11-25");
-
-  for (guint i = 0; i < subjects->len; i++)
-    all_served &= ((Subject *) subjects->pdata[i])->error == NULL;
-
-  return all_served;
 }
 
 int
 main (int argc, char **argv)
 {
   const GOptionEntry entries[] = {
-    { "rounds", 0, 0, G_OPTION_ARG_INT, &n_rounds, "Runs of each measurement (7)", "N" },
-    { "seconds", 0, 0, G_OPTION_ARG_DOUBLE, &run_seconds, "Length of a run (1)", "S" },
+    { "rounds", 0, 0, G_OPTION_ARG_INT, &n_rounds, "Runs of each measurement (5)", "N" },
+    { "seconds", 0, 0, G_OPTION_ARG_DOUBLE, &run_seconds, "Length of a run (0.4)", "S" },
     G_OPTION_ENTRY_NULL,
   };
-  g_autoptr (GOptionContext) context = g_option_context_new ("NAME=COMMAND…");
+  g_autoptr (GOptionContext) context = g_option_context_new ("SCENARIO,…:NAME=COMMAND…");
+  g_autoptr (GPtrArray) subjects = g_ptr_array_new_with_free_func (subject_free);
   g_autoptr (GError) error = NULL;
-  gboolean all_served = TRUE;
 
   setlocale (LC_CTYPE, "");
   signal (SIGPIPE, SIG_IGN);
 
   g_option_context_add_main_entries (context, entries, NULL);
-  if (!g_option_context_parse (context, &argc, &argv, &error) || argc < 2 || n_rounds < 1 ||
-      !(run_seconds > 0))
+  g_option_context_set_summary (context,
+                                "Scenarios: small, 1mib, 10mib, start, http, idle, pending");
+  if (g_option_context_parse (context, &argc, &argv, &error))
+    for (int i = 1; i < argc && error == NULL; i++)
+      parse_row (subjects, argv[i], &error);
+
+  if (error != NULL || subjects->len == 0 || n_rounds < 1 || !(run_seconds > 0))
     {
       g_printerr ("%s\n", error != NULL ? error->message : "Bad arguments; see --help");
       return 2;
     }
 
-  g_print ("Medians of %d runs on %u cores. In brackets: how many times better the first is.\n",
-           n_rounds, g_get_num_processors ());
+  g_printerr ("Warming up\n");
+  for (gsize i = 0; i < G_N_ELEMENTS (scenarios); i++)
+    take_turns (subjects, &scenarios[i], scenarios[i].warm_up, 0);
 
-  for (gboolean stateless = FALSE; stateless <= TRUE && error == NULL; stateless++)
-    all_served &= measure_era (argv + 1, stateless, &error);
+  for (int round = 0; round < n_rounds; round++)
+    {
+      g_printerr ("Round %d of %d\n", round + 1, n_rounds);
+      for (gsize i = 0; i < G_N_ELEMENTS (scenarios); i++)
+        take_turns (subjects, &scenarios[i], scenarios[i].measure,
+                    round * subjects->len / n_rounds);
+    }
 
-  if (error != NULL)
-    g_printerr ("%s\n", error->message);
-
-  return all_served ? 0 : 1;
+  return 0;
 }
