@@ -29,7 +29,7 @@ char *mcp_test_dir_read (const char *dir, const char *name);
  * checkout), or NULL if it is absent. */
 char *mcp_test_find_data (const char *name);
 
-/* The path (interned) of a pinned tool: "node", "python", "conformance" or "server-everything".
+/* The path (interned) of a tool of build-aux/install-tools, such as "node" or "python".
  * If they are not installed, calls mcp_test_skip_missing() and returns NULL. */
 const char *mcp_test_find_tool (const char *name);
 

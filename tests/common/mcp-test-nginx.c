@@ -43,14 +43,6 @@ mcp_test_wait_for_port (guint16 port)
   MCP_TEST_WAIT_UNTIL (accepts (port));
 }
 
-static char *
-find_nginx (void)
-{
-  char *path = g_find_program_in_path ("nginx");
-
-  return path != NULL ? path : g_find_program_in_path ("/usr/sbin/nginx");
-}
-
 /* FALSE if it exits, as when another process took the port first. */
 static gboolean
 try_start (McpTestNginx *self, const char *program, const char *http, const char *server)
@@ -88,14 +80,11 @@ try_start (McpTestNginx *self, const char *program, const char *http, const char
 McpTestNginx *
 mcp_test_nginx_start (const char *http_config, const char *server_config)
 {
-  g_autofree char *program = find_nginx ();
+  const char *program = mcp_test_find_tool ("nginx");
   McpTestNginx *self;
 
   if (program == NULL)
-    {
-      mcp_test_skip_missing ("nginx");
-      return NULL;
-    }
+    return NULL;
 
   self = g_new0 (McpTestNginx, 1);
   self->dir = mcp_test_dir_new ();

@@ -29,7 +29,7 @@ test_monitoring (void)
   g_auto (Server) server =
       server_start (MCP_TEST_STRV ("--token-file", mcp_test_dir_write (dir, "token", "s3cret")));
   g_autoptr (RawClient) client = raw_connect (server.port);
-  g_autofree char *promtool = g_find_program_in_path ("promtool");
+  const char *promtool = mcp_test_find_tool ("promtool");
 
   g_assert_cmpuint (get (client, "/healthz", ""), ==, 200);
   g_assert_cmpuint (get (client, "/metrics", ""), ==, 401);
@@ -39,9 +39,7 @@ test_monitoring (void)
   g_assert_cmpuint (get (client, "/metrics", AUTHORIZATION), ==, 200);
   mcp_assert_contains (raw_get_body (client), "tool=\"echo\"");
 
-  if (promtool == NULL)
-    mcp_test_skip_missing ("promtool");
-  else
+  if (promtool != NULL)
     g_assert_cmpint (mcp_test_run (MCP_TEST_STRV (promtool, "check", "metrics"), NULL,
                                    raw_get_body (client), NULL, NULL),
                      ==, 0);
