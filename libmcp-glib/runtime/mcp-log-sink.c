@@ -236,8 +236,14 @@ mcp_log_sink_capture_stdout (GError **error)
 {
   int fds[2];
 
-  if (!g_unix_open_pipe (fds, FD_CLOEXEC, error))
-    return FALSE;
+  /* Not g_unix_open_pipe(): current GLib logs to stdout about the flag that 2.74 needs. */
+  if (pipe2 (fds, O_CLOEXEC) < 0)
+    {
+      int code = errno;
+
+      g_set_error_literal (error, G_IO_ERROR, g_io_error_from_errno (code), g_strerror (code));
+      return FALSE;
+    }
 
   g_unix_set_fd_nonblocking (fds[0], TRUE, NULL);
   dup2 (fds[1], STDOUT_FILENO);
