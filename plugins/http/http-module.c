@@ -125,8 +125,8 @@ add_operation (McpPlugin *plugin, HttpOperation *operation)
     return;
 
   /* Translators: a tool's name, an HTTP method with a path, and the reason. */
-  problem = g_strdup_printf (_("Skipped the operation %s (%s): %s"), operation->name,
-                                operation->label, error->message);
+  problem = g_strdup_printf (_ ("Skipped the operation %s (%s): %s"), operation->name,
+                             operation->label, error->message);
   mcp_plugin_report_problem (plugin, problem);
 }
 
@@ -141,7 +141,7 @@ add_api (McpPlugin *plugin, HttpApi *api, GError **error)
         {
           g_set_error_literal (
               error, MCP_ERROR, MCP_ERROR_FAILED,
-              _("the document has no absolute server URL, so the setting “base_url” is needed"));
+              _ ("the document has no absolute server URL, so the setting “base_url” is needed"));
           return FALSE;
         }
       if (!http_service_set_base_url (service, api->server_url, error))
@@ -197,7 +197,7 @@ load (McpPlugin *plugin, GError **error)
     {
       g_set_error_literal (
           error, MCP_ERROR, MCP_ERROR_FAILED,
-          _("There is nothing to serve: declare “tools”, or set “openapi” or “allow_hosts”"));
+          _ ("There is nothing to serve: declare “tools”, or set “openapi” or “allow_hosts”"));
       return FALSE;
     }
 

@@ -187,7 +187,7 @@ map_parameter (Mapper *self, JsonObject *parameter, GError **error)
     {
       if (required)
         g_set_error (error, MCP_ERROR, MCP_ERROR_FAILED,
-                     _("the parameter “%s” goes in “%s”, which is not supported"), name, location);
+                     _ ("the parameter “%s” goes in “%s”, which is not supported"), name, location);
       return !required;
     }
 
@@ -201,7 +201,7 @@ map_parameter (Mapper *self, JsonObject *parameter, GError **error)
   if (!place (self, parameter, name, argument))
     {
       g_set_error (error, MCP_ERROR, MCP_ERROR_FAILED,
-                   _("the style of the parameter “%s” is not supported"), name);
+                   _ ("the style of the parameter “%s” is not supported"), name);
       return FALSE;
     }
 
@@ -226,7 +226,7 @@ map_parameters (Mapper *self, JsonObject *owner, GHashTable *seen, GError **erro
       if (name == NULL || location == NULL)
         {
           g_set_error_literal (error, MCP_ERROR, MCP_ERROR_FAILED,
-                               _("a parameter lacks “name” or “in”"));
+                               _ ("a parameter lacks “name” or “in”"));
           return FALSE;
         }
 
@@ -278,8 +278,8 @@ map_body (Mapper *self, JsonNode *node, GError **error)
     return body != NULL;
   if (type == NULL)
     {
-      g_set_error (error, MCP_ERROR, MCP_ERROR_FAILED,
-                   _("a body of the type %s is not supported"), (const char *) types->data);
+      g_set_error (error, MCP_ERROR, MCP_ERROR_FAILED, _ ("a body of the type %s is not supported"),
+                   (const char *) types->data);
       return FALSE;
     }
 
@@ -309,7 +309,7 @@ map_request (Mapper *self, JsonObject *item, JsonObject *operation, GError **err
     {
       g_set_error_literal (
           error, MCP_ERROR, MCP_ERROR_FAILED,
-          _("it has a server of its own; serve it from a manifest with that “base_url”"));
+          _ ("it has a server of its own; serve it from a manifest with that “base_url”"));
       return FALSE;
     }
 

@@ -60,17 +60,17 @@ http_document_resolve (const HttpDocument *self, JsonNode *node, GError **error)
       if (!g_str_has_prefix (reference, "#/"))
         {
           g_set_error (error, MCP_ERROR, MCP_ERROR_FAILED,
-                       _("the reference “%s” is not a pointer into this document"), reference);
+                       _ ("the reference “%s” is not a pointer into this document"), reference);
           return NULL;
         }
       node = follow_pointer (self, reference);
     }
 
   if (reference != NULL)
-    g_set_error (error, MCP_ERROR, MCP_ERROR_FAILED,
-                 _("the reference “%s” leads nowhere"), reference);
+    g_set_error (error, MCP_ERROR, MCP_ERROR_FAILED, _ ("the reference “%s” leads nowhere"),
+                 reference);
   else
-    g_set_error_literal (error, MCP_ERROR, MCP_ERROR_FAILED, _("a part of it is not an object"));
+    g_set_error_literal (error, MCP_ERROR, MCP_ERROR_FAILED, _ ("a part of it is not an object"));
   return NULL;
 }
 
@@ -125,7 +125,7 @@ add_path (HttpApi *api,
       operation = http_operation_new (document, path, item, methods[i]);
       if (operation->error == NULL && !g_hash_table_add (names, operation->name))
         g_set_error_literal (&operation->error, MCP_ERROR, MCP_ERROR_FAILED,
-                             _("an earlier operation has the same name"));
+                             _ ("an earlier operation has the same name"));
       g_ptr_array_add (api->operations, operation);
     }
 }
@@ -160,7 +160,7 @@ read_file (const char *path, GError **error)
       (!S_ISREG (info.st_mode) || info.st_size > MAX_DOCUMENT_MIB << 20))
     {
       g_set_error (error, MCP_ERROR, MCP_ERROR_FAILED,
-                   _("%s is not a regular file of at most %d MiB"), path, MAX_DOCUMENT_MIB);
+                   _ ("%s is not a regular file of at most %d MiB"), path, MAX_DOCUMENT_MIB);
       return NULL;
     }
   if (!g_file_get_contents (path, &text, &length, error))
@@ -191,8 +191,8 @@ load (HttpDocument *document, GError **error)
   if (version == NULL || version[0] != '3')
     {
       g_set_error (error, MCP_ERROR, MCP_ERROR_FAILED,
-                   _("%s is not an OpenAPI 3 document; one in Swagger 2 has to be converted"),
-                      document->path);
+                   _ ("%s is not an OpenAPI 3 document; one in Swagger 2 has to be converted"),
+                   document->path);
       return NULL;
     }
 

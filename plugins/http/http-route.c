@@ -147,7 +147,7 @@ find_fault (Route *self, GError **error)
   if (self->service->base_url == NULL)
     {
       g_set_error_literal (error, MCP_ERROR, MCP_ERROR_FAILED,
-                           _("the setting “base_url” is missing"));
+                           _ ("the setting “base_url” is missing"));
       return "path";
     }
 
@@ -155,7 +155,7 @@ find_fault (Route *self, GError **error)
   if (self->path[0] != '/' || strchr (self->path, '#') != NULL)
     {
       g_set_error_literal (error, MCP_ERROR, MCP_ERROR_FAILED,
-                           _("the path must start with “/” and have no “#”"));
+                           _ ("the path must start with “/” and have no “#”"));
       return "path";
     }
 
@@ -163,14 +163,14 @@ find_fault (Route *self, GError **error)
     if (strchr (parts[i], '{') != NULL && strstr (self->path, "{{") == NULL)
       {
         g_set_error (error, MCP_ERROR, MCP_ERROR_FAILED,
-                     _("a placeholder in “%s” names no argument of the tool"), self->path);
+                     _ ("a placeholder in “%s” names no argument of the tool"), self->path);
         return "path";
       }
 
   if (unknown != NULL)
     {
-      g_set_error (error, MCP_ERROR, MCP_ERROR_FAILED,
-                   _("the tool has no argument “%s”"), unknown);
+      g_set_error (error, MCP_ERROR, MCP_ERROR_FAILED, _ ("the tool has no argument “%s”"),
+                   unknown);
       return "query";
     }
 

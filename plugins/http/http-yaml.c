@@ -162,12 +162,12 @@ read_alias (Reader *self, GError **error)
   const Anchor *anchor = g_hash_table_lookup (self->anchors, self->event.data.alias.anchor);
 
   if (anchor == NULL)
-    return fail_at (&self->event.start_mark, _("the alias is unknown, or refers to itself"),
-                                                error);
+    return fail_at (&self->event.start_mark, _ ("the alias is unknown, or refers to itself"),
+                    error);
 
   self->weight += anchor->weight;
   if (self->weight > MAX_WEIGHT)
-    return fail_at (&self->event.start_mark, _("the aliases expand to too much"), error);
+    return fail_at (&self->event.start_mark, _ ("the aliases expand to too much"), error);
 
   return json_node_copy (anchor->node);
 }
@@ -182,7 +182,7 @@ read_node (Reader *self, guint depth, GError **error)
   JsonNode *node;
 
   if (depth > MAX_DEPTH)
-    return fail_at (&event->start_mark, _("the values are nested too deeply"), error);
+    return fail_at (&event->start_mark, _ ("the values are nested too deeply"), error);
 
   self->weight += NODE_WEIGHT;
   switch (event->type)
@@ -203,7 +203,7 @@ read_node (Reader *self, guint depth, GError **error)
       node = read_mapping (self, depth, error);
       break;
     default:
-      return fail_at (&event->start_mark, _("the document is empty"), error);
+      return fail_at (&event->start_mark, _ ("the document is empty"), error);
     }
 
   if (node != NULL && anchor_name != NULL)

@@ -3,9 +3,9 @@
 #include "config.h"
 
 #include "http/server/mcp-http-connection-private.h"
-#include "json/mcp-json-private.h"
 #include "protocol/mcp-message-private.h"
 #include "runtime/mcp-error.h"
+#include "json/mcp-json-private.h"
 
 static void
 append (McpHttpConnection *connection, const char *text)
