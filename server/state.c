@@ -18,14 +18,10 @@ on_state_dir (const char *flag, const char *path, gpointer data, GError **error)
 #ifdef HAVE_SQLITE
   g_autofree char *directory = options_expand_path (flag, path, error);
   g_autoptr (McpStore) store = directory != NULL ? sqlite_store_new (directory) : NULL;
-  Options *options = data;
 
-  if (store == NULL)
-    return FALSE;
-
-  mcp_server_set_store (options->server, store);
-  g_ptr_array_add (options->inherited, g_strconcat (flag, "=", directory, NULL));
-  return TRUE;
+  if (store != NULL)
+    mcp_server_set_store (((Options *) data)->server, store);
+  return store != NULL;
 #else
   g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED,
                _ ("%s needs SQLite, which this build does not have"), flag);

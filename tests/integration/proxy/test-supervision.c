@@ -294,7 +294,8 @@ test_isolated_inherits_flags (void)
 
   mcp_assert_json (mcp_assert_failure (mcp_test_peer_call (peer, "hold", "{}"), "timeout"),
                    "timeout_seconds", "0.5");
-  g_assert_cmpuint (mcp_test_count_processes (flag), ==, 2);
+  /* Tasks and keys are the parent's alone. */
+  g_assert_cmpuint (mcp_test_count_processes (flag), ==, 1);
   mcp_test_peer_finish (peer);
 }
 
