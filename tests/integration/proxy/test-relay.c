@@ -321,6 +321,21 @@ test_task (void)
 }
 
 static void
+test_task_is_cancelled (void)
+{
+  g_auto (Setup) s = start (MCP_TEST_STATELESS, CAN_POLL, NEW);
+  const char *id =
+      mcp_test_json_string (mcp_test_peer_call (s.peer, "up_task", "{}"), "result.taskId");
+
+  poll_task (s.peer, id, "result.statusMessage", "on hold");
+  mcp_test_peer_request (s.peer, "tasks/cancel", "{'taskId': '%s'}", id);
+  poll_task (s.peer, id, "result.status", "cancelled");
+
+  /* From the upstream's log, where the tool has no prefix. */
+  mcp_test_peer_wait_stderr (s.peer, "tool=task outcome=cancelled");
+}
+
+static void
 test_task_stays_inline (const char *revision)
 {
   g_auto (Setup) s = start (revision, "{}", NEW);
@@ -347,6 +362,7 @@ main (int argc, char **argv)
   mcp_test_add_eras ("/relay/client-cannot-answer", test_client_cannot_answer);
   g_test_add_func ("/relay/round-is-not-run-again", test_round_is_not_run_again);
   g_test_add_func ("/relay/task", test_task);
+  g_test_add_func ("/relay/task-is-cancelled", test_task_is_cancelled);
   mcp_test_add_eras ("/relay/task-stays-inline", test_task_stays_inline);
 
   return g_test_run ();

@@ -19,6 +19,13 @@ fixture_server = executable(
 
 harness = static_library('harness', 'harness.c', dependencies: [mcp_glib_dep, test_common_dep])
 
+server_test_args = ['-DFIXTURE_SERVER="@0@"'.format(fixture_server.full_path())]
+server_test_depends = [fixture_server]
+if 'proxy' in modules
+  server_test_args += '-DPROXY_SERVER="@0@"'.format(mcp_glib_server.full_path())
+  server_test_depends += [mcp_glib_server, modules['proxy']]
+endif
+
 foreach name : [
   'asking',
   'calls',
@@ -36,11 +43,11 @@ foreach name : [
     executable(
       'test-' + name,
       'test-@0@.c'.format(name),
-      c_args: '-DFIXTURE_SERVER="@0@"'.format(fixture_server.full_path()),
+      c_args: server_test_args,
       link_with: harness,
       dependencies: [mcp_glib_private_dep, test_common_dep],
     ),
-    depends: fixture_server,
+    depends: server_test_depends,
     suite: 'integration',
     kwargs: test_defaults,
   )

@@ -40,7 +40,8 @@ converse (McpTestPeer *peer, const char *method, const char *members, const char
 
       if (mcp_test_json_find (message, "method") != NULL)
         {
-          mcp_test_peer_respond (peer, message, "%s", choose_answer (message, form_answer));
+          if (!g_str_has_suffix (mcp_test_json_string (message, "method"), "/list_changed"))
+            mcp_test_peer_respond (peer, message, "%s", choose_answer (message, form_answer));
           continue;
         }
       if (questions == NULL)
@@ -87,6 +88,26 @@ test_every_kind_of_question (const char *revision)
 
   harness_end (peer);
 }
+
+#ifdef PROXY_SERVER
+static void
+test_every_kind_through_the_proxy (const char *revision)
+{
+  g_autoptr (McpTestDir) dir = mcp_test_dir_new ();
+  const char *manifest =
+      mcp_test_dir_write_json (dir, "up.json", "{'command': '%s'}", FIXTURE_SERVER);
+  g_autoptr (McpTestPeer) peer =
+      harness_start (revision, ABLE, MCP_TEST_STRV (PROXY_SERVER, "--plugin", manifest));
+
+  MCP_TEST_WAIT_UNTIL (
+      mcp_test_json_length (mcp_test_peer_request (peer, "tools/list", NULL), "result.tools") > 0);
+  mcp_assert_json_includes (converse (peer, "tools/call", "'name': 'ask_all'", ADA),
+                            "result.structuredContent",
+                            "{'form': " ADA ", 'url': {'action': 'accept'},"
+                            " 'sampling': {'model': 'm'}, 'roots': {'roots': [{}]}}");
+  mcp_test_peer_finish (peer);
+}
+#endif
 
 static void
 test_rounds (const char *revision)
@@ -335,6 +356,11 @@ main (int argc, char **argv)
                    test_state_is_bound_to_its_request);
   g_test_add_func ("/server/asking/state-expires", test_state_expires);
   g_test_add_func ("/server/asking/replicas-share-a-key", test_replicas_share_a_key);
+
+#ifdef PROXY_SERVER
+  mcp_test_add_eras ("/server/asking/every-kind-through-the-proxy",
+                     test_every_kind_through_the_proxy);
+#endif
 
   return g_test_run ();
 }
