@@ -230,7 +230,15 @@ mcp_cli_login (McpCli *cli, GError **error)
 gboolean
 mcp_cli_login (McpCli *cli, GError **error)
 {
-  return mcp_cli_usage_error (error, _ ("This mcp-glib was built without HTTP"));
+  McpCliHttp http = { 0 };
+
+  /* Parsed all the same, so that --help works. */
+  mcp_cli_http_add_options (&http, cli->options);
+  if (mcp_cli_parse_local (cli, NULL, 0, 0, error))
+    mcp_cli_usage_error (error, _ ("This mcp-glib was built without HTTP"));
+
+  mcp_cli_http_clear (&http);
+  return FALSE;
 }
 
 #endif
