@@ -160,9 +160,13 @@ test_other_user (Fixture *f, gconstpointer data)
 
   g_assert_no_errno (chmod (f->dir, 0755));
   g_assert_no_errno (chmod (f->path, 0666));
+
+  /* By a relative path, because the folders above may be private. */
+  g_assert_no_errno (chdir (f->dir));
   g_assert_no_errno (seteuid (NOBODY));
-  socket = connect_to (f->path);
+  socket = connect_to ("socket");
   g_assert_no_errno (seteuid (0));
+  g_assert_no_errno (chdir ("/"));
 
   assert_refused (socket, "only the user who owns it");
   g_assert_cmpuint (f->connections->len, ==, 0);
