@@ -18,7 +18,7 @@
 #define MEBIBYTE (1024 * 1024)
 /* A JIT needs about 100,000 calls to reach its full speed. */
 #define WARM_UP_CALLS 200000
-#define WARM_UP_RUNS 12
+#define WARM_UP_RUNS 50
 
 typedef struct _Subject Subject;
 typedef gboolean (*Step) (Subject *subject, GError **error);
@@ -145,8 +145,7 @@ warm_up_large (Subject *self, GError **error)
 static gboolean
 warm_up_http (Subject *self, GError **error)
 {
-  /* Calls are slower here, so a JIT needs longer. */
-  BenchLoad load = { CONNECTIONS, SMALL_TEXT, WARM_UP_CALLS / 4, 2 * WARM_UP_RUNS * run_seconds };
+  BenchLoad load = { CONNECTIONS, SMALL_TEXT, WARM_UP_CALLS / 4, WARM_UP_RUNS * run_seconds };
   BenchOutcome outcome;
 
   self->http = bench_http_start (self->argv, error);
