@@ -37,6 +37,8 @@ def find_guides(root: Path) -> dict[Path, str]:
 def convert(path: Path, guides: dict[Path, str]) -> str:
     def relink(match: re.Match[str]) -> str:
         target = (path.parent / match[2]).resolve()
+        if target.parent.name == "images":
+            return f"[{match[1]}](images/{target.name})"
         page = guides.get(target) or guides.get(target / "README.md")
         return f"[{match[1]}]({page}.html{match[3] or ''})" if page else match[1]
 
@@ -72,9 +74,13 @@ def main() -> int:
 
         shutil.rmtree(options.output, ignore_errors=True)
         places = [f"--config={config}", f"--content-dir={content}"]
-        return subprocess.call(
+        status = subprocess.call(
             [*options.command, *places, f"--output-dir={options.output}", "--no-namespace-dir"]
         )
+
+    if status == 0 and options.guides:
+        shutil.copytree(Path(options.guides, "docs/images"), options.output / "images")
+    return status
 
 
 if __name__ == "__main__":
