@@ -83,7 +83,7 @@ struct _McpRequest
   gboolean started; /* a handler has run, so the call may have had effects */
   gboolean interrupted;
   gint64 epoch;   /* when the clock started, moved on by the time spent asking */
-  double timeout; /* 0 for a notification stream */
+  double timeout; /* seconds from the epoch; a notification stream ignores it */
   McpReply reply;
   GCancellable *cancellable;
   JsonNode *arguments_node;
