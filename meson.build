@@ -1,7 +1,7 @@
 project(
   'mcp-glib',
   'c',
-  version: '0.1.0',
+  version: '1.0.0',
   license: 'LGPL-2.1-or-later',
   meson_version: '>= 1.0.0',
   default_options: ['c_std=gnu11', 'warning_level=2', 'buildtype=debugoptimized'],
@@ -11,8 +11,11 @@ gnome = import('gnome')
 pkgconfig = import('pkgconfig')
 cc = meson.get_compiler('c')
 
+version_parts = meson.project_version().split('.')
+
+# The API is never broken, so neither this nor the first number of the libraries changes.
 api_version = '1'
-library_version = '0.0.0'
+library_version = '0.@0@.@1@'.format(version_parts[1], version_parts[2])
 
 prefix = get_option('prefix')
 libdir = prefix / get_option('libdir')

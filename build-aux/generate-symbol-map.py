@@ -1,33 +1,38 @@
 #!/usr/bin/env python3
 # SPDX-License-Identifier: LGPL-2.1-or-later
-"""Write a linker version script that keeps MCP_PRIVATE_API apart from the public ABI.
+"""Write the linker script that gives each exported function the version that its macro stands for.
 
-Usage: generate-symbol-map.py PREFIX OUTPUT [PRIVATE-HEADER...]
+Usage: generate-symbol-map.py PREFIX OUTPUT HEADER...
+
+MCP_AVAILABLE_IN_ALL is PREFIX_1, MCP_AVAILABLE_IN_1_2 is PREFIX_1_2, and MCP_PRIVATE_API is
+PREFIX_PRIVATE.
 """
 
 import re
 import sys
+from collections import defaultdict
 from pathlib import Path
 
 DECLARATION = re.compile(
-    r"^MCP_PRIVATE_API\s+(?:G_DECLARE_\w+\s*\(\s*\w+,\s*(\w+)|[^(;]*?(\w+)\s*\()",
+    r"^MCP_(?:AVAILABLE_IN_(\w+)|PRIVATE_API)\s+"
+    r"(?:\w+_DECLARE_\w+\s*\(\s*\w+,\s*(\w+)|[^(;]*?(\w+)\s*\()",
     re.MULTILINE,
 )
-
-
-def private_symbols(header: Path) -> list[str]:
-    """Return the functions that a header exports privately."""
-    found = DECLARATION.findall(header.read_text(encoding="utf-8"))
-    return [function or f"{type_prefix}_get_type" for type_prefix, function in found]
+VERSIONS = {"ALL": "1", "": "PRIVATE"}
 
 
 def main(prefix: str, output: str, *headers: str) -> None:
-    """Write the script. An exact name takes precedence over the public pattern."""
-    symbols = sorted({name for header in headers for name in private_symbols(Path(header))})
-    script = f"{prefix}_1 {{\n  global: mcp_*;\n  local: *;\n}};\n"
-    if symbols:
-        names = "".join(f"    {name};\n" for name in symbols)
-        script += f"{prefix}_PRIVATE {{\n  global:\n{names}}};\n"
+    """Write the script. What no header declares stays local."""
+    symbols = defaultdict(set)
+    for header in headers:
+        for since, type_prefix, function in DECLARATION.findall(Path(header).read_text("utf-8")):
+            symbols[VERSIONS.get(since, since)].add(function or f"{type_prefix}_get_type")
+
+    script = ""
+    for version, names in sorted(symbols.items()):
+        exported = "".join(f"    {name};\n" for name in sorted(names))
+        hidden = "" if script else "  local: *;\n"
+        script += f"{prefix}_{version} {{\n  global:\n{exported}{hidden}}};\n"
     Path(output).write_text(script, encoding="utf-8")
 
 

@@ -6,7 +6,6 @@ core_private_headers = []
 core_header_dir = 'libmcp-glib-' + api_version
 core_inc = include_directories('.')
 
-version_parts = meson.project_version().split('.')
 version_header = configure_file(
   input: 'mcp-version.h.in',
   output: 'mcp-version.h',
@@ -43,9 +42,9 @@ umbrella_header = configure_file(
 
 generate_symbol_map = find_program('../build-aux/generate-symbol-map.py')
 core_symbol_map = custom_target(
-  input: core_private_headers,
+  input: [core_headers, core_private_headers],
   output: 'libmcp-glib.map',
-  command: [generate_symbol_map, 'MCP_GLIB', '@OUTPUT@', core_private_headers],
+  command: [generate_symbol_map, 'MCP_GLIB', '@OUTPUT@', '@INPUT@'],
 )
 
 core_public_deps = [gio_dep, json_glib_dep]

@@ -35,9 +35,9 @@ http_umbrella_header = configure_file(
 )
 
 http_symbol_map = custom_target(
-  input: http_private_headers,
+  input: [http_headers, http_private_headers],
   output: 'libmcp-glib-http.map',
-  command: [generate_symbol_map, 'MCP_GLIB_HTTP', '@OUTPUT@', http_private_headers],
+  command: [generate_symbol_map, 'MCP_GLIB_HTTP', '@OUTPUT@', '@INPUT@'],
 )
 
 http_deps = [mcp_glib_private_dep, soup_dep, secret_dep, math_dep]

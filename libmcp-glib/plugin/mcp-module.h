@@ -9,8 +9,8 @@ G_BEGIN_DECLS
 /**
  * MCP_MODULE_ABI:
  *
- * The version of the interface between the loader and a module. A module that was built for
- * another is reported and skipped.
+ * The version of the interface between the loader and a module. Later releases keep loading
+ * modules of this version. One that was built for a later version is reported and skipped.
  */
 #define MCP_MODULE_ABI 1
 
