@@ -54,7 +54,7 @@ add_header (McpCliHttp *self, McpHttpEndpoint *endpoint, const char *line, GErro
   if (g_strv_length (parts) != 2)
     return mcp_cli_usage_error (error, _ ("A header must be “Name: value”"));
 
-  if (!mcp_http_endpoint_add_header (endpoint, parts[0], g_strstrip (parts[1]), error))
+  if (!mcp_http_endpoint_set_header (endpoint, parts[0], g_strstrip (parts[1]), error))
     return FALSE;
 
   json_object_set_string_member (self->headers, parts[0], parts[1]);

@@ -17,5 +17,5 @@ const HttpPart mcp_glib_server_http_part = {
   (void (*) (gpointer)) mcp_http_server_close,
   (gboolean (*) (gpointer, GSocket *, GError **)) mcp_http_server_listen_socket,
   (gboolean (*) (gpointer, const char *, const char *, const char *, GError **))
-      mcp_http_server_use_introspection,
+      mcp_http_server_use_token_introspection,
 };

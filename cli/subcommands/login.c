@@ -102,7 +102,7 @@ configure (Login *self, GError **error)
       (secret = mcp_cli_read_file (self->secret_file, MAX_SECRET_FILE, &cause)) == NULL)
     return mcp_cli_blame_usage (error, cause);
 
-  g_object_set (self->oauth, "scope", self->scope, "client-id", self->client_id, "client-secret",
+  g_object_set (self->oauth, "scopes", self->scope, "client-id", self->client_id, "client-secret",
                 secret != NULL ? g_strstrip (secret) : NULL, "client-credentials",
                 self->client_credentials, "client-metadata-url", self->metadata_url, "issuer",
                 self->issuer, NULL);

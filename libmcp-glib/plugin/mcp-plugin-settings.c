@@ -146,27 +146,12 @@ mcp_plugin_dup_setting_strv (McpPlugin *self, const char *key)
 }
 
 /**
- * mcp_plugin_get_directory:
- * @self: a plugin
- *
- * Gets the folder of the manifest, or the working directory if the plugin has none.
- *
- * Returns: (transfer none) (type filename): an absolute path
- */
-const char *
-mcp_plugin_get_directory (McpPlugin *self)
-{
-  g_return_val_if_fail (MCP_IS_PLUGIN (self), NULL);
-
-  return self->manifest->file->directory;
-}
-
-/**
  * mcp_plugin_resolve_path:
  * @self: a plugin
  * @path: (type filename): a path from the manifest
  *
- * Makes @path absolute, starting at [method@Plugin.get_directory].
+ * Makes @path absolute, starting at the folder of the manifest, or at the working directory if the
+ * plugin has none.
  *
  * Returns: (transfer full) (type filename): the path
  */

@@ -25,8 +25,6 @@ JsonObject *mcp_plugin_get_settings (McpPlugin *self);
 MCP_AVAILABLE_IN_ALL
 char **mcp_plugin_dup_setting_strv (McpPlugin *self, const char *key);
 MCP_AVAILABLE_IN_ALL
-const char *mcp_plugin_get_directory (McpPlugin *self);
-MCP_AVAILABLE_IN_ALL
 char *mcp_plugin_resolve_path (McpPlugin *self, const char *path);
 MCP_AVAILABLE_IN_ALL
 char *mcp_plugin_expand (McpPlugin *self, const char *text, GError **error);

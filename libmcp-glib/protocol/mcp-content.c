@@ -16,12 +16,12 @@
 
 G_DEFINE_ENUM_TYPE (McpContentKind,
                     mcp_content_kind,
+                    G_DEFINE_ENUM_VALUE (MCP_CONTENT_KIND_UNKNOWN, "unknown"),
                     G_DEFINE_ENUM_VALUE (MCP_CONTENT_KIND_TEXT, "text"),
                     G_DEFINE_ENUM_VALUE (MCP_CONTENT_KIND_IMAGE, "image"),
                     G_DEFINE_ENUM_VALUE (MCP_CONTENT_KIND_AUDIO, "audio"),
                     G_DEFINE_ENUM_VALUE (MCP_CONTENT_KIND_LINK, "link"),
-                    G_DEFINE_ENUM_VALUE (MCP_CONTENT_KIND_RESOURCE, "resource"),
-                    G_DEFINE_ENUM_VALUE (MCP_CONTENT_KIND_UNKNOWN, "unknown"))
+                    G_DEFINE_ENUM_VALUE (MCP_CONTENT_KIND_RESOURCE, "resource"))
 
 G_DEFINE_ENUM_TYPE (McpRole,
                     mcp_role,
@@ -35,12 +35,12 @@ static const struct
   const char *type;
   const char *required[2]; /* strings */
 } kinds[] = {
+  [MCP_CONTENT_KIND_UNKNOWN] = { NULL },
   [MCP_CONTENT_KIND_TEXT] = { "text", { "text" } },
   [MCP_CONTENT_KIND_IMAGE] = { "image", { "data", "mimeType" } },
   [MCP_CONTENT_KIND_AUDIO] = { "audio", { "data", "mimeType" } },
   [MCP_CONTENT_KIND_LINK] = { "resource_link", { "uri", "name" } },
   [MCP_CONTENT_KIND_RESOURCE] = { "resource" },
-  [MCP_CONTENT_KIND_UNKNOWN] = { NULL },
 };
 
 static void
@@ -154,12 +154,22 @@ check_resource (const McpJson *contents, GError **error)
   return TRUE;
 }
 
+static McpContentKind
+find_kind (const char *type)
+{
+  for (McpContentKind kind = 0; kind < G_N_ELEMENTS (kinds); kind++)
+    if (g_strcmp0 (type, kinds[kind].type) == 0)
+      return kind;
+
+  return MCP_CONTENT_KIND_UNKNOWN;
+}
+
 McpContent *
 mcp_content_new_from_value (const McpJson *block, GError **error)
 {
   const char *type = mcp_json_get_string (block, "type");
   const char *text = mcp_json_get_string (block, "text");
-  McpContentKind kind = MCP_CONTENT_KIND_TEXT;
+  McpContentKind kind = find_kind (type);
   McpContent *self;
 
   if (type == NULL)
@@ -167,9 +177,6 @@ mcp_content_new_from_value (const McpJson *block, GError **error)
       mcp_set_invalid_data (error, "A content block must be an object with a string \"type\"");
       return NULL;
     }
-
-  while (kind != MCP_CONTENT_KIND_UNKNOWN && !g_str_equal (type, kinds[kind].type))
-    kind++;
 
   if (kind == MCP_CONTENT_KIND_TEXT && text != NULL && block->length == 2)
     return mcp_content_new_text (text);

@@ -8,23 +8,23 @@ G_BEGIN_DECLS
 
 /**
  * McpContentKind:
+ * @MCP_CONTENT_KIND_UNKNOWN: a type that this version of the library does not know
  * @MCP_CONTENT_KIND_TEXT: text
  * @MCP_CONTENT_KIND_IMAGE: the data of an image
  * @MCP_CONTENT_KIND_AUDIO: the data of a sound
  * @MCP_CONTENT_KIND_LINK: the URI of a resource
  * @MCP_CONTENT_KIND_RESOURCE: a resource with its text or data
- * @MCP_CONTENT_KIND_UNKNOWN: a type that this version of the library does not know
  *
- * What a [class@Content] holds.
+ * What a [class@Content] holds. Later releases may know more kinds.
  */
 typedef enum
 {
+  MCP_CONTENT_KIND_UNKNOWN,
   MCP_CONTENT_KIND_TEXT,
   MCP_CONTENT_KIND_IMAGE,
   MCP_CONTENT_KIND_AUDIO,
   MCP_CONTENT_KIND_LINK,
   MCP_CONTENT_KIND_RESOURCE,
-  MCP_CONTENT_KIND_UNKNOWN,
 } McpContentKind;
 
 /**

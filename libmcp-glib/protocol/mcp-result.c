@@ -426,7 +426,7 @@ mcp_result_get_meta (McpResult *self)
 }
 
 /**
- * mcp_result_set_meta:
+ * mcp_result_set_meta_member:
  * @self: a result
  * @key: a key with a prefix of your own, such as `org.example/trace`
  * @value: (nullable): a value to copy, or %NULL to remove the key
@@ -434,7 +434,7 @@ mcp_result_get_meta (McpResult *self)
  * Sets a member of `_meta`, which is for the host and not for the model.
  */
 void
-mcp_result_set_meta (McpResult *self, const char *key, JsonNode *value)
+mcp_result_set_meta_member (McpResult *self, const char *key, JsonNode *value)
 {
   g_return_if_fail (MCP_IS_RESULT (self));
   g_return_if_fail (key != NULL);

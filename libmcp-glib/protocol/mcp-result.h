@@ -38,7 +38,7 @@ void mcp_result_set_description (McpResult *self, const char *description);
 MCP_AVAILABLE_IN_ALL
 JsonObject *mcp_result_get_meta (McpResult *self);
 MCP_AVAILABLE_IN_ALL
-void mcp_result_set_meta (McpResult *self, const char *key, JsonNode *value);
+void mcp_result_set_meta_member (McpResult *self, const char *key, JsonNode *value);
 MCP_AVAILABLE_IN_ALL
 gboolean mcp_result_get_cache (McpResult *self, double *ttl, gboolean *shared);
 MCP_AVAILABLE_IN_ALL

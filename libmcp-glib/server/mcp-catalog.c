@@ -256,7 +256,8 @@ mcp_server_add_full (McpServer *self,
  * @tool: the tool, whose definition is fixed from now on
  * @handler: (scope notified) (closure user_data) (destroy destroy): serves its calls
  * @user_data: data for @handler
- * @destroy: (nullable): frees @user_data once the tool is removed and its last call has ended
+ * @destroy: (nullable): frees @user_data once the tool is removed and its last call has ended, or
+ *   at once on failure
  * @error: return location for an error
  *
  * Offers a tool, and tells the clients. @handler sees only arguments that are valid for the
@@ -286,7 +287,8 @@ mcp_server_add_tool (McpServer *self,
  * @resource: the resource or template, whose definition is fixed from now on
  * @handler: (scope notified) (closure user_data) (destroy destroy): serves its reads
  * @user_data: data for @handler
- * @destroy: (nullable): frees @user_data once the resource is removed and its last read has ended
+ * @destroy: (nullable): frees @user_data once the resource is removed and its last read has ended,
+ *   or at once on failure
  * @error: return location for an error
  *
  * Offers a resource, and tells the clients. The name of a request is the URI to read, and its
@@ -317,7 +319,8 @@ mcp_server_add_resource (McpServer *self,
  * @prompt: the prompt, whose definition is fixed from now on
  * @handler: (scope notified) (closure user_data) (destroy destroy): builds its messages
  * @user_data: data for @handler
- * @destroy: (nullable): frees @user_data once the prompt is removed and its last call has ended
+ * @destroy: (nullable): frees @user_data once the prompt is removed and its last call has ended,
+ *   or at once on failure
  * @error: return location for an error
  *
  * Offers a prompt, and tells the clients.

@@ -93,7 +93,7 @@ refuse_unknown (McpRequest *request)
 {
   g_autoptr (JsonNode) unknown = json_node_init_string (json_node_alloc (), "unknown");
 
-  mcp_request_set_detail (request, "outcome", unknown);
+  mcp_request_set_failure_detail (request, "outcome", unknown);
   refuse (request, MCP_ERROR_FAILED,
           "An earlier call with this idempotency key started, but its outcome is unknown, so it "
           "was not run again. Check whether it took effect, and if not, use a new key.");

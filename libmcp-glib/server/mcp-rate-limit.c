@@ -69,7 +69,7 @@ mcp_request_check_rate (McpRequest *self, GError **error)
     }
 
   wait = json_node_init_double (json_node_alloc (), ceil ((double) excess / 1e3) / 1e3);
-  mcp_request_set_detail (self, "retry_after_seconds", wait);
+  mcp_request_set_failure_detail (self, "retry_after_seconds", wait);
   g_set_error (error, MCP_ERROR, MCP_ERROR_OVERLOADED,
                "The caller is past its limit of %s calls a second (rate-limit). Wait %s s",
                g_ascii_formatd (rate, sizeof rate, "%g", policy->rate_limit),

@@ -56,7 +56,8 @@ mcp_request_watch_deadline (McpRequest *self)
  *
  * It fires on the server's context when the client cancels or goes away, when the deadline passes
  * and when the server stops, but not when the handler answers. What a handler of
- * [signal@Gio.Cancellable::cancelled] passes to [method@Request.set_detail] is part of the failure.
+ * [signal@Gio.Cancellable::cancelled] passes to [method@Request.set_failure_detail] is part of
+ * the failure.
  *
  * Returns: (transfer none): the cancellable
  */

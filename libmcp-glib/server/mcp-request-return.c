@@ -233,7 +233,7 @@ mcp_request_return_error (McpRequest *self, const GError *error)
 }
 
 /**
- * mcp_request_set_detail:
+ * mcp_request_set_failure_detail:
  * @self: a request
  * @key: the name of a member
  * @value: (nullable): its value, or `NULL` to remove it
@@ -245,7 +245,7 @@ mcp_request_return_error (McpRequest *self, const GError *error)
  * to `true` only if a retry could help and cannot do the work twice.
  */
 void
-mcp_request_set_detail (McpRequest *self, const char *key, JsonNode *value)
+mcp_request_set_failure_detail (McpRequest *self, const char *key, JsonNode *value)
 {
   g_autoptr (GMutexLocker) locker = NULL;
   char *text;

@@ -110,6 +110,6 @@ void mcp_request_return_completions (McpRequest *self, const char *const *values
 MCP_AVAILABLE_IN_ALL
 void mcp_request_return_error (McpRequest *self, const GError *error);
 MCP_AVAILABLE_IN_ALL
-void mcp_request_set_detail (McpRequest *self, const char *key, JsonNode *value);
+void mcp_request_set_failure_detail (McpRequest *self, const char *key, JsonNode *value);
 
 G_END_DECLS

@@ -153,8 +153,8 @@ on_input_limit (gpointer data)
   g_autoptr (GError) error = g_error_new_literal (MCP_ERROR, MCP_ERROR_TIMEOUT,
                                                   "The client did not answer a question in time");
 
-  mcp_request_set_detail (request, "phase", phase);
-  mcp_request_set_detail (request, "timeout_seconds", limit);
+  mcp_request_set_failure_detail (request, "phase", phase);
+  mcp_request_set_failure_detail (request, "timeout_seconds", limit);
   mcp_request_interrupt (request, error);
 }
 

@@ -34,7 +34,7 @@ set_text_detail (McpRequest *request, const char *key, const char *text)
   g_autoptr (JsonNode) node = json_node_init_string (json_node_alloc (), text);
 
   if (request != NULL && text != NULL)
-    mcp_request_set_detail (request, key, node);
+    mcp_request_set_failure_detail (request, key, node);
 }
 
 void
@@ -64,7 +64,7 @@ bus_explain_error (McpRequest *request, const char *name, GError **error)
 
   set_text_detail (request, "status", remote_name);
   if (request != NULL && !transient)
-    mcp_request_set_detail (request, "retryable", no);
+    mcp_request_set_failure_detail (request, "retryable", no);
 
   g_dbus_error_strip_remote_error (cause);
   g_set_error (error, MCP_ERROR, code, "%s %s: %s", name, what, cause->message);

@@ -163,7 +163,7 @@ exec_report_outcome (ExecJob *job)
 static void
 set_detail (JsonObject *object, const char *key, JsonNode *value, gpointer request)
 {
-  mcp_request_set_detail (request, key, value);
+  mcp_request_set_failure_detail (request, key, value);
 }
 
 void

@@ -188,7 +188,7 @@ fail (Answer *answer, const GError *error)
     {
       g_autoptr (JsonNode) body = json_node_init_string (json_node_alloc (), excerpt);
 
-      mcp_request_set_detail (answer->request, "body", body);
+      mcp_request_set_failure_detail (answer->request, "body", body);
     }
 
   mcp_request_return_error (answer->request, error);

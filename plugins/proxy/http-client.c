@@ -14,7 +14,7 @@ proxy_http_client_new (const char *url, JsonObject *headers, GError **error)
     return NULL;
 
   for (GList *name = names; name != NULL; name = name->next)
-    if (!mcp_http_endpoint_add_header (endpoint, name->data,
+    if (!mcp_http_endpoint_set_header (endpoint, name->data,
                                        json_object_get_string_member (headers, name->data), error))
       return NULL;
 

@@ -11,13 +11,13 @@ set_detail (McpRequest *request, const char *key, const char *json)
 {
   g_autoptr (JsonNode) value = mcp_json_parse (json, -1, NULL);
 
-  mcp_request_set_detail (request, key, value);
+  mcp_request_set_failure_detail (request, key, value);
 }
 
 static void
 copy_detail (JsonObject *data, const char *key, JsonNode *value, gpointer request)
 {
-  mcp_request_set_detail (request, key, value);
+  mcp_request_set_failure_detail (request, key, value);
 }
 
 void

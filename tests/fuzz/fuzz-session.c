@@ -45,7 +45,7 @@ act (McpRequest *request, gpointer server, GError **error)
 
   mcp_request_heartbeat (request, mcp_request_get_name (request));
   mcp_request_log (request, MCP_LOG_LEVEL_ERROR, NULL, arguments);
-  mcp_request_set_detail (request, "arguments", arguments);
+  mcp_request_set_failure_detail (request, "arguments", arguments);
   mcp_server_notify_resource_updated (server, "a:b");
 
   if (mcp_request_get_completion_argument (request, NULL) != NULL)

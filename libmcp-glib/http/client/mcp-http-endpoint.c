@@ -133,20 +133,20 @@ mcp_http_endpoint_new (const char *url, GError **error)
 }
 
 /**
- * mcp_http_endpoint_add_header:
+ * mcp_http_endpoint_set_header:
  * @self: an endpoint
  * @name: the name of a header, such as `Authorization`
  * @value: its value
  * @error: return location for `MCP_ERROR_INVALID_ARGUMENTS`
  *
- * Adds a header to every later request, in place of any of the same name. The headers that the
+ * Sets a header for every later request, in place of any of the same name. The headers that the
  * protocol prescribes take precedence.
  *
  * Returns: `FALSE` if the name is malformed or belongs to HTTP's own framing, or if the value has
  *   a control character such as a line break
  */
 gboolean
-mcp_http_endpoint_add_header (McpHttpEndpoint *self,
+mcp_http_endpoint_set_header (McpHttpEndpoint *self,
                               const char *name,
                               const char *value,
                               GError **error)

@@ -14,7 +14,7 @@ G_DECLARE_FINAL_TYPE (McpHttpEndpoint, mcp_http_endpoint, MCP, HTTP_ENDPOINT, GO
 MCP_AVAILABLE_IN_ALL
 McpHttpEndpoint *mcp_http_endpoint_new (const char *url, GError **error);
 MCP_AVAILABLE_IN_ALL
-gboolean mcp_http_endpoint_add_header (McpHttpEndpoint *self,
+gboolean mcp_http_endpoint_set_header (McpHttpEndpoint *self,
                                        const char *name,
                                        const char *value,
                                        GError **error);

@@ -61,7 +61,7 @@ remove_file (const char *path, GError **error)
 #ifdef HAVE_LIBSECRET
 
 static const SecretSchema schema = {
-  .name = "mcp-glib.Login",
+  .name = "org.mcpglib.Login",
   .attributes = { { "server", SECRET_SCHEMA_ATTRIBUTE_STRING } },
 };
 

@@ -157,11 +157,11 @@ mcp_oauth_class_init (McpOAuthClass *klass)
   properties[PROP_FOR (MCP_OAUTH_ISSUER)] = g_param_spec_string ("issuer", NULL, NULL, NULL, flags);
 
   /**
-   * McpOAuth:scope:
+   * McpOAuth:scopes:
    *
    * Scopes to ask for beside those that the server names, with spaces between them.
    */
-  properties[PROP_FOR (MCP_OAUTH_SCOPE)] = g_param_spec_string ("scope", NULL, NULL, NULL, flags);
+  properties[PROP_FOR (MCP_OAUTH_SCOPE)] = g_param_spec_string ("scopes", NULL, NULL, NULL, flags);
 
   /**
    * McpOAuth:client-credentials:

@@ -122,7 +122,7 @@ encode_credentials (const char *client_id, const char *client_secret)
 }
 
 /**
- * mcp_http_server_use_introspection:
+ * mcp_http_server_use_token_introspection:
  * @self: an HTTP server that has not listened yet
  * @url: the authorization server's introspection endpoint: `https`, or `http` on loopback
  * @client_id: (nullable): this server's name there
@@ -135,11 +135,11 @@ encode_credentials (const char *client_id, const char *client_secret)
  * Returns: `FALSE` if @url will not do
  */
 gboolean
-mcp_http_server_use_introspection (McpHttpServer *self,
-                                   const char *url,
-                                   const char *client_id,
-                                   const char *client_secret,
-                                   GError **error)
+mcp_http_server_use_token_introspection (McpHttpServer *self,
+                                         const char *url,
+                                         const char *client_id,
+                                         const char *client_secret,
+                                         GError **error)
 {
   Endpoint *endpoint;
 

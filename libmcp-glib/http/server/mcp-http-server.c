@@ -86,9 +86,6 @@ mcp_http_server_get_property (GObject *object, guint id, GValue *value, GParamSp
     case PROP_SERVER:
       g_value_set_object (value, self->server);
       break;
-    case PROP_TOKEN:
-      g_value_set_string (value, self->token);
-      break;
     case PROP_ISSUER:
       g_value_set_string (value, self->issuer);
       break;
@@ -221,7 +218,8 @@ mcp_http_server_class_init (McpHttpServerClass *klass)
    *
    * The bearer token that every request must carry. Their caller is then `token`.
    */
-  properties[PROP_TOKEN] = g_param_spec_string ("token", NULL, NULL, NULL, flags);
+  properties[PROP_TOKEN] =
+      g_param_spec_string ("token", NULL, NULL, NULL, flags & ~G_PARAM_READABLE);
 
   /**
    * McpHttpServer:allow-anonymous:

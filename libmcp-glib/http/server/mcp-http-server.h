@@ -20,11 +20,11 @@ void mcp_http_server_set_verifier (McpHttpServer *self,
                                    gpointer user_data,
                                    GDestroyNotify destroy);
 MCP_AVAILABLE_IN_ALL
-gboolean mcp_http_server_use_introspection (McpHttpServer *self,
-                                            const char *url,
-                                            const char *client_id,
-                                            const char *client_secret,
-                                            GError **error);
+gboolean mcp_http_server_use_token_introspection (McpHttpServer *self,
+                                                  const char *url,
+                                                  const char *client_id,
+                                                  const char *client_secret,
+                                                  GError **error);
 MCP_AVAILABLE_IN_ALL
 gboolean mcp_http_server_listen (McpHttpServer *self, const char *address, GError **error);
 MCP_AVAILABLE_IN_ALL

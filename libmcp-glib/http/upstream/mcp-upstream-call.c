@@ -363,13 +363,13 @@ mcp_upstream_call_set_phase (McpUpstreamCall *self, const char *phase)
   self->phase = phase;
   if (phase != NULL)
     name = json_node_init_string (json_node_alloc (), phase);
-  mcp_request_set_detail (self->request, "phase", name);
+  mcp_request_set_failure_detail (self->request, "phase", name);
 }
 
 static void
 pass_on_detail (JsonObject *details, const char *key, JsonNode *value, gpointer request)
 {
-  mcp_request_set_detail (request, key, value);
+  mcp_request_set_failure_detail (request, key, value);
 }
 
 void

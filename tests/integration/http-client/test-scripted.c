@@ -125,14 +125,14 @@ test_bad_input (void)
 
   g_assert_null (mcp_http_endpoint_new ("localhost/mcp", NULL));
   g_assert_null (mcp_http_endpoint_new ("file:///mcp", NULL));
-  g_assert_false (mcp_http_endpoint_add_header (endpoint, "A", "b\r\nC: d", NULL));
-  g_assert_false (mcp_http_endpoint_add_header (endpoint, "A b", "c", NULL));
+  g_assert_false (mcp_http_endpoint_set_header (endpoint, "A", "b\r\nC: d", NULL));
+  g_assert_false (mcp_http_endpoint_set_header (endpoint, "A b", "c", NULL));
 }
 
 static void
 test_headers (Fixture *f, gconstpointer data)
 {
-  g_assert_true (mcp_http_endpoint_add_header (f->endpoint, "X-Api-Key", "secret", NULL));
+  g_assert_true (mcp_http_endpoint_set_header (f->endpoint, "X-Api-Key", "secret", NULL));
   add_discovery (f, 1);
   add_result (f, 2, DONE);
   assert_works (f, "a\r\nb", "{}");

@@ -251,7 +251,7 @@ test_secret_is_bound_to_issuer (Fixture *f, gconstpointer data)
 static void
 test_own_header_wins (Fixture *f, gconstpointer data)
 {
-  mcp_http_endpoint_add_header (f->endpoint, "Authorization", "Bearer mine", NULL);
+  mcp_http_endpoint_set_header (f->endpoint, "Authorization", "Bearer mine", NULL);
   assert_refused (f, "read", "HTTP 401");
   g_assert_cmpuint (f->provider->registrations, ==, 0);
 }

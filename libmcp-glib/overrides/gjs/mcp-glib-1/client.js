@@ -62,7 +62,7 @@ function createClient(target, env, cwd, headers) {
     // Loaded only now, because libsoup 3 cannot share a process with libsoup 2.4.
     imports.gi.versions.McpGLibHttp = '1';
     const endpoint = imports.gi.McpGLibHttp.HttpEndpoint.new(target);
-    for (const [name, value] of Object.entries(headers)) endpoint.add_header(name, value);
+    for (const [name, value] of Object.entries(headers)) endpoint.set_header(name, value);
     return endpoint.create_client();
   }
 

@@ -43,7 +43,7 @@ export function fail(request, thrown) {
   } else if (thrown instanceof ToolError) {
     try {
       for (const [key, value] of Object.entries(thrown.details))
-        request.set_detail(key, toNode(value));
+        request.set_failure_detail(key, toNode(value));
       request.return_error(newError(thrown.kind, thrown.message));
     } catch (second) {
       fail(request, second);

@@ -89,7 +89,7 @@ def _connect(target: Any, env: Any, cwd: Any, headers: Mapping[str, str] | None)
 
         endpoint = McpGLibHttp.HttpEndpoint.new(target)
         for name, value in (headers or {}).items():
-            endpoint.add_header(name, value)
+            endpoint.set_header(name, value)
         return endpoint.create_client()
 
     if not target:

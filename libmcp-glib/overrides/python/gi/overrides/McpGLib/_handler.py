@@ -88,7 +88,7 @@ def _fail(request: Any, exception: BaseException) -> None:
     try:
         if isinstance(exception, ToolError):
             for key, value in exception.details.items():
-                request.set_detail(key, _json.to_node(value))
+                request.set_failure_detail(key, _json.to_node(value))
         error = to_error(exception, request.get_name())
     except Exception as second:
         error = to_error(second, request.get_name())
