@@ -114,39 +114,42 @@ mcp_serve_call_tool (McpRequest *request, GError **error)
   return TRUE;
 }
 
-static McpEntry *
-match_template (McpRequest *request)
+McpEntry *
+mcp_find_resource (McpServer *server, const char *uri, JsonObject **variables)
 {
-  GPtrArray *entries = request->server->catalog.shelves[MCP_SHELF_TEMPLATES].entries;
+  GPtrArray *templates = server->catalog.shelves[MCP_SHELF_TEMPLATES].entries;
+  McpEntry *entry = mcp_catalog_lookup (&server->catalog, MCP_SHELF_RESOURCES, uri);
 
-  for (guint i = 0; i < entries->len; i++)
+  for (guint i = 0; entry == NULL && i < templates->len; i++)
     {
-      McpEntry *entry = g_ptr_array_index (entries, i);
-      JsonObject *variables = mcp_resource_match (MCP_RESOURCE (entry->feature), request->name);
+      McpEntry *candidate = g_ptr_array_index (templates, i);
 
-      if (variables != NULL)
-        {
-          request->arguments_node = json_node_new (JSON_NODE_OBJECT);
-          json_node_take_object (request->arguments_node, variables);
-          request->arguments_document = mcp_json_document_new_from_node (request->arguments_node);
-          request->arguments = mcp_json_document_get_root (request->arguments_document);
-          return entry;
-        }
+      *variables = mcp_resource_match (MCP_RESOURCE (candidate->feature), uri);
+      if (*variables != NULL)
+        entry = candidate;
     }
 
-  return NULL;
+  return entry;
+}
+
+static void
+use_variables (McpRequest *request, JsonObject *variables)
+{
+  request->arguments_node = json_node_init_object (json_node_alloc (), variables);
+  request->arguments_document = mcp_json_document_new_from_node (request->arguments_node);
+  request->arguments = mcp_json_document_get_root (request->arguments_document);
 }
 
 gboolean
 mcp_serve_read_resource (McpRequest *request, GError **error)
 {
-  McpEntry *entry =
-      mcp_catalog_lookup (&request->server->catalog, MCP_SHELF_RESOURCES, request->name);
+  g_autoptr (JsonObject) variables = NULL;
+  McpEntry *entry = mcp_find_resource (request->server, request->name, &variables);
 
-  if (entry != NULL)
-    request->arguments = mcp_json_document_new_object (request->document);
+  if (variables != NULL)
+    use_variables (request, variables);
   else
-    entry = match_template (request);
+    request->arguments = mcp_json_document_new_object (request->document);
 
   if (entry == NULL)
     return wait_or_refuse (request, MCP_PROTOCOL_ERROR_RESOURCE_NOT_FOUND, "Resource not found",

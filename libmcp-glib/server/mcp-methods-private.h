@@ -22,6 +22,8 @@ gboolean mcp_serve_list_prompts (McpRequest *request, GError **error);
 
 /* mcp-methods-call.c */
 gboolean mcp_serve_call_tool (McpRequest *request, GError **error);
+/* The resource at @uri, or else the first template that matches it, which sets @variables. */
+McpEntry *mcp_find_resource (McpServer *server, const char *uri, JsonObject **variables);
 gboolean mcp_serve_read_resource (McpRequest *request, GError **error);
 gboolean mcp_serve_get_prompt (McpRequest *request, GError **error);
 gboolean mcp_serve_complete (McpRequest *request, GError **error);

@@ -6,12 +6,28 @@
 #include "server/mcp-methods-private.h"
 #include "server/mcp-session-private.h"
 
+/* Whoever may not read a resource may not learn when it changes. */
+static gboolean
+check_access (McpRequest *request, const char *uri, GError **error)
+{
+  g_autoptr (JsonObject) variables = NULL;
+  McpEntry *entry;
+
+  if (request->caller == NULL)
+    return TRUE;
+
+  entry = mcp_find_resource (request->server, uri, &variables);
+  return entry == NULL ||
+         mcp_outlet_check (request->outlet, entry->feature, request->params, error);
+}
+
 gboolean
 mcp_serve_subscribe (McpRequest *request, GError **error)
 {
   McpListener *listener = request->session->listener;
 
-  if (listener != NULL && !mcp_listener_add_uri (listener, request->name, error))
+  if (!check_access (request, request->name, error) ||
+      (listener != NULL && !mcp_listener_add_uri (listener, request->name, error)))
     return FALSE;
 
   mcp_request_succeed_with (request, "");
@@ -55,7 +71,9 @@ read_lists (const McpJson *filter, GString *agreed)
 static gboolean
 add_uri (McpRequest *request, const char *uri, GError **error)
 {
-  if (!mcp_listener_add_uri (request->listener, uri, error))
+  if (mcp_listener_has_uri (request->listener, uri))
+    return TRUE;
+  if (!check_access (request, uri, error) || !mcp_listener_add_uri (request->listener, uri, error))
     return FALSE;
 
   /* A handler of ::subscription-changed may have closed the session, which ends the stream. */

@@ -2,6 +2,7 @@
 
 #include "config.h"
 
+#include "protocol/mcp-feature-private.h"
 #include "protocol/mcp-result-private.h"
 #include "server/mcp-request-private.h"
 
@@ -111,11 +112,12 @@ mcp_reply_set_result (McpReply *self, McpRequest *request, McpResult *result)
       mcp_result_write (result, MCP_RESULT_SHAPE_RESOURCE, request->revision, request->name,
                         mcp_resource_get_mime_type (MCP_RESOURCE (request->feature)), self->text);
 
-      /* What a person's answers went into is not for a cache. */
+      /* What a person's answers went into is not for a cache, and what takes a scope is not for one
+       * that others share. */
       if (request->rounds != NULL || !mcp_result_get_cache (result, &ttl, &shared))
         mcp_reply_add_cache_hints (self, request, 0, FALSE);
       else
-        mcp_reply_add_cache_hints (self, request, ttl, shared);
+        mcp_reply_add_cache_hints (self, request, ttl, shared && request->feature->scopes == NULL);
     }
   else
     {

@@ -46,6 +46,7 @@ McpListener *mcp_listener_new (McpServer *server,
                                McpRequest *request,
                                McpLists lists);
 void mcp_listener_free (McpListener *self);
+gboolean mcp_listener_has_uri (McpListener *self, const char *uri);
 gboolean mcp_listener_add_uri (McpListener *self, const char *uri, GError **error);
 void mcp_listener_remove_uri (McpListener *self, const char *uri);
 gboolean mcp_listener_add_task (McpListener *self, const char *key, GError **error);

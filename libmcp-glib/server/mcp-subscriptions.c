@@ -120,6 +120,12 @@ check_room (McpListener *self, GError **error)
 }
 
 gboolean
+mcp_listener_has_uri (McpListener *self, const char *uri)
+{
+  return contains (self->uris, uri);
+}
+
+gboolean
 mcp_listener_add_uri (McpListener *self, const char *uri, GError **error)
 {
   if (contains (self->uris, uri))
