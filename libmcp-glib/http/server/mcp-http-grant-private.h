@@ -11,7 +11,8 @@ typedef struct
 {
   char *caller;
   char *scopes;       /* separated by spaces; NULL allows everything */
-  gint64 valid_until; /* in real time */
+  gint64 valid_until; /* in real time; after that the token has to be verified again */
+  double expiry;      /* of the token, in seconds of real time */
 } McpHttpGrant;
 
 McpHttpGrant *mcp_http_grant_new_unlimited (const char *caller);
@@ -25,6 +26,8 @@ void mcp_http_grant_unref (McpHttpGrant *self);
 
 /* @self may be NULL, where nobody is authenticated. */
 const char *mcp_http_grant_get_caller (McpHttpGrant *self);
+/* The seconds until the token expires. @self may be NULL. */
+double mcp_http_grant_get_time_left (McpHttpGrant *self);
 /* Both may be NULL. */
 gboolean mcp_http_grant_covers (McpHttpGrant *self, const char *scopes);
 

@@ -15,6 +15,7 @@ mcp_http_grant_new_unlimited (const char *caller)
   McpHttpGrant *self = g_rc_box_new0 (McpHttpGrant);
 
   self->caller = g_strdup (caller);
+  self->expiry = G_MAXDOUBLE;
   return self;
 }
 
@@ -86,6 +87,7 @@ mcp_http_grant_new_from_claims (const McpJson *claims,
     {
       self = mcp_http_grant_new_unlimited (caller);
       self->scopes = g_strdup (mcp_json_get_string (claims, "scope") ?: "");
+      self->expiry = expiry;
       self->valid_until = (gint64) (MIN (expiry, now + TRUST_SECONDS) * G_USEC_PER_SEC);
     }
 
@@ -117,6 +119,12 @@ const char *
 mcp_http_grant_get_caller (McpHttpGrant *self)
 {
   return self != NULL ? self->caller : NULL;
+}
+
+double
+mcp_http_grant_get_time_left (McpHttpGrant *self)
+{
+  return self != NULL ? self->expiry - (double) g_get_real_time () / G_USEC_PER_SEC : G_MAXDOUBLE;
 }
 
 gboolean

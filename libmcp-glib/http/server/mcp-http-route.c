@@ -142,13 +142,15 @@ post_stateless (Post *post)
             NULL);
   else if (!mcp_http_check_mirrors (post->connection, message, &error))
     reject (post, error->code, error->message, NULL);
-  else if (g_str_equal (message->method, "subscriptions/listen") &&
-           !mcp_http_accepts (post->connection, "text/event-stream"))
+  else if (!g_str_equal (message->method, "subscriptions/listen"))
+    mcp_http_stream_serve (post->server, NULL, post->connection, post->document,
+                           MCP_HTTP_STREAM_EXPECTS_ANSWER);
+  else if (!mcp_http_accepts (post->connection, "text/event-stream"))
     mcp_http_refuse (post->connection, SOUP_STATUS_NOT_ACCEPTABLE,
                      "Accept must list text/event-stream");
   else
     mcp_http_stream_serve (post->server, NULL, post->connection, post->document,
-                           MCP_HTTP_STREAM_EXPECTS_ANSWER);
+                           MCP_HTTP_STREAM_EXPECTS_ANSWER | MCP_HTTP_STREAM_ENDLESS);
 }
 
 static void

@@ -142,6 +142,7 @@ typedef enum
   MCP_HTTP_STREAM_NONE = 0,
   MCP_HTTP_STREAM_EXPECTS_ANSWER = 1 << 0,
   MCP_HTTP_STREAM_OPENS_SESSION = 1 << 1,
+  MCP_HTTP_STREAM_ENDLESS = 1 << 2, /* of notifications, so it ends when its token does */
 } McpHttpStreamFlags;
 
 /* Serves @document, in @owner or else in a session of its own. */

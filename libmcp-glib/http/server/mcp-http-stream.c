@@ -123,17 +123,49 @@ retain (McpHttpStream *self)
 }
 
 static void begin_events (McpHttpStream *self);
+static void on_quiet (gpointer data);
+
+/* A call has a deadline of its own, and its answer is owed whatever becomes of the token. */
+static double
+get_time_left (McpHttpStream *self)
+{
+  return self->flags & MCP_HTTP_STREAM_ENDLESS
+             ? mcp_http_grant_get_time_left (self->connection->grant)
+             : G_MAXDOUBLE;
+}
+
+static void
+await_quiet (McpHttpStream *self)
+{
+  start_timer (self, CLAMP (get_time_left (self), 0, self->server->keep_alive_interval), on_quiet);
+}
+
+/* Either is an orderly end, after which a client comes back and is asked for a new token. */
+static void
+expire (McpHttpStream *self)
+{
+  if (self->stateless)
+    mcp_session_drain (self->session);
+  else
+    mcp_http_stream_disconnect (self);
+}
 
 static void
 on_quiet (gpointer data)
 {
   McpHttpStream *self = data;
 
+  if (get_time_left (self) <= 0)
+    {
+      expire (self);
+      return;
+    }
+
   if (self->state == STREAM_UNDECIDED)
     begin_events (self);
   else if (self->connection->output.length == 0)
     mcp_http_response_write (self->connection, KEEP_ALIVE, strlen (KEEP_ALIVE));
-  start_timer (self, self->server->keep_alive_interval, on_quiet);
+  await_quiet (self);
 }
 
 /* An event without a message gives the client an id to resume from. */
@@ -152,7 +184,7 @@ begin_response (McpHttpStream *self, guint64 position)
   mcp_http_response_begin_events (self->connection);
   mcp_http_response_write (self->connection, priming, strlen (priming));
   if (self->state != STREAM_ENDED)
-    start_timer (self, self->server->keep_alive_interval, on_quiet);
+    await_quiet (self);
 }
 
 static void
@@ -277,7 +309,8 @@ stream_is_congested (McpOutlet *outlet)
   if (self->connection != NULL)
     congested = self->connection->output.length > CONGESTED_BYTES;
   else
-    congested = self->number == 0 || self->history.size > HISTORY_BYTES;
+    congested = self->number == 0 ||
+                (self->history.size > HISTORY_BYTES && self->history.last > self->last_written);
 
   self->held_back |= congested;
   return congested;
@@ -346,6 +379,9 @@ on_released (gpointer data)
     mcp_timer_stop (&self->timer);
   if (self->owner != NULL)
     mcp_http_session_touch (self->owner);
+
+  /* What the connection had yet to send is gone, and must hold up the session no longer. */
+  on_flushed (self);
 
   /* Only in the stateless era does a disconnect cancel. */
   if (self->stateless)
@@ -441,6 +477,7 @@ mcp_http_stream_init_session (McpHttpSession *owner)
   McpHttpStream *self = stream_new (owner->server, owner, owner->caller);
 
   self->state = STREAM_EVENTS;
+  self->flags = MCP_HTTP_STREAM_ENDLESS;
   self->session = mcp_session_new (owner->server->server, &self->outlet);
   owner->session = g_object_ref (self->session);
   owner->standalone = self;

@@ -28,14 +28,25 @@ static const struct
   { "forged", "{'sub': 'ann', 'scope': 'use', 'iss': 'https://x', " AUDIENCE "}", 401 },
   { "nameless", "{'scope': 'use', " AUDIENCE "}", 401 },
   { "unknown", NULL, 401 },
+  { "two words", NULL, 400 },
+  { "\xff", NULL, 400 },
 };
 
 static McpTokenCheck *slow_check;
 static guint n_checks;
+static double brief_expiry; /* of the token "brief" */
 
 static JsonNode *
 find_claims (const char *token)
 {
+  if (g_str_equal (token, "brief"))
+    {
+      JsonNode *claims = find_claims ("ann");
+
+      json_object_set_double_member (json_node_get_object (claims), "exp", brief_expiry);
+      return claims;
+    }
+
   for (gsize i = 0; i < G_N_ELEMENTS (tokens); i++)
     if (g_str_equal (token, tokens[i].token) && tokens[i].claims != NULL)
       return mcp_test_json_parse (tokens[i].claims);
@@ -110,7 +121,9 @@ test_claims (Site *site)
       g_autofree char *header = g_strdup_printf (BEARER ("%s"), tokens[i].token);
       const char *challenge = assert_call (site->port, header, "echo", tokens[i].status);
 
-      if (tokens[i].status != 200)
+      if (tokens[i].status == 400)
+        mcp_assert_contains (challenge, "invalid_request");
+      else if (tokens[i].status != 200)
         mcp_assert_contains (challenge,
                              tokens[i].status == 401 ? "invalid_token" : "insufficient_scope");
     }
@@ -153,6 +166,88 @@ test_scopes (Site *site)
 
   raw_call (site->client, BEARER ("admin"), 1, "hold", "{}");
   g_assert_cmpstr (mcp_request_get_caller (site_wait_held (site)), ==, "sub:bob");
+}
+
+#define LISTEN_HEADERS RAW_VERSION "Mcp-Method: subscriptions/listen\r\n"
+#define LISTEN(filter)                                                                      \
+  "{'jsonrpc': '2.0', 'id': 1, 'method': 'subscriptions/listen', 'params': {" RAW_META ", " \
+  "'notifications': {" filter "}}}"
+
+static gboolean
+read_diary (McpRequest *request, gpointer user_data, GError **error)
+{
+  g_autoptr (McpResult) result = mcp_result_new ();
+
+  mcp_result_add_text (result, "Dear diary");
+  mcp_result_set_cache (result, 60, TRUE);
+  mcp_request_return_result (request, result);
+  return TRUE;
+}
+
+static void
+test_resource_scopes (Site *site)
+{
+  g_autoptr (McpResource) diary = mcp_resource_new_template ("diary://{day}", "diary", NULL);
+  const char *session;
+
+  protect (site);
+  g_object_set (diary, "scopes", "write", NULL);
+  g_assert_true (mcp_server_add_resource (site->server, diary, read_diary, NULL, NULL, NULL));
+
+  session = site_join (initialize_as (site->client, BEARER ("ann")), BEARER ("ann"));
+  raw_request (site->client, "POST", session,
+               "{'jsonrpc': '2.0', 'id': 1, 'method': 'resources/subscribe', "
+               "'params': {'uri': 'diary://1'}}");
+  raw_wait_json (site->client, 403);
+  raw_request (site->client, "POST", LISTEN_HEADERS BEARER ("ann"),
+               LISTEN ("'resourceSubscriptions': ['diary://1']"));
+  raw_wait_json (site->client, 403);
+  mcp_assert_contains (raw_get_header (site->client, "WWW-Authenticate"), "use write");
+
+  raw_request (site->client, "POST",
+               RAW_VERSION "Mcp-Method: resources/read\r\nMcp-Name: diary://1\r\n" BEARER ("admin"),
+               "{'jsonrpc': '2.0', 'id': 1, 'method': 'resources/read', "
+               "'params': {'uri': 'diary://1', " RAW_META "}}");
+  mcp_assert_json_includes (raw_wait_json (site->client, 200), "result",
+                            "{'ttlMs': 60000, 'cacheScope': 'private'}");
+  raw_request (site->client, "POST", LISTEN_HEADERS BEARER ("admin"),
+               LISTEN ("'resourceSubscriptions': ['diary://1']"));
+  g_assert_cmpuint (raw_wait_status (site->client), ==, 200);
+}
+
+static void
+test_streams_end_with_their_token (Site *site)
+{
+  g_autoptr (RawClient) listener = NULL;
+  g_autoptr (RawClient) getter = NULL;
+  const char *session;
+  McpRequest *request;
+
+  protect (site);
+  g_object_set (mcp_server_lookup_tool (site->server, "hold"), "scopes", NULL, NULL);
+  session = initialize_as (site->client, BEARER ("ann"));
+  listener = raw_connect (site->port);
+  getter = raw_connect (site->port);
+
+  brief_expiry = (double) g_get_real_time () / G_USEC_PER_SEC + 4;
+  raw_request (listener, "POST", LISTEN_HEADERS BEARER ("brief"),
+               LISTEN ("'toolsListChanged': true"));
+  raw_request (getter, "GET", site_join (session, BEARER ("brief")), NULL);
+  raw_call (site->client, "Accept: application/json\r\n" BEARER ("brief"), 1, "hold", "{}");
+  request = site_wait_held (site);
+  g_assert_cmpuint (raw_wait_status (listener), ==, 200);
+  g_assert_cmpuint (raw_wait_status (getter), ==, 200);
+
+  raw_wait_end (listener);
+  raw_wait_end (getter);
+  mcp_assert_contains (raw_get_body (listener), "\"resultType\":\"complete\"");
+  assert_call (site->port, BEARER ("brief"), "echo", 401);
+
+  /* The call and the session go on. */
+  mcp_request_return_text (request, "late");
+  mcp_assert_json_string (raw_wait_json (site->client, 200), "result.content[0].text", "late");
+  raw_request (getter, "GET", site_join (session, BEARER ("ann")), NULL);
+  g_assert_cmpuint (raw_wait_status (getter), ==, 200);
 }
 
 static void
@@ -304,6 +399,8 @@ main (int argc, char **argv)
   site_add_test ("/http/oauth/challenge-leads-to-metadata", test_discovery);
   site_add_test ("/http/oauth/claims-are-checked", test_claims);
   site_add_test ("/http/oauth/tool-needs-its-scopes", test_scopes);
+  site_add_test ("/http/oauth/resource-needs-its-scopes", test_resource_scopes);
+  site_add_test ("/http/oauth/streams-end-with-their-token", test_streams_end_with_their_token);
   site_add_test ("/http/oauth/session-is-bound-to-its-caller", test_session_is_bound);
   site_add_test ("/http/oauth/slow-verifier-holds-up-nobody-else", test_slow_verifier);
   site_add_test ("/http/oauth/mute-verifier-has-a-deadline", test_mute_verifier);

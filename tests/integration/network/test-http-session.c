@@ -248,6 +248,43 @@ test_drain (Site *site)
   MCP_TEST_WAIT_UNTIL (site->closed);
 }
 
+static gboolean
+flood (McpRequest *request, gpointer n_calls, GError **error)
+{
+  g_autofree char *text = g_strnfill (8 << 20, 'x');
+
+  mcp_request_report_progress (request, 1, 0, text);
+  mcp_request_return_text (request, "done");
+  g_atomic_int_inc ((int *) n_calls);
+  return TRUE;
+}
+
+static void
+test_congested_connection_drops (Site *site)
+{
+  const char *session = raw_initialize (site->client, "2025-03-26");
+  g_autoptr (McpTool) tool = mcp_tool_new ("flood", "Floods", NULL);
+  RawClient *caller = raw_connect (site->port);
+  static int n_calls;
+
+  g_object_set (tool, "blocking", TRUE, NULL);
+  g_object_set (site->server, "max-concurrency", 1, NULL);
+  g_assert_true (mcp_server_add_tool (site->server, tool, flood, &n_calls, NULL, NULL));
+
+  raw_set_reading (caller, FALSE);
+  raw_request (
+      caller, "POST", session,
+      "[{'jsonrpc': '2.0', 'id': 1, 'method': 'tools/call', 'params': {'name': 'flood', "
+      "'_meta': {'progressToken': 1}}},"
+      " {'jsonrpc': '2.0', 'id': 2, 'method': 'tools/call', 'params': {'name': 'flood'}}]");
+  MCP_TEST_WAIT_UNTIL (g_atomic_int_get (&n_calls) > 0);
+  mcp_test_run_for (0.2);
+  g_assert_cmpint (g_atomic_int_get (&n_calls), ==, 1);
+
+  raw_abort (caller);
+  MCP_TEST_WAIT_UNTIL (g_atomic_int_get (&n_calls) == 2);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -260,6 +297,7 @@ main (int argc, char **argv)
   site_add_test ("/http/session/cancel-ends-the-response", test_cancel);
   site_add_test ("/http/session/call-is-resumed", test_resume);
   site_add_test ("/http/session/resuming-replaces-a-connection", test_take_over);
+  site_add_test ("/http/session/lost-connection-holds-up-no-call", test_congested_connection_drops);
   site_add_test ("/http/session/notifications-wait-for-a-stream", test_notifications);
   site_add_test ("/http/session/only-idle-ones-expire", test_expiry);
   site_add_test ("/http/session/limit", test_limit);
