@@ -33,8 +33,12 @@ def check_include(path: Path, header: str) -> str | None:
             return "only the HTTP library may use libsoup"
         if ".." in header or header == "mcp-glib.h" and folder != "http":
             return "name the header by its path from libmcp-glib/"
-        if folder in RANK and target in RANK and target != folder and RANK[target] >= RANK[folder]:
+        if folder not in RANK:
+            return f"give {folder}/ a place in LAYERS"
+        if target in RANK and target != folder and RANK[target] >= RANK[folder]:
             return f"{folder}/ may not include from {target}/"
+        if header.endswith("-private.h") and path.suffix == ".h" and "-private" not in path.name:
+            return "an installed header may not include a private one"
     elif top in ("plugins", "examples") and (target in RANK or ".." in header):
         return f"{top}/ may use only the public API, through the umbrella headers"
     return None
