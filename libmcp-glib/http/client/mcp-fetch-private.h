@@ -50,6 +50,7 @@ struct _McpFetch
   SoupMessageHeaders *headers;
   GBytes *content;
   McpLease lease;
+  SoupSession *session;
   GCancellable *cancellable;
   GInputStream *stream;
   McpTimer timer;
