@@ -3,6 +3,7 @@
 #include "mcp-test-files.h"
 
 #include "mcp-test-json.h"
+#include "mcp-test-process.h"
 #include "mcp-test-wait.h"
 
 #include <glib/gstdio.h>
@@ -107,6 +108,29 @@ mcp_test_dir_read (const char *dir, const char *name)
   g_file_get_contents (mcp_test_dir_path (dir, name), &contents, NULL, NULL);
 
   return contents;
+}
+
+gboolean
+mcp_test_dir_write_certificate (const char *dir)
+{
+  g_autofree char *openssl = g_find_program_in_path ("openssl");
+  g_autofree char *progress = NULL;
+
+  if (openssl == NULL || !g_tls_backend_supports_tls (g_tls_backend_get_default ()))
+    {
+      mcp_test_skip_missing ("openssl and glib-networking");
+      return FALSE;
+    }
+
+  g_assert_cmpint (
+      mcp_test_run (MCP_TEST_STRV (openssl, "req", "-x509", "-newkey", "ec", "-pkeyopt",
+                                   "ec_paramgen_curve:prime256v1", "-nodes", "-days", "2", "-subj",
+                                   "/CN=test", "-addext", "subjectAltName=IP:127.0.0.1", "-keyout",
+                                   mcp_test_dir_path (dir, "key.pem"), "-out",
+                                   mcp_test_dir_path (dir, "cert.pem")),
+                    NULL, NULL, NULL, &progress),
+      ==, 0);
+  return TRUE;
 }
 
 char *

@@ -25,6 +25,10 @@ const char *mcp_test_dir_write_json (const char *dir, const char *name, const ch
 /* The contents of @name, or NULL if there is no such file. */
 char *mcp_test_dir_read (const char *dir, const char *name);
 
+/* Writes key.pem, and cert.pem for 127.0.0.1, which is its own authority. Without openssl or a TLS
+ * backend, calls mcp_test_skip_missing() and returns FALSE. */
+gboolean mcp_test_dir_write_certificate (const char *dir);
+
 /* The path of @name in the third-party test data ($MCP_TEST_DATA, else ../shared/data beside the
  * checkout), or NULL if it is absent. */
 char *mcp_test_find_data (const char *name);

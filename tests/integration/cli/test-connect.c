@@ -222,17 +222,13 @@ test_private_authority (void)
 {
   g_autoptr (McpTestDir) dir = mcp_test_dir_new ();
   const char *key = mcp_test_dir_path (dir, "key.pem");
-  const char *certificate = mcp_test_dir_path (dir, "certificate.pem");
+  const char *certificate = mcp_test_dir_path (dir, "cert.pem");
   g_autoptr (McpTestPeer) server = NULL;
   g_autofree char *url = NULL;
 
-  g_assert_cmpint (
-      mcp_test_run (MCP_TEST_STRV ("openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt",
-                                   "ec_paramgen_curve:P-256", "-nodes", "-keyout", key, "-out",
-                                   certificate, "-subj", "/CN=test", "-addext",
-                                   "subjectAltName=IP:127.0.0.1"),
-                    NULL, NULL, NULL, NULL),
-      ==, 0);
+  if (!mcp_test_dir_write_certificate (dir))
+    return;
+
   server =
       mcp_test_peer_spawn (MCP_TEST_STATELESS, SERVER, "--plugin", "diagnostics", "--http",
                            "127.0.0.1:0", "--tls-certificate", certificate, "--tls-key", key, NULL);

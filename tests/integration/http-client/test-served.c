@@ -274,18 +274,13 @@ test_tls (void)
   g_autoptr (McpTestDir) dir = mcp_test_dir_new ();
   const char *key = mcp_test_dir_path (dir, "key.pem");
   const char *pem = mcp_test_dir_path (dir, "cert.pem");
-  g_autofree char *messages = NULL;
   g_autoptr (GTlsCertificate) certificate = NULL;
   g_autoptr (GTlsDatabase) authorities = NULL;
   g_autoptr (GError) error = NULL;
 
-  g_assert_cmpint (
-      mcp_test_run (MCP_TEST_STRV ("openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt",
-                                   "ec_paramgen_curve:prime256v1", "-nodes", "-days", "2", "-subj",
-                                   "/CN=test", "-addext", "subjectAltName=IP:127.0.0.1", "-keyout",
-                                   key, "-out", pem),
-                    NULL, NULL, NULL, &messages),
-      ==, 0);
+  if (!mcp_test_dir_write_certificate (dir))
+    return;
+
   certificate = g_tls_certificate_new_from_files (pem, key, NULL);
   authorities = g_tls_file_database_new (pem, NULL);
   stop_serving (&site);

@@ -333,23 +333,11 @@ static void
 test_tls (void)
 {
   g_autoptr (McpTestDir) dir = mcp_test_dir_new ();
-  const char *certificate = mcp_test_dir_path (dir, "certificate.pem");
+  const char *certificate = mcp_test_dir_path (dir, "cert.pem");
   const char *key = mcp_test_dir_path (dir, "key.pem");
-  g_autofree char *progress = NULL;
-  g_autofree char *openssl = g_find_program_in_path ("openssl");
 
-  if (openssl == NULL || !g_tls_backend_supports_tls (g_tls_backend_get_default ()))
-    {
-      mcp_test_skip_missing ("openssl and glib-networking");
-      return;
-    }
-
-  g_assert_cmpint (
-      mcp_test_run (MCP_TEST_STRV (openssl, "req", "-x509", "-nodes", "-newkey", "rsa:2048",
-                                   "-subj", "/CN=test", "-addext", "subjectAltName=IP:127.0.0.1",
-                                   "-keyout", key, "-out", certificate),
-                    NULL, "", NULL, &progress),
-      ==, 0);
+  if (!mcp_test_dir_write_certificate (dir))
+    return;
 
   g_auto (Server) server =
       server_start (MCP_TEST_STRV ("--tls-certificate", certificate, "--tls-key", key));

@@ -3,21 +3,6 @@
 #include "fixture.h"
 
 static void
-make_certificate (const char *dir)
-{
-  g_autofree char *messages = NULL;
-
-  g_assert_cmpint (
-      mcp_test_run (MCP_TEST_STRV ("openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt",
-                                   "ec_paramgen_curve:prime256v1", "-nodes", "-days", "2", "-subj",
-                                   "/CN=test", "-addext", "subjectAltName=IP:127.0.0.1", "-keyout",
-                                   mcp_test_dir_path (dir, "key.pem"), "-out",
-                                   mcp_test_dir_path (dir, "cert.pem")),
-                    NULL, NULL, NULL, &messages),
-      ==, 0);
-}
-
-static void
 get (Fixture *f, const char *host, guint16 port, const char *path)
 {
   g_autofree char *url = g_strdup_printf ("https://%s:%u%s", host, port, path);
@@ -28,7 +13,6 @@ get (Fixture *f, const char *host, guint16 port, const char *path)
 static void
 test_tls (Fixture *f, gconstpointer data)
 {
-  g_autofree char *openssl = g_find_program_in_path ("openssl");
   g_autoptr (McpTestDir) dir = mcp_test_dir_new ();
   g_autoptr (McpTestNginx) nginx = NULL;
   g_autoptr (GTlsDatabase) authorities = NULL;
@@ -36,13 +20,9 @@ test_tls (Fixture *f, gconstpointer data)
   g_autofree char *text = g_strnfill (200000, 'a');
   guint16 port = mcp_test_find_free_port ();
 
-  if (openssl == NULL)
-    {
-      mcp_test_skip_missing ("openssl");
-      return;
-    }
+  if (!mcp_test_dir_write_certificate (dir))
+    return;
 
-  make_certificate (dir);
   mcp_test_dir_write (dir, "big.txt", text);
   config = g_strdup_printf ("listen 127.0.0.1:%u ssl http2; root %s;"
                             "ssl_certificate %s/cert.pem; ssl_certificate_key %s/key.pem;"
