@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Follows a service as it comes and goes. */
+/* Follows a service, and its bus, as they come and go. */
 
 #include "config.h"
 
@@ -14,64 +14,8 @@
 #define FIRST_PAUSE_MS 50
 #define MAX_ATTEMPTS 8
 
-typedef struct
-{
-  McpRequest *request;
-  char *name;
-  ReplyFunc convert;
-  gpointer info;
-  GDestroyNotify free_info;
-} Call;
-
 static gboolean introspect (gpointer data);
-
-static void
-on_reply (GObject *bus, GAsyncResult *result, gpointer user_data)
-{
-  g_autofree Call *call = user_data;
-  g_autoptr (McpRequest) request = call->request;
-  g_autofree char *name = call->name;
-  g_autoptr (GError) error = NULL;
-  g_autoptr (GVariant) reply =
-      g_dbus_connection_call_finish (G_DBUS_CONNECTION (bus), result, &error);
-  g_autoptr (JsonNode) answer = reply != NULL ? call->convert (reply, call->info) : NULL;
-
-  g_clear_pointer (&call->info, call->free_info);
-
-  if (answer != NULL)
-    {
-      mcp_request_return_structured (request, answer);
-      return;
-    }
-
-  bus_explain_error (request, name, &error);
-  mcp_request_return_error (request, error);
-}
-
-static GDBusCallFlags
-get_call_flags (Service *self)
-{
-  return self->activate ? G_DBUS_CALL_FLAGS_NONE : G_DBUS_CALL_FLAGS_NO_AUTO_START;
-}
-
-void
-service_call (Service *self,
-              McpRequest *request,
-              const char *interface,
-              const char *method,
-              GVariant *parameters,
-              const GVariantType *reply_type,
-              ReplyFunc convert,
-              gpointer info,
-              GDestroyNotify free_info)
-{
-  Call call = { g_object_ref (request), g_strdup (self->name), convert, info, free_info };
-
-  g_dbus_connection_call (self->bus, self->name, self->path, interface, method, parameters,
-                          reply_type, get_call_flags (self), bus_get_timeout (request),
-                          mcp_request_get_cancellable (request), on_reply,
-                          g_memdup2 (&call, sizeof call));
-}
+static gboolean connect_to_bus (gpointer data);
 
 void
 service_report (Service *self, const char *format, ...)
@@ -205,35 +149,66 @@ static void
 on_vanished (GDBusConnection *bus, const char *name, gpointer user_data)
 {
   Service *self = user_data;
-  gboolean bus_is_gone = g_dbus_connection_is_closed (self->bus);
 
   stop_attempt (self);
   service_watch_properties (self, NULL);
-  if (!self->activate || bus_is_gone)
+  if (!self->activate)
     withdraw (self);
 
-  if (bus_is_gone)
-    service_report (self, _ ("The bus has closed the connection"));
-  else if (self->loading)
+  if (self->loading)
     service_report (self, _ ("%s is not on the bus; its tools will appear when it does"), name);
   finish_loading (self, NULL);
+}
+
+static void
+stop_following (Service *self)
+{
+  stop_attempt (self);
+  g_clear_handle_id (&self->watch, g_bus_unwatch_name);
+  service_watch_properties (self, NULL);
+  if (self->bus != NULL)
+    g_signal_handlers_disconnect_by_data (self->bus, self);
+}
+
+/* While the plugin loads, it is the loader that tries again. */
+static void
+connect_later (Service *self, const char *cause)
+{
+  g_autoptr (GError) error = g_error_new_literal (MCP_ERROR, MCP_ERROR_UPSTREAM_ERROR, cause);
+
+  stop_following (self);
+  if (self->loading)
+    finish_loading (self, error);
+  else
+    start_timer (self, FIRST_PAUSE_MS << MIN (self->n_attempts, MAX_ATTEMPTS), connect_to_bus);
+}
+
+static void
+on_closed (GDBusConnection *bus, gboolean vanished, const GError *error, Service *self)
+{
+  const char *cause = _ ("The bus has closed the connection");
+
+  if (!self->loading)
+    service_report (self, "%s", cause);
+
+  withdraw (self);
+  self->n_attempts = 0;
+  connect_later (self, cause);
 }
 
 static gboolean
 on_set_up_timeout (gpointer data)
 {
   Service *self = data;
-  g_autoptr (GError) error =
-      g_error_new (G_IO_ERROR, G_IO_ERROR_TIMED_OUT, _ ("The bus did not answer within %d s"),
-                   SET_UP_TIMEOUT_MS / 1000);
-
-  stop_attempt (self);
+  g_autofree char *cause =
+      g_strdup_printf (_ ("The bus did not answer within %d s"), SET_UP_TIMEOUT_MS / 1000);
 
   /* A service that is slow to start may still come. */
-  if (self->bus != NULL)
-    service_report (self, _ ("%s is not on the bus; its tools will appear when it does"),
-                    self->name);
-  finish_loading (self, self->bus != NULL ? NULL : error);
+  if (self->watch != 0)
+    on_vanished (self->bus, self->name, self);
+  else
+    connect_later (self, cause);
+
   return G_SOURCE_REMOVE;
 }
 
@@ -242,7 +217,7 @@ on_connected (GObject *source, GAsyncResult *result, gpointer user_data)
 {
   Service *self = user_data;
   g_autoptr (GError) error = NULL;
-  GDBusConnection *bus = g_dbus_connection_new_for_address_finish (result, &error);
+  g_autoptr (GDBusConnection) bus = g_dbus_connection_new_for_address_finish (result, &error);
 
   if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
     return;
@@ -250,23 +225,44 @@ on_connected (GObject *source, GAsyncResult *result, gpointer user_data)
   if (bus == NULL)
     {
       g_prefix_error_literal (&error, _ ("Cannot reach the bus: "));
-      finish_loading (self, error);
+      connect_later (self, error->message);
       return;
     }
 
-  self->bus = bus;
+  g_set_object (&self->bus, bus);
+  if (g_dbus_connection_is_closed (bus))
+    {
+      connect_later (self, _ ("The bus has closed the connection"));
+      return;
+    }
+
+  g_signal_connect (bus, "closed", G_CALLBACK (on_closed), self);
   self->watch = g_bus_watch_name_on_connection (bus, self->name,
                                                 self->activate ? G_BUS_NAME_WATCHER_FLAGS_AUTO_START
                                                                : G_BUS_NAME_WATCHER_FLAGS_NONE,
                                                 on_appeared, on_vanished, self, NULL);
 }
 
+static gboolean
+connect_to_bus (gpointer data)
+{
+  Service *self = data;
+
+  stop_attempt (self);
+  self->attempt = g_cancellable_new ();
+  self->n_attempts++;
+  start_timer (self, SET_UP_TIMEOUT_MS, on_set_up_timeout);
+  g_dbus_connection_new_for_address (self->address,
+                                     G_DBUS_CONNECTION_FLAGS_AUTHENTICATION_CLIENT |
+                                         G_DBUS_CONNECTION_FLAGS_MESSAGE_BUS_CONNECTION,
+                                     NULL, self->attempt, on_connected, self);
+  return G_SOURCE_REMOVE;
+}
+
 static void
 on_unload (McpPlugin *plugin, Service *self)
 {
-  stop_attempt (self);
-  g_clear_handle_id (&self->watch, g_bus_unwatch_name);
-  service_watch_properties (self, NULL);
+  stop_following (self);
   g_clear_object (&self->bus);
 }
 
@@ -276,6 +272,7 @@ service_free (gpointer data)
   Service *self = data;
 
   g_ptr_array_unref (self->features);
+  g_free (self->address);
   g_free (self->path);
   g_free (self);
 }
@@ -319,7 +316,6 @@ load (McpPlugin *plugin, GError **error)
 {
   JsonObject *settings = mcp_plugin_get_settings (plugin);
   Service *self = service_new (plugin, settings);
-  g_autofree char *address = NULL;
 
   if (!check_setting (self, "name", self->name,
                       g_dbus_is_name (self->name) && !g_dbus_is_unique_name (self->name), error) ||
@@ -329,20 +325,15 @@ load (McpPlugin *plugin, GError **error)
     return FALSE;
 
   if (g_str_equal (json_object_get_string_member (settings, "bus"), "system"))
-    address = g_dbus_address_get_for_bus_sync (G_BUS_TYPE_SYSTEM, NULL, error);
+    self->address = g_dbus_address_get_for_bus_sync (G_BUS_TYPE_SYSTEM, NULL, error);
   else
-    address = mcp_find_session_bus (error);
-  if (address == NULL)
+    self->address = mcp_find_session_bus (error);
+  if (self->address == NULL)
     return FALSE;
 
   self->loading = TRUE;
-  self->attempt = g_cancellable_new ();
   mcp_plugin_defer_load (plugin);
-  start_timer (self, SET_UP_TIMEOUT_MS, on_set_up_timeout);
-  g_dbus_connection_new_for_address (address,
-                                     G_DBUS_CONNECTION_FLAGS_AUTHENTICATION_CLIENT |
-                                         G_DBUS_CONNECTION_FLAGS_MESSAGE_BUS_CONNECTION,
-                                     NULL, self->attempt, on_connected, self);
+  connect_to_bus (self);
   return TRUE;
 }
 

@@ -15,8 +15,9 @@ typedef struct
   char *path;
   gboolean activate;
 
-  GDBusConnection *bus;
-  GPtrArray *features; /* that are offered now */
+  char *address;
+  GDBusConnection *bus; /* a closed one stays until the next has opened */
+  GPtrArray *features;  /* that are offered now */
 
   gboolean loading;
   guint watch;
@@ -25,6 +26,10 @@ typedef struct
   GSource *timer;        /* its deadline, or the pause before the next */
   guint n_attempts;
 } Service;
+
+void service_report (Service *self, const char *format, ...) G_GNUC_PRINTF (2, 3);
+
+/* In dbus-call.c */
 
 typedef JsonNode *(*ReplyFunc) (GVariant *reply, gpointer info);
 
@@ -38,7 +43,6 @@ void service_call (Service *self,
                    ReplyFunc convert,
                    gpointer info,
                    GDestroyNotify free_info);
-void service_report (Service *self, const char *format, ...) G_GNUC_PRINTF (2, 3);
 
 /* In dbus-methods.c */
 void service_offer_methods (Service *self, GDBusInterfaceInfo *interface);

@@ -169,6 +169,37 @@ test_come_and_go (const char *revision)
   mcp_test_peer_finish (peer);
 }
 
+/* The proxy stands for a bus that starts late, ends and comes back. */
+static void
+test_bus_comes_back (void)
+{
+  const char *path = mcp_test_dir_path (session_get_home (), "proxy");
+  g_autofree char *address = g_strconcat ("DBUS_SESSION_BUS_ADDRESS=unix:path=", path, NULL);
+  g_autoptr (Service) service = start_service ();
+  g_autoptr (McpTestPeer) peer = NULL;
+
+  if (!session_has ("xdg-dbus-proxy"))
+    return;
+
+  peer =
+      session_serve (MCP_TEST_HANDSHAKE, MCP_TEST_STRV (address), MANIFEST ("'methods': ['Bump']"));
+  mcp_test_peer_wait_stderr (peer, "Cannot reach the bus");
+
+  for (guint i = 0; i < 3; i++)
+    {
+      Service *proxy = service_start (
+          NULL, MCP_TEST_STRV ("xdg-dbus-proxy", g_getenv ("DBUS_SESSION_BUS_ADDRESS"), path),
+          NULL);
+
+      assert_changes_to (peer, 1);
+      mcp_assert_json (mcp_test_peer_call (peer, "Bump", NULL), "result.structuredContent", "{}");
+      service_stop (proxy);
+      assert_changes_to (peer, 0);
+    }
+
+  mcp_test_peer_finish (peer);
+}
+
 static void
 test_activation (void)
 {
@@ -282,6 +313,7 @@ main (int argc, char **argv)
   g_test_add_func ("/dbus/deadline", test_deadline);
   mcp_test_add_eras ("/dbus/properties", test_properties);
   mcp_test_add_eras ("/dbus/come-and-go", test_come_and_go);
+  g_test_add_func ("/dbus/bus-comes-back", test_bus_comes_back);
   g_test_add_func ("/dbus/activation", test_activation);
   g_test_add_func ("/dbus/system-bus", test_system_bus);
   g_test_add_func ("/dbus/problems", test_problems);
