@@ -8,6 +8,9 @@
 
 #include <math.h>
 
+/* Only 2025-11-25 has this code. We ask instead, but a proxied server may send it. */
+#define URL_ELICITATION_REQUIRED (-32042)
+
 typedef struct
 {
   const char *name;
@@ -134,6 +137,10 @@ code_for_revision (int code, McpRequest *request)
         return MCP_PROTOCOL_ERROR_INVALID_PARAMS;
       return code;
     }
+
+  if (code == URL_ELICITATION_REQUIRED &&
+      mcp_revision_has (request->revision, MCP_HAS_ELICITATION_ID))
+    return code;
 
   if (code == 0 || (code <= -32000 && code > MCP_PROTOCOL_ERROR_HEADER_MISMATCH) ||
       (code < MCP_PROTOCOL_ERROR_UNSUPPORTED_VERSION && code >= -32099))
