@@ -176,7 +176,7 @@ mcp_manifest_wants_tool (McpManifest *self, const char *name)
 void
 mcp_manifest_apply_scopes (McpManifest *self, McpFeature *feature, const char *exposed_name)
 {
-  /* Only the parent of an isolated plugin knows who calls. */
+  /* Only the parent of an isolated plugin knows the caller's scopes. */
   McpManifest *manifest = self->isolated ?: self;
   const McpJson *rules = mcp_json_get (manifest->root, "scopes");
   const char *name = exposed_name;

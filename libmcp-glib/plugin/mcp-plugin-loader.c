@@ -371,6 +371,7 @@ mcp_plugin_loader_add_isolated (McpPluginLoader *self, const char *path)
   McpManifestFile *file = mcp_isolation_read (path, &error);
 
   self->isolated = TRUE;
+  mcp_server_become_delegate (self->server);
   g_ptr_array_add (self->fixed_sources, source);
   mcp_source_take (source, file, error);
   mcp_source_apply (source);

@@ -14,6 +14,7 @@ G_BEGIN_DECLS
 #define MCP_META_SERVER_INFO "io.modelcontextprotocol/serverInfo"
 #define MCP_META_LOG_LEVEL "io.modelcontextprotocol/logLevel"
 #define MCP_META_SUBSCRIPTION_ID "io.modelcontextprotocol/subscriptionId"
+#define MCP_META_CALLER "mcp-glib/caller"
 #define MCP_META_IDEMPOTENCY_KEY "mcp-glib/idempotencyKey"
 #define MCP_EXTENSION_TASKS "io.modelcontextprotocol/tasks"
 

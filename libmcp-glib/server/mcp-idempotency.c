@@ -50,7 +50,7 @@ mcp_idempotency_read_key (McpRequest *request, GError **error)
 
   if (key == NULL && MCP_TOOL (request->feature)->idempotency)
     key = mcp_json_get (request->arguments, MCP_TOOL_IDEMPOTENCY_ARGUMENT);
-  if (key == NULL || key->kind == MCP_JSON_NULL)
+  if (key == NULL || key->kind == MCP_JSON_NULL || request->server->is_delegate)
     return TRUE;
 
   if (mcp_json_as_string (key) == NULL || key->length == 0 || key->length > MAX_KEY_LENGTH)

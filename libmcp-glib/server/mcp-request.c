@@ -91,6 +91,8 @@ mcp_request_get_caller (McpRequest *self)
 {
   g_return_val_if_fail (MCP_IS_REQUEST (self), NULL);
 
+  if (self->server->is_delegate)
+    return mcp_json_get_string (self->meta, MCP_META_CALLER);
   return self->caller;
 }
 
@@ -107,6 +109,8 @@ mcp_request_get_idempotency_key (McpRequest *self)
 {
   g_return_val_if_fail (MCP_IS_REQUEST (self), NULL);
 
+  if (self->server->is_delegate)
+    return mcp_json_get_string (self->meta, MCP_META_IDEMPOTENCY_KEY);
   return self->idempotency_key;
 }
 

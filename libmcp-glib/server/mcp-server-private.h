@@ -41,6 +41,10 @@ GMainContext *mcp_server_get_context (McpServer *self);
 MCP_PRIVATE_API
 McpTimerQueue *mcp_server_get_timers (McpServer *self);
 
+/* For a server whose only client is another of ours, which has verified the caller and claimed the
+ * idempotency key. Handlers get both from the request's _meta. To be called before the first. */
+void mcp_server_become_delegate (McpServer *self);
+
 /* Drains every session. ::idle is emitted whenever the last one has closed. */
 MCP_PRIVATE_API
 void mcp_server_drain (McpServer *self);

@@ -32,6 +32,7 @@ struct _McpServer
   GString *icons; /* JSON objects, with commas between them */
   GString *info;  /* the serverInfo object */
   GBytes *signing_key;
+  gboolean is_delegate;
 
   McpBulkhead *bulkhead; /* of the features that belong to no plugin */
   McpCatalog catalog;

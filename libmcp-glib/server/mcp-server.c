@@ -358,6 +358,12 @@ mcp_server_get_timers (McpServer *self)
   return self->timers;
 }
 
+void
+mcp_server_become_delegate (McpServer *self)
+{
+  self->is_delegate = TRUE;
+}
+
 GBytes *
 mcp_server_get_signing_key (McpServer *self)
 {

@@ -1,5 +1,6 @@
-# Compiled into each module that talks to D-Bus.
-bus_errors_dep = declare_dependency(
-  sources: files('bus-errors.c'),
-  include_directories: include_directories('.'),
-)
+# Each is compiled into the modules that use it.
+common_inc = include_directories('.')
+
+bus_errors_dep = declare_dependency(sources: files('bus-errors.c'), include_directories: common_inc)
+environment_dep = declare_dependency(sources: files('environment.c'), include_directories: common_inc)
+random_id_dep = declare_dependency(sources: files('random-id.c'), include_directories: common_inc)

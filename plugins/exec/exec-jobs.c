@@ -230,7 +230,8 @@ exec_jobs_lookup (ExecJobs *self, const char *id, const char *caller, GError **e
 
   g_set_error (error, MCP_ERROR, MCP_ERROR_NOT_FOUND,
                "There is no such job. A finished job is forgotten %s s after it was last read, or "
-               "when newer ones need the room; all jobs end when the server restarts.",
+               "when newer ones need the room; all jobs end when the server restarts or the plugin "
+               "is reloaded.",
                EXEC_FORMAT_SECONDS ((double) self->expiry / G_TIME_SPAN_SECOND));
   return NULL;
 }

@@ -4,6 +4,7 @@
 
 #include "exec-launcher.h"
 
+#include "environment.h"
 #include "exec-sandbox.h"
 
 #include <glib/gi18n-lib.h>
@@ -18,20 +19,6 @@ struct _ExecLauncher
   GStrv sandbox_options; /* NULL without a sandbox */
   char *bubblewrap;      /* NULL if it is missing */
 };
-
-/* Anything else in the server's environment may be a secret. */
-static gboolean
-is_inherited (const char *name)
-{
-  static const char *const names[] = {
-    "HOME", "LANG", "LANGUAGE", "LOGNAME", "PATH", "TMPDIR", "TZ", "USER", NULL,
-  };
-  static const char *const locale[] = {
-    "LC_ALL", "LC_COLLATE", "LC_CTYPE", "LC_MESSAGES", "LC_MONETARY", "LC_NUMERIC", "LC_TIME", NULL,
-  };
-
-  return g_strv_contains (names, name) || g_strv_contains (locale, name);
-}
 
 /* With a relative folder in PATH, a call's cwd could choose what an allowed name means. */
 static char *
@@ -60,13 +47,8 @@ add_variable (JsonObject *object, const char *name, JsonNode *value, gpointer us
 static GStrv
 build_environment (JsonObject *settings)
 {
-  g_auto (GStrv) names = g_listenv ();
   g_autofree char *path = NULL;
-  GStrv environment = g_environ_setenv (NULL, "TERM", "dumb", TRUE);
-
-  for (guint i = 0; names[i] != NULL; i++)
-    if (is_inherited (names[i]))
-      environment = g_environ_setenv (environment, names[i], g_getenv (names[i]), TRUE);
+  GStrv environment = environment_new_small ();
 
   if (json_object_has_member (settings, "env"))
     json_object_foreach_member (json_object_get_object_member (settings, "env"), add_variable,

@@ -129,16 +129,14 @@ build_argv (Exec *exec, const char *command, GError **error)
 static gboolean
 check_timeout (Exec *exec, const ExecCall *call, GError **error)
 {
-  double limit = json_object_get_double_member (exec->settings, "max_timeout");
+  const char *setting = call->background ? "job_timeout" : "max_timeout";
+  double limit = json_object_get_double_member (exec->settings, setting);
 
-  if (call->background)
-    limit = MAX (limit, json_object_get_double_member (exec->settings, "job_timeout"));
   if (call->timeout <= limit)
     return TRUE;
 
   g_set_error (error, MCP_ERROR, MCP_ERROR_INVALID_ARGUMENTS,
-               "'timeout_seconds' may be at most %s (%s).", EXEC_FORMAT_SECONDS (limit),
-               call->background ? "job_timeout" : "max_timeout");
+               "'timeout_seconds' may be at most %s (%s).", EXEC_FORMAT_SECONDS (limit), setting);
   return FALSE;
 }
 
@@ -182,7 +180,10 @@ describe (Exec *exec, gboolean with_jobs)
       EXEC_FORMAT_SECONDS (mcp_plugin_get_timeout (exec->plugin)),
       EXEC_FORMAT_SECONDS (json_object_get_double_member (exec->settings, "max_timeout")));
   if (with_jobs)
-    g_string_append (text, " Set background for a server or anything that may take a minute.");
+    g_string_append_printf (
+        text,
+        " Set background for a server or anything that may take a minute; it then has up to %s s.",
+        EXEC_FORMAT_SECONDS (json_object_get_double_member (exec->settings, "job_timeout")));
 
   return g_string_free (text, FALSE);
 }

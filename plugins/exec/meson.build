@@ -11,3 +11,4 @@ sources = [
   'exec-sandbox.c',
   'exec-spool.c',
 ]
+dependencies += [environment_dep, random_id_dep]

@@ -8,6 +8,7 @@
 #include <glib/gi18n-lib.h>
 #include <gmodule.h>
 
+#include "environment.h"
 #include "http-client.h"
 
 /* A server of the handshake era has to be told before we know who will call it. */
@@ -41,7 +42,8 @@ apply_variable (JsonObject *env, const char *name, JsonNode *value, gpointer use
 static GStrv
 build_environment (McpPlugin *plugin, GError **error)
 {
-  JsonObject *env = get_object (mcp_plugin_get_settings (plugin), "env");
+  JsonObject *settings = mcp_plugin_get_settings (plugin);
+  JsonObject *env = get_object (settings, "env");
   g_autoptr (GList) names = env != NULL ? json_object_get_members (env) : NULL;
   GStrv envp;
 
@@ -54,7 +56,8 @@ build_environment (McpPlugin *plugin, GError **error)
         return NULL;
       }
 
-  envp = g_get_environ ();
+  envp = json_object_get_boolean_member (settings, "inherit_env") ? g_get_environ ()
+                                                                  : environment_new_small ();
   if (env != NULL)
     json_object_foreach_member (env, apply_variable, &envp);
   return envp;

@@ -7,7 +7,7 @@ sources = [
   'relay.c',
   'supervisor.c',
 ]
-dependencies += [gmodule_dep, dl_dep]
+dependencies += [dl_dep, environment_dep, gmodule_dep, random_id_dep]
 
 # Opened only for a "url", so that a proxy for commands does not load libsoup.
 if have_http

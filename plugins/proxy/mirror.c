@@ -50,9 +50,21 @@ get_digest (McpFeature *feature)
 }
 
 static gboolean
+takes_idempotency_key (McpTool *tool)
+{
+  JsonNode *schema = mcp_tool_get_input_schema (tool);
+
+  return get_member (get_member (schema, "properties"), "idempotency_key") != NULL;
+}
+
+static gboolean
 add_tool (McpPlugin *plugin, McpTool *tool, Route *route, GError **error)
 {
   g_autoptr (GError) refusal = NULL;
+
+  /* The keys of an isolated module are kept here, where they survive its crash. */
+  if (route->proxy->is_isolated && takes_idempotency_key (tool))
+    mcp_tool_set_idempotency (tool, TRUE);
 
   if (mcp_plugin_add_tool (plugin, tool, relay_serve, route_ref (route), route_unref, &refusal))
     return TRUE;

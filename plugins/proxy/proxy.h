@@ -30,6 +30,7 @@ typedef struct
   McpPlugin *plugin;
   GMainContext *context;
   gboolean has_child;
+  gboolean is_isolated; /* the child is a server of ours that runs one module for us */
   ProxyState state;
 
   McpClient *client; /* NULL between two starts */
@@ -62,6 +63,16 @@ void proxy_listen (Proxy *self, McpClient *client);
 void proxy_subscribe_all (Proxy *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Proxy, proxy_unref)
+
+/* NULL unless @object is an object that has @key. */
+static inline JsonNode *
+get_member (JsonNode *object, const char *key)
+{
+  if (object == NULL || !JSON_NODE_HOLDS_OBJECT (object))
+    return NULL;
+
+  return json_object_get_member (json_node_get_object (object), key);
+}
 
 /* supervisor.c: keeps the upstream running. */
 

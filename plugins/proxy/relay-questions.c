@@ -7,6 +7,8 @@
 
 #include "relay.h"
 
+#include "random-id.h"
+
 #define SAVED_ID "proxy-call"
 /* A client of the stateless era may never come back. */
 #define MAX_PARKED 1024
@@ -139,7 +141,7 @@ relay_take_question (Relay *self, McpInquiry *inquiry)
 
   if (self->id == NULL)
     {
-      self->id = g_uuid_string_random ();
+      self->id = random_id_new ();
       self->questions = g_ptr_array_new_with_free_func (question_free);
       self->keys = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
     }

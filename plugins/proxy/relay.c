@@ -7,6 +7,7 @@
 #include "relay.h"
 
 #define TASKS_EXTENSION "io.modelcontextprotocol/tasks"
+#define CALLER "mcp-glib/caller"
 #define IDEMPOTENCY_KEY "mcp-glib/idempotencyKey"
 
 /* The request's deadline ends a call, by way of its cancellable. */
@@ -257,25 +258,37 @@ on_task_changed (Relay *self, const char *id, const char *status, const char *me
     mcp_task_set_status_message (task, message);
 }
 
-static JsonNode *
-get_member (JsonNode *object, const char *key)
+/* Removes the member if @text is NULL. */
+static void
+replace_text (JsonObject *object, const char *key, const char *text)
 {
-  if (object == NULL || !JSON_NODE_HOLDS_OBJECT (object))
-    return NULL;
+  if (text != NULL)
+    json_object_set_string_member (object, key, text);
+  else if (json_object_has_member (object, key))
+    json_object_remove_member (object, key);
+}
 
-  return json_object_get_member (json_node_get_object (object), key);
+/* An isolated module learns what it would in our process, and its server claims no key. Any other
+ * server that shares our store would find the key taken. */
+static JsonNode *
+create_meta (Relay *self)
+{
+  gboolean is_ours = self->route->proxy->is_isolated;
+  JsonNode *meta = mcp_request_dup_meta (self->request);
+
+  replace_text (json_node_get_object (meta), CALLER,
+                is_ours ? mcp_request_get_caller (self->request) : NULL);
+  replace_text (json_node_get_object (meta), IDEMPOTENCY_KEY,
+                is_ours ? mcp_request_get_idempotency_key (self->request) : NULL);
+  return meta;
 }
 
 static McpCall *
 create_call (Relay *self)
 {
   g_autoptr (JsonNode) capabilities = mcp_request_dup_client_capabilities (self->request);
-  g_autoptr (JsonNode) meta = mcp_request_dup_meta (self->request);
+  g_autoptr (JsonNode) meta = create_meta (self);
   McpCall *call = mcp_call_new ();
-
-  /* Our server has claimed the key. One that shares its store would find the key taken. */
-  if (get_member (meta, IDEMPOTENCY_KEY) != NULL)
-    json_object_remove_member (json_node_get_object (meta), IDEMPOTENCY_KEY);
 
   mcp_call_set_timeout (call, NO_TIMEOUT);
   mcp_call_set_meta (call, meta);

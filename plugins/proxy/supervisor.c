@@ -98,12 +98,10 @@ restart (Proxy *self, const char *cause)
 void
 supervisor_fail_load (Proxy *self, const GError *cause)
 {
-  gboolean is_isolated =
-      json_object_has_member (mcp_plugin_get_settings (self->plugin), "own_deadlines");
   /* After an upstream error the loader tries again. A module that refuses its manifest would only
    * refuse it again. */
   gboolean is_final =
-      is_isolated && !g_error_matches (cause, MCP_CLIENT_ERROR, MCP_CLIENT_ERROR_TIMEOUT);
+      self->is_isolated && !g_error_matches (cause, MCP_CLIENT_ERROR, MCP_CLIENT_ERROR_TIMEOUT);
   g_autoptr (GError) error = g_error_new_literal (
       MCP_ERROR, is_final ? MCP_ERROR_FAILED : MCP_ERROR_UPSTREAM_ERROR, cause->message);
 

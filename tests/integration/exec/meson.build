@@ -10,7 +10,7 @@ foreach name : ['commands', 'declared', 'jobs', 'sandbox']
       ],
       dependencies: [mcp_glib_dep, test_common_dep],
     ),
-    depends: [mcp_glib_server, modules['exec']],
+    depends: [mcp_glib_server, modules['exec'], modules['proxy']],
     suite: 'integration',
     kwargs: test_defaults,
   )

@@ -183,6 +183,38 @@ test_deadline_and_expiry (Fixture *f, gconstpointer settings)
   mcp_assert_failure (read_page (f, id, 0, 0), "not_found");
 }
 
+static void
+test_own_deadline (Fixture *f, gconstpointer settings)
+{
+  mcp_assert_json_string (run (f, "sleep 300", "'background': true, 'timeout_seconds': 200"),
+                          STRUCTURED ("status"), "running");
+  mcp_assert_json_contains (
+      mcp_assert_failure (run (f, "true", "'background': true, 'timeout_seconds': 201"),
+                          "invalid_arguments"),
+      "message", "at most 200 (job_timeout)");
+}
+
+static void
+test_id_is_random_throughout (Fixture *f, gconstpointer settings)
+{
+  const char *id = start (f, "true");
+
+  g_assert_true (g_regex_match_simple ("^[0-9a-f]{32}$", id, 0, 0));
+  g_assert_cmpstr (start (f, "true"), !=, id);
+}
+
+static void
+test_end_with_their_manifest (Fixture *f, gconstpointer settings)
+{
+  const char *id = start (f, "sleep 300 | cat");
+
+  mcp_test_dir_write_json (f->dir, "plugin.json",
+                           "{'module': 'exec', 'settings': {'shell': true}}");
+  mcp_test_assert_no_children (mcp_test_peer_get_pid (f->peer));
+  mcp_assert_json_contains (mcp_assert_failure (read_page (f, id, 0, 0), "not_found"), "message",
+                            "reloaded");
+}
+
 static JsonNode *
 get_task (Fixture *f, const char *id)
 {
@@ -249,6 +281,45 @@ test_declared_background_tool (void)
   mcp_test_peer_finish (peer);
 }
 
+static void
+test_isolated (const char *revision)
+{
+  g_autoptr (McpTestDir) dir = mcp_test_dir_new ();
+  g_autoptr (GString) out = g_string_new (NULL);
+  g_autoptr (McpTestPeer) peer = mcp_test_serve_manifest (
+      revision, dir, NULL,
+      "{'module': 'exec', 'isolate': true, 'settings': {'shell': true, 'task_after': 0}}");
+  Fixture *f = &(Fixture){ dir, peer };
+
+  mcp_assert_json_includes (
+      run (f, "echo out; exit 3", "'cwd': '.'"), "result",
+      "{'isError': true, 'structuredContent': {'stdout': 'out\\n', 'exit_code': 3}}");
+  mcp_assert_json_includes (
+      mcp_assert_failure (run (f, "echo so far; sleep 300", "'timeout_seconds': 1"), "timeout"), "",
+      "{'stdout': 'so far\\n', 'timeout_seconds': 1}");
+
+  read_all (f, start (f, "echo later"), out, out);
+  g_assert_cmpstr (out->str, ==, "later\n");
+
+  /* The parent of the shell is the isolated server. Neither it nor its job may be left. */
+  start (f, "sleep 300 | cat");
+  mcp_assert_failure (run (f, "kill -KILL $PPID; sleep 300", "'cwd': '.'"), "plugin_crashed");
+  start (f, "sleep 300 | cat");
+
+  if (mcp_test_is_stateless (revision))
+    {
+      const char *id;
+
+      mcp_test_peer_set_capabilities (peer, WITH_TASKS);
+      id = mcp_test_json_string (run (f, "until [ -e go ]; do sleep 0.02; done", "'cwd': '.'"),
+                                 "result.taskId");
+      mcp_test_dir_write (dir, "go", "");
+      mcp_assert_json (await_task (f, id), "result.result.structuredContent.exit_code", "0");
+    }
+
+  mcp_test_peer_finish (peer);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -263,9 +334,14 @@ main (int argc, char **argv)
   ADD ("cancelled-read-spares-the-job", test_cancelled_read_spares_the_job, "'kill_timeout': 0.1");
   ADD ("limits", test_limits, "'max_jobs': 1");
   ADD ("deadline-and-expiry", test_deadline_and_expiry, "'job_timeout': 0.1, 'job_expiry': 0.0001");
+  ADD ("own-deadline/longer", test_own_deadline, "'job_timeout': 200, 'max_timeout': 100");
+  ADD ("own-deadline/shorter", test_own_deadline, "'job_timeout': 200, 'max_timeout': 300");
+  ADD ("id-is-random-throughout", test_id_is_random_throughout, "'jobs': true");
+  ADD ("end-with-their-manifest", test_end_with_their_manifest, "'jobs': true");
   ADD ("slow-call-becomes-a-task", test_slow_call_becomes_a_task, "'task_after': 0");
   g_test_add_func ("/exec/jobs/no-task-after-end-of-input", test_no_task_after_end_of_input);
   g_test_add_func ("/exec/jobs/declared-background-tool", test_declared_background_tool);
+  mcp_test_add_eras ("/exec/jobs/isolated", test_isolated);
 
   return g_test_run ();
 }

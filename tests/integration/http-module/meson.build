@@ -11,7 +11,7 @@ foreach name : ['openapi', 'tools']
       ],
       dependencies: [mcp_glib_dep, test_common_dep],
     ),
-    depends: [mcp_glib_server, modules['diagnostics'], modules['http']],
+    depends: [mcp_glib_server, modules['diagnostics'], modules['http'], modules['proxy']],
     suite: 'integration',
     kwargs: test_defaults,
   )

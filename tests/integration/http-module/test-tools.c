@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
+#include <signal.h>
 #include <string.h>
 
 #include "fixture.h"
@@ -318,6 +319,66 @@ test_sample (Fixture *f, gconstpointer name)
   mcp_assert_contains (output, "Tools: 1,");
 }
 
+/* The key is the parent's, so the repeat is answered although the module's process is a new one. */
+static void
+test_isolated_idempotency_key (Fixture *f, gconstpointer data)
+{
+  g_autoptr (GArray) children = NULL;
+
+  mcp_test_upstream_add_reply (f->api, 200, "", "paid", -1);
+  serve (f,
+         "{'module': 'http', 'isolate': true, 'settings': {'base_url': '${API}'}, 'tools':"
+         " {'call': {'description': 'Pays', 'method': 'POST', 'path': '/', 'idempotency': true}}}");
+
+  mcp_test_peer_request (f->peer, "tools/call",
+                         "{'name': 'call', '_meta': {'mcp-glib/idempotencyKey': 'first'}}");
+  mcp_assert_contains (fixture_get_request (f), "\r\nIdempotency-Key: first\r\n");
+  call (f, "{'idempotency_key': 'second'}");
+  mcp_assert_contains (fixture_get_request (f), "\r\nIdempotency-Key: second\r\n");
+
+  children = mcp_test_list_descendants (mcp_test_peer_get_pid (f->peer));
+  for (guint i = 0; i < children->len; i++)
+    kill (g_array_index (children, GPid, i), SIGKILL);
+  mcp_test_peer_wait_stderr (f->peer, "Restarting");
+
+  mcp_assert_json_string (call (f, "{'idempotency_key': 'second'}"), "result.content[0].text",
+                          "paid");
+  g_assert_cmpuint (mcp_test_upstream_count_requests (f->api), ==, 2);
+}
+
+static void
+test_private_authority (Fixture *f, gconstpointer data)
+{
+  static const char manifest[] =
+      "{'module': 'http', 'prefix': '%s_', 'settings': {'base_url': 'https://127.0.0.1:%u'%s},"
+      " 'tools': {'call': {'description': 'Greets', 'path': '/'}}}";
+  guint16 port = mcp_test_find_free_port ();
+  g_autofree char *config =
+      g_strdup_printf ("listen 127.0.0.1:%u ssl; return 200 hello; default_type text/plain;"
+                       "ssl_certificate %s/cert.pem; ssl_certificate_key %s/key.pem;",
+                       port, f->dir, f->dir);
+  g_autoptr (McpTestNginx) nginx = NULL;
+  g_autofree char *output = NULL;
+
+  if (!mcp_test_dir_write_certificate (f->dir) ||
+      (nginx = mcp_test_nginx_start (NULL, config)) == NULL)
+    return;
+
+  mcp_test_dir_write_json (f->dir, "system.json", manifest, "system", port, "");
+  mcp_test_dir_write_json (f->dir, "own.json", manifest, "own", port, ", 'ca_file': 'cert.pem'");
+  f->peer = mcp_test_peer_spawn (MCP_TEST_STATELESS, SERVER, "--plugin-dir", f->dir, NULL);
+
+  mcp_assert_json_string (mcp_test_peer_call (f->peer, "own_call", NULL), "result.content[0].text",
+                          "hello");
+  mcp_assert_json_contains (
+      mcp_assert_failure (mcp_test_peer_call (f->peer, "system_call", NULL), "upstream_error"),
+      "message", "certificate");
+
+  g_assert_cmpint (fixture_check (f, MANIFEST (", 'ca_file': 'key.pem'", "'path': '/'"), &output),
+                   ==, 1);
+  mcp_assert_contains (output, "api.json:1:70: ");
+}
+
 int
 main (int argc, char **argv)
 {
@@ -330,6 +391,8 @@ main (int argc, char **argv)
   fixture_add ("/http/request/path-and-query", test_path_and_query, NULL);
   fixture_add ("/http/request/headers-and-body", test_headers_and_body, NULL);
   fixture_add ("/http/request/idempotency-key", test_idempotency_key, NULL);
+  fixture_add ("/http/request/isolated-idempotency-key", test_isolated_idempotency_key, NULL);
+  fixture_add ("/http/request/private-authority", test_private_authority, NULL);
   fixture_add ("/http/failure/phase-timeout", test_phase_timeout, NULL);
   fixture_add ("/http/failure/deadline-names-the-phase", test_deadline_names_the_phase, NULL);
   fixture_add ("/http/failure/cancel", test_cancel, NULL);

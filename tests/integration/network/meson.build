@@ -27,7 +27,7 @@ foreach name : network_tests
       link_with: network_test_helpers,
       dependencies: network_test_deps,
     ),
-    depends: [work_depends, modules['http'], modules['proxy']],
+    depends: [work_depends, modules['exec'], modules['http'], modules['proxy']],
     suite: 'integration',
     kwargs: test_defaults,
   )

@@ -7,6 +7,7 @@
 #define RESOURCE "https://mcp.example/mcp"
 #define METADATA "https://mcp.example/.well-known/oauth-protected-resource/mcp"
 #define AUDIENCE "'aud': '" RESOURCE "'"
+#define JSON_ONLY "Accept: application/json\r\n"
 #define BEARER(token) "Authorization: Bearer " token "\r\n"
 
 static const struct
@@ -343,23 +344,56 @@ on_incoming (GSocketService *service,
   return soup_server_accept_iostream (issuer, G_IO_STREAM (connection), address, address, NULL);
 }
 
+typedef struct
+{
+  SoupServer *server;
+  GSocketService *service;
+  char *url;
+} Issuer;
+
+static Issuer
+issuer_start (void)
+{
+  Issuer self = { soup_server_new (NULL, NULL), g_socket_service_new () };
+  g_autoptr (GSocketAddress) any_port = g_inet_socket_address_new_from_string ("127.0.0.1", 0);
+  g_autoptr (GSocketAddress) address = NULL;
+
+  soup_server_add_handler (self.server, NULL, serve_introspection, NULL, NULL);
+  g_assert_true (g_socket_listener_add_address (G_SOCKET_LISTENER (self.service), any_port,
+                                                G_SOCKET_TYPE_STREAM, G_SOCKET_PROTOCOL_TCP, NULL,
+                                                &address, NULL));
+  g_signal_connect (self.service, "incoming", G_CALLBACK (on_incoming), self.server);
+  self.url = g_strdup_printf ("http://127.0.0.1:%u/",
+                              g_inet_socket_address_get_port (G_INET_SOCKET_ADDRESS (address)));
+  return self;
+}
+
+static void
+issuer_clear (Issuer *self)
+{
+  g_socket_service_stop (self->service);
+  g_socket_listener_close (G_SOCKET_LISTENER (self->service));
+  g_object_unref (self->service);
+  g_object_unref (self->server);
+  g_free (self->url);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Issuer, issuer_clear)
+
+static Server
+start_protected (Issuer *issuer, const char *dir, const char *manifest)
+{
+  return server_start (
+      MCP_TEST_STRV ("--plugin", manifest, "--oauth-issuer", ISSUER, "--oauth-resource", RESOURCE,
+                     "--oauth-introspection", issuer->url, "--oauth-client-id", "mcp",
+                     "--oauth-secret-file", mcp_test_dir_write (dir, "secret", "s:cret\n")));
+}
+
 static void
 test_program (void)
 {
   g_autoptr (McpTestDir) dir = mcp_test_dir_new ();
-  g_autoptr (SoupServer) issuer = soup_server_new (NULL, NULL);
-  g_autoptr (GSocketService) service = g_socket_service_new ();
-  g_autoptr (GSocketAddress) any_port = g_inet_socket_address_new_from_string ("127.0.0.1", 0);
-  g_autoptr (GSocketAddress) address = NULL;
-  g_autofree char *url = NULL;
-
-  soup_server_add_handler (issuer, NULL, serve_introspection, NULL, NULL);
-  g_assert_true (g_socket_listener_add_address (G_SOCKET_LISTENER (service), any_port,
-                                                G_SOCKET_TYPE_STREAM, G_SOCKET_PROTOCOL_TCP, NULL,
-                                                &address, NULL));
-  g_signal_connect (service, "incoming", G_CALLBACK (on_incoming), issuer);
-  url = g_strdup_printf ("http://127.0.0.1:%u/",
-                         g_inet_socket_address_get_port (G_INET_SOCKET_ADDRESS (address)));
+  g_auto (Issuer) issuer = issuer_start ();
 
   for (int isolate = 0; isolate <= 1; isolate++)
     {
@@ -368,10 +402,7 @@ test_program (void)
                                    "{'module': 'diagnostics', 'prefix': 'my_', 'isolate': %s, "
                                    "'scopes': {'ech?': ['write']}}",
                                    isolate ? "true" : "false");
-      g_auto (Server) server = server_start (
-          MCP_TEST_STRV ("--plugin", manifest, "--oauth-issuer", ISSUER, "--oauth-resource",
-                         RESOURCE, "--oauth-introspection", url, "--oauth-client-id", "mcp",
-                         "--oauth-secret-file", mcp_test_dir_write (dir, "secret", "s:cret\n")));
+      g_auto (Server) server = start_protected (&issuer, dir, manifest);
 
       assert_call (server.port, "", "echo", 401);
       assert_call (server.port, BEARER ("ann"), "echo", 200);
@@ -386,9 +417,46 @@ test_program (void)
       mcp_assert_contains (mcp_test_peer_get_stderr (server.process), "status 400");
       g_assert_null (strstr (mcp_test_peer_get_stderr (server.process), "-private"));
     }
+}
 
-  g_socket_service_stop (service);
-  g_socket_listener_close (G_SOCKET_LISTENER (service));
+static void
+test_job_is_bound (gconstpointer isolate)
+{
+  g_autoptr (McpTestDir) dir = mcp_test_dir_new ();
+  g_auto (Issuer) issuer = issuer_start ();
+  g_auto (Server) server = start_protected (
+      &issuer, dir,
+      mcp_test_dir_write_json (
+          dir, "jobs.json", "{'module': 'exec', 'isolate': %s, 'settings': {'allow': ['sleep']}}",
+          (const char *) isolate));
+  g_autoptr (RawClient) client = raw_connect (server.port);
+  g_autofree char *job = NULL;
+  g_autofree char *claim = NULL;
+
+  raw_call (client, JSON_ONLY BEARER ("ann"), 1, "run_command",
+            "{'command': 'sleep 300', 'background': true}");
+  job = g_strdup_printf (
+      "{'job_id': '%s'}",
+      mcp_test_json_string (raw_wait_json (client, 200), "result.structuredContent.job_id"));
+
+  raw_call (client, JSON_ONLY BEARER ("admin"), 2, "read_job", job);
+  mcp_assert_failure (raw_wait_json (client, 200), "not_found");
+
+  claim = g_strdup_printf (
+      "{'jsonrpc': '2.0', 'id': 3, 'method': 'tools/call', 'params': {'name': 'stop_job',"
+      " 'arguments': %s, '_meta': {'io.modelcontextprotocol/protocolVersion': '2026-07-28',"
+      " 'io.modelcontextprotocol/clientCapabilities': {}, 'mcp-glib/caller': 'sub:ann'}}}",
+      job);
+  raw_request (client, "POST",
+               JSON_ONLY BEARER ("admin") RAW_VERSION
+               "Mcp-Method: tools/call\r\nMcp-Name: stop_job\r\n",
+               claim);
+  mcp_assert_failure (raw_wait_json (client, 200), "not_found");
+
+  raw_call (client, JSON_ONLY BEARER ("ann"), 4, "read_job", job);
+  mcp_assert_json_string (raw_wait_json (client, 200), "result.structuredContent.status",
+                          "running");
+  server_stop (&server);
 }
 
 int
@@ -405,6 +473,9 @@ main (int argc, char **argv)
   site_add_test ("/http/oauth/slow-verifier-holds-up-nobody-else", test_slow_verifier);
   site_add_test ("/http/oauth/mute-verifier-has-a-deadline", test_mute_verifier);
   g_test_add_func ("/http/oauth/program-introspects-and-reads-manifests", test_program);
+  g_test_add_data_func ("/http/oauth/job-is-bound-to-its-caller", "false", test_job_is_bound);
+  g_test_add_data_func ("/http/oauth/isolated-job-is-bound-to-its-caller", "true",
+                        test_job_is_bound);
 
   return g_test_run ();
 }

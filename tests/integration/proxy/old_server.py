@@ -16,13 +16,15 @@ from typing import Any
 
 Json = dict[str, Any]
 
-PLAIN_TOOLS = ["info", "hang", "die", "freeze", "noisy", "ask", "refuse", "grow"]
+PLAIN_TOOLS = ["info", "hang", "die", "freeze", "noisy", "ask", "refuse", "sign_in", "grow"]
 TOOLS: list[Json] = [{"name": name, "inputSchema": {"type": "object"}} for name in PLAIN_TOOLS]
 TOOLS += [
     {"name": name, "inputSchema": {"type": "object", "properties": {"a": {"$ref": target}}}}
     for name, target in [("dangling", "#/$defs/missing"), ("cyclic", "#/properties/a")]
 ]
 FORM = {"type": "object", "properties": {"name": {"type": "string"}}}
+VISIT = {"mode": "url", "elicitationId": "1", "url": "https://login.example/", "message": "Here"}
+SIGN_IN = {"elicitations": [VISIT]}
 
 asking: dict[str, int] = {}
 hanging: set[int] = set()
@@ -62,6 +64,8 @@ def call_tool(request_id: int, params: Json) -> None:
         send(id=f"q{request_id}", method="elicitation/create", params=form)
     elif name == "refuse":
         send(id=request_id, error={"code": 4711, "message": "No", "data": {"why": "because"}})
+    elif name == "sign_in":
+        send(id=request_id, error={"code": -32042, "message": "Sign in", "data": SIGN_IN})
     elif name == "grow":
         TOOLS[-1] = {"name": "grown", "inputSchema": {"type": "object"}}
         send(method="notifications/tools/list_changed")

@@ -70,6 +70,42 @@ test_launch (const char *revision)
 }
 
 static void
+test_environment (void)
+{
+  g_autoptr (McpTestDir) dir = mcp_test_dir_new ();
+  g_autoptr (McpTestPeer) peer = NULL;
+
+  mcp_test_dir_write_json (dir, "a.json", "{'command': '" OLD_SERVER "', 'prefix': 'all_'}");
+  mcp_test_dir_write_json (dir, "b.json",
+                           "{'command': '" OLD_SERVER "', 'prefix': 'small_',"
+                           "'settings': {'inherit_env': false}}");
+  mcp_test_dir_write_json (dir, "c.json",
+                           "{'command': '" OLD_SERVER "', 'prefix': 'named_',"
+                           "'settings': {'inherit_env': false}, 'env': {'WORD': '${WORD}'}}");
+  peer = mcp_test_peer_spawn_full (
+      MCP_TEST_STATELESS, &(McpTestSpawn){ .argv = MCP_TEST_STRV (SERVER, "--plugin-dir", dir),
+                                           .env = MCP_TEST_STRV ("WORD=secret") });
+
+  mcp_assert_json (mcp_test_peer_call (peer, "all_info", "{}"),
+                   "result.structuredContent.value.word", "'secret'");
+  mcp_assert_json (mcp_test_peer_call (peer, "small_info", "{}"),
+                   "result.structuredContent.value.word", "null");
+  mcp_assert_json (mcp_test_peer_call (peer, "named_info", "{}"),
+                   "result.structuredContent.value.word", "'secret'");
+  mcp_test_peer_finish (peer);
+}
+
+static void
+test_url_is_required (const char *revision)
+{
+  g_auto (Setup) s = start (revision, "{}", OLD);
+  JsonNode *reply = mcp_test_peer_call (s.peer, "sign_in", "{}");
+
+  mcp_assert_json (reply, "error.code", g_str_equal (revision, "2025-11-25") ? "-32042" : "-32603");
+  mcp_assert_json_string (reply, "error.data.elicitations[0].url", "https://login.example/");
+}
+
+static void
 test_faults_of_the_upstream (const char *revision)
 {
   g_auto (Setup) s = start (revision, "{}", OLD);
@@ -279,6 +315,31 @@ test_round_is_not_run_again (void)
                           "input_required");
 }
 
+/* Only in the handshake era does the call stay pending, and keep the old version serving. */
+static void
+test_reload_during_question (const char *revision)
+{
+  g_auto (Setup) s = start (revision, CAN_ANSWER, OLD);
+  gboolean stateless = mcp_test_is_stateless (revision);
+  gint64 id = mcp_test_peer_send_request (s.peer, "tools/call", "{'name': 'ask'}");
+  JsonNode *question = stateless ? mcp_test_peer_wait_response (s.peer, id)
+                                 : mcp_test_peer_wait_method (s.peer, "elicitation/create");
+
+  mcp_test_dir_write_json (s.dir, "up.json", "{'command': '" OLD_SERVER "', 'include': ['ask']}");
+  wait_for_tools (s.peer, "ask");
+
+  if (stateless)
+    {
+      mcp_assert_json_contains (
+          mcp_assert_failure (answer_round (s.peer, "ask", question), "failed"), "message",
+          "not run again");
+      return;
+    }
+
+  mcp_test_peer_respond (s.peer, question, ANN);
+  mcp_assert_json (mcp_test_peer_wait_response (s.peer, id), "result.structuredContent.value", ANN);
+}
+
 static JsonNode *
 poll_task (McpTestPeer *peer, const char *id, const char *key, const char *wanted)
 {
@@ -352,6 +413,8 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, NULL);
 
   mcp_test_add_eras ("/relay/launch", test_launch);
+  g_test_add_func ("/relay/environment", test_environment);
+  mcp_test_add_revisions ("/relay/url-is-required", test_url_is_required);
   mcp_test_add_eras ("/relay/faults-of-the-upstream", test_faults_of_the_upstream);
   mcp_test_add_eras ("/relay/cancellation", test_cancellation);
   mcp_test_add_eras ("/relay/list-changes", test_list_changes);
@@ -361,6 +424,7 @@ main (int argc, char **argv)
   mcp_test_add_eras ("/relay/questions", test_questions);
   mcp_test_add_eras ("/relay/client-cannot-answer", test_client_cannot_answer);
   g_test_add_func ("/relay/round-is-not-run-again", test_round_is_not_run_again);
+  mcp_test_add_eras ("/relay/reload-during-question", test_reload_during_question);
   g_test_add_func ("/relay/task", test_task);
   g_test_add_func ("/relay/task-is-cancelled", test_task_is_cancelled);
   mcp_test_add_eras ("/relay/task-stays-inline", test_task_stays_inline);
