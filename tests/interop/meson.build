@@ -42,7 +42,13 @@ test(
 
 test(
   'official-servers-proxied',
-  executable('test-proxy', 'test-proxy.c', c_args: interop_args, dependencies: program_test_dep),
+  executable(
+    'test-proxy',
+    'test-proxy.c',
+    c_args: interop_args,
+    dependencies: program_test_dep,
+    include_directories: config_inc,
+  ),
   depends: proxy_test_depends,
   suite: 'interop',
   kwargs: test_defaults,

@@ -2,6 +2,8 @@
 
 /* Servers on the official SDKs behind mcp-glib-server. */
 
+#include "config.h"
+
 #include "program-helpers.h"
 
 #define N_CALLS 20
@@ -65,12 +67,22 @@ test_no_reply_is_lost (void)
 }
 
 static void
+assert_greets (McpTestPeer *peer)
+{
+  gint64 id = mcp_test_peer_send_call (peer, "greet", "{}");
+
+  mcp_test_peer_respond (peer, mcp_test_peer_wait_method (peer, "elicitation/create"),
+                         "{'action': 'accept', 'content': {'name': 'Ann'}}");
+  mcp_assert_json_string (mcp_test_peer_wait_response (peer, id), "result.content[0].text",
+                          "Hello, Ann");
+}
+
+static void
 test_question_and_death (void)
 {
   const char *python = mcp_test_find_tool ("python");
   g_autoptr (McpTestDir) dir = mcp_test_dir_new ();
   g_autoptr (McpTestPeer) peer = NULL;
-  gint64 id;
 
   if (python == NULL)
     return;
@@ -79,17 +91,69 @@ test_question_and_death (void)
                            SCRIPT_DIR);
   peer = serve_when_loaded (MCP_TEST_HANDSHAKE, dir, "{'elicitation': {}}");
 
-  id = mcp_test_peer_send_call (peer, "greet", "{}");
-  mcp_test_peer_respond (peer, mcp_test_peer_wait_method (peer, "elicitation/create"),
-                         "{'action': 'accept', 'content': {'name': 'Ann'}}");
-  mcp_assert_json_string (mcp_test_peer_wait_response (peer, id), "result.content[0].text",
-                          "Hello, Ann");
-
+  assert_greets (peer);
   mcp_assert_failure (mcp_test_peer_call (peer, "die", "{}"), "plugin_crashed");
   mcp_assert_json_string (mcp_test_peer_call (peer, "echo", "{'text': 'back'}"),
                           "result.content[0].text", "back");
   mcp_test_peer_finish (peer);
 }
+
+#ifdef HAVE_HTTP
+static void
+assert_serves_url (const char *revision,
+                   const char *tool,
+                   const char *script,
+                   const char *transport)
+{
+  const char *interpreter = mcp_test_find_tool (tool);
+  g_autoptr (McpTestDir) dir = mcp_test_dir_new ();
+  g_autoptr (McpTestPeer) upstream = NULL;
+  g_autoptr (McpTestPeer) peer = NULL;
+  g_autofree char *url = NULL;
+
+  if (interpreter == NULL)
+    return;
+
+  /* It prints its URL, which is no message. */
+  upstream = mcp_test_peer_spawn (revision, "sh", "-c", "exec \"$@\" >\"$0\"",
+                                  mcp_test_dir_write (dir, "url", ""), interpreter, script,
+                                  transport, NULL);
+  MCP_TEST_WAIT_UNTIL (
+      (g_free (url), url = mcp_test_dir_read (dir, "url"), g_str_has_suffix (url, "\n")));
+
+  mcp_test_dir_write_json (dir, "remote.json", "{'url': '%s'}", g_strchomp (url));
+  peer = serve_when_loaded (revision, dir, "{'elicitation': {}}");
+  mcp_assert_json_string (mcp_test_peer_call (peer, "echo", "{'text': 'there'}"),
+                          "result.content[0].text", "there");
+
+  if (mcp_test_is_stateless (revision))
+    mcp_assert_json_string (mcp_test_peer_call (peer, "greet", "{}"), "result.resultType",
+                            "input_required");
+  else
+    assert_greets (peer);
+
+  mcp_assert_failure (mcp_test_peer_call (peer, "die", "{}"), "upstream_error");
+  mcp_test_peer_finish (peer);
+}
+
+static void
+test_typescript_url (const char *revision)
+{
+  assert_serves_url (revision, "node", SCRIPT_DIR "/server.mjs", "http");
+}
+
+static void
+test_python_url (void)
+{
+  assert_serves_url (MCP_TEST_HANDSHAKE, "python", SCRIPT_DIR "/server.py", "http");
+}
+
+static void
+test_python_sse (void)
+{
+  assert_serves_url (MCP_TEST_STATELESS, "python", SCRIPT_DIR "/server.py", "sse");
+}
+#endif
 
 static void
 test_everything (const char *revision)
@@ -136,6 +200,11 @@ main (int argc, char **argv)
   g_test_add_func ("/proxy/python/no-reply-is-lost", test_no_reply_is_lost);
   g_test_add_func ("/proxy/python/question-and-death", test_question_and_death);
   mcp_test_add_eras ("/proxy/server-everything", test_everything);
+#ifdef HAVE_HTTP
+  mcp_test_add_eras ("/proxy/typescript/url", test_typescript_url);
+  g_test_add_func ("/proxy/python/url", test_python_url);
+  g_test_add_func ("/proxy/python/sse", test_python_sse);
+#endif
 
   return g_test_run ();
 }

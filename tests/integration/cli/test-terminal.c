@@ -11,6 +11,7 @@
 #include <sys/ioctl.h>
 
 #define COLUMNS 60
+#define CLEAR "\033[H\033[J"
 
 typedef struct
 {
@@ -164,6 +165,26 @@ test_progress_and_interrupt (const char *revision)
 }
 
 static void
+test_stats_are_redrawn (void)
+{
+  g_autoptr (McpTestDir) dir = mcp_test_dir_new ();
+  const char *path = mcp_test_dir_path (dir, "socket");
+  g_autoptr (McpTestPeer) server = mcp_test_peer_spawn (MCP_TEST_STATELESS, SERVER, "--plugin",
+                                                        "diagnostics", "--socket", path, NULL);
+  g_autoptr (Terminal) terminal = NULL;
+
+  mcp_test_peer_wait_stderr (server, path);
+  terminal = terminal_new (MCP_TEST_STRV (CLI, "stats", "--interval", "0.05", "--socket", path));
+  terminal_expect (terminal, CLEAR "Uptime");
+  terminal_expect (terminal, "No tool has been called yet");
+
+  cli_run (0, "call", "echo", "text=hi", "--socket", path);
+  terminal_expect (terminal, "echo");
+  terminal_answer (terminal, CLEAR "Uptime", "\003");
+  g_assert_cmpint (terminal_finish (terminal), ==, -SIGINT);
+}
+
+static void
 test_interrupted_chain_compensates (void)
 {
   g_autoptr (McpTestDir) dir = mcp_test_dir_new ();
@@ -285,6 +306,7 @@ main (int argc, char **argv)
   g_test_add_func ("/terminal/table-fits", test_table_fits);
   g_test_add_func ("/terminal/raw-stays-safe", test_raw_stays_safe);
   mcp_test_add_eras ("/terminal/progress-and-interrupt", test_progress_and_interrupt);
+  g_test_add_func ("/terminal/stats-are-redrawn", test_stats_are_redrawn);
   g_test_add_func ("/terminal/interrupted-chain-compensates", test_interrupted_chain_compensates);
   mcp_test_add_eras ("/terminal/form", test_form);
   g_test_add_func ("/terminal/consent", test_consent);

@@ -163,6 +163,21 @@ test_caps_say_when_they_cut (Fixture *f, gconstpointer keys)
   mcp_assert_json_contains (reply, STRUCTURED ("notice"), "max_bytes");
 }
 
+/* Each value is within its own limit, but a row holds all of them at once. */
+static void
+test_memory_is_capped (Fixture *f, gconstpointer keys)
+{
+  g_autoptr (GString) sql = g_string_new ("SELECT 1");
+
+  for (guint i = 0; i < 20; i++)
+    g_string_append_printf (sql, ", CAST(zeroblob(%u) AS TEXT)", 50000000 + i);
+
+  assert_fails (f, sql->str, "[]", "too_large", "512 MiB of memory");
+  if (mcp_test_can_measure_memory ())
+    g_assert_cmpuint (mcp_test_get_peak_memory (mcp_test_peer_get_pid (f->peer)), <, 600 << 20);
+  assert_rows (f, "SELECT count(*) FROM item", "[]", "[[3]]");
+}
+
 static gboolean
 is_unlocked (Fixture *f)
 {
@@ -284,6 +299,7 @@ main (int argc, char **argv)
   ADD ("writes", test_writes, WRITABLE);
   ADD ("caps-say-when-they-cut", test_caps_say_when_they_cut,
        "'settings': {'path': 'shop.db', 'max_rows': 3, 'max_bytes': 100}");
+  ADD ("memory-is-capped", test_memory_is_capped, READ_ONLY);
   ADD ("cancel-interrupts", test_cancel_interrupts, READ_ONLY);
   ADD ("deadline-interrupts", test_deadline_interrupts, "'timeout': 0.5, " WRITABLE);
   ADD ("lock-is-retryable", test_lock_is_retryable,
