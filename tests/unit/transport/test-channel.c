@@ -323,18 +323,32 @@ test_reader_gone (gconstpointer medium)
 }
 
 static void
-test_no_sigpipe (gconstpointer medium)
+write_to_nobody (Medium medium)
 {
   g_auto (Fixture) f;
 
   signal (SIGPIPE, SIG_DFL);
-  open_channel (&f, GPOINTER_TO_INT (medium), 100);
+  open_channel (&f, medium, 100);
   close_fd (&f.drain);
   close_fd (&f.feed);
   mcp_channel_send (f.channel, "anyone?", 7);
   MCP_TEST_WAIT_UNTIL (f.output_error != NULL);
   g_assert_error (f.output_error, G_IO_ERROR, G_IO_ERROR_BROKEN_PIPE);
   g_assert_cmpuint (mcp_channel_get_backlog (f.channel), ==, 0);
+}
+
+/* In a process of its own: here an earlier test's stream may still be flushing on a thread. */
+static void
+test_no_sigpipe (gconstpointer medium)
+{
+  if (g_test_subprocess ())
+    {
+      write_to_nobody (GPOINTER_TO_INT (medium));
+      return;
+    }
+
+  g_test_trap_subprocess (NULL, 0, G_TEST_SUBPROCESS_INHERIT_STDERR);
+  g_test_trap_assert_passed ();
 }
 
 static void
