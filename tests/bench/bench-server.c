@@ -121,10 +121,12 @@ BenchServer *
 bench_server_start (char **argv, gboolean stateless, GError **error)
 {
   g_autoptr (BenchServer) self = NULL;
+  /* INHERIT_FDS lets GLib use posix_spawn(). A fork() of this process, with all its buffers, takes
+   * longer than a native server's whole start. Every descriptor of ours closes on exec. */
   GSubprocess *process =
       g_subprocess_newv ((const char *const *) argv,
                          G_SUBPROCESS_FLAGS_STDIN_PIPE | G_SUBPROCESS_FLAGS_STDOUT_PIPE |
-                             G_SUBPROCESS_FLAGS_STDERR_SILENCE,
+                             G_SUBPROCESS_FLAGS_STDERR_SILENCE | G_SUBPROCESS_FLAGS_INHERIT_FDS,
                          error);
 
   if (process == NULL)
