@@ -24,7 +24,7 @@ typedef struct
   GError **error;
 } Reader;
 
-static char *read_value (Reader *reader, char *p, McpJson *value, guint depth);
+static inline char *read_value (Reader *reader, char *p, McpJson *value, guint depth);
 
 static G_GNUC_NO_INLINE char *fail (Reader *reader,
                                     const char *p,
@@ -209,12 +209,21 @@ read_escaped_string (Reader *reader,
   return p + 1;
 }
 
-static inline char *
+/* Out of line, which leaves the registers to the plain ASCII that most strings are. */
+static G_GNUC_NO_INLINE char *
+skip_wide_text (Reader *reader, char *p)
+{
+  return skip_literal_text (reader, p);
+}
+
+G_ALWAYS_INLINE static inline char *
 read_string (Reader *reader, char *p, McpJson *owner, const char **text, guint32 *length)
 {
   char *start = p + 1;
 
-  p = skip_literal_text (reader, start);
+  p = (char *) mcp_json_skip_plain (start, reader->end + MCP_JSON_PADDING);
+  if (G_UNLIKELY (*p != '"'))
+    p = skip_wide_text (reader, p);
   if (G_UNLIKELY (*p != '"'))
     return read_escaped_string (reader, start, p, owner, text, length);
 
@@ -242,7 +251,7 @@ read_digits (Reader *reader, char *p)
   return p;
 }
 
-static char *
+static G_GNUC_NO_INLINE char *
 read_number (Reader *reader, char *start, McpJson *value)
 {
   gboolean negative = *start == '-';
@@ -322,7 +331,7 @@ key_bit (const McpJson *member)
          << ((member->key_length * 7 + key[0] + key[member->key_length * 7 / 8] * 3) % 64);
 }
 
-static char *
+static G_GNUC_NO_INLINE char *
 read_container (Reader *reader, char *start, McpJson *container, guint depth)
 {
   gboolean is_object = *start == '{';
@@ -382,7 +391,7 @@ read_container (Reader *reader, char *start, McpJson *container, guint depth)
   return p + 1;
 }
 
-static char *
+G_ALWAYS_INLINE static inline char *
 read_value (Reader *reader, char *p, McpJson *value, guint depth)
 {
   char *end;
