@@ -184,7 +184,7 @@ dispatch_request (McpSession *self,
                   McpOutlet *outlet)
 {
   gboolean was_full = mcp_session_is_full (self);
-  g_autoptr (McpRequest) request = g_object_ref (mcp_request_new (self, document, message, outlet));
+  McpRequest *request = g_object_ref (mcp_request_new (self, document, message, outlet));
   g_autoptr (GError) error = NULL;
 
   request->method = find_method (message->method);
@@ -200,6 +200,8 @@ dispatch_request (McpSession *self,
       mcp_session_index_request (self, request);
       mcp_request_watch_deadline (request);
     }
+
+  mcp_request_recycle (request);
 }
 
 static void

@@ -16,10 +16,9 @@ mcp_request_new (McpSession *session,
                  const McpMessage *message,
                  McpOutlet *outlet)
 {
-  McpRequest *self = (McpRequest *) g_object_new_with_properties (MCP_TYPE_REQUEST, 0, NULL, NULL);
+  McpRequest *self = mcp_request_new_blank (session->server);
   const McpJson *root = mcp_json_document_get_root (document);
 
-  self->server = g_object_ref (session->server);
   self->document = mcp_json_document_ref (document);
   self->size =
       mcp_json_document_get_size (document) / (root->kind == MCP_JSON_ARRAY ? root->length : 1);

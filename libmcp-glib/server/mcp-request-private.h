@@ -114,6 +114,13 @@ struct _McpRequest
   McpClaim *claim;
 };
 
+/* In mcp-request.c, on the server's context. */
+
+McpRequest *mcp_request_new_blank (McpServer *server);
+/* Drops a reference. If nobody could tell, the object serves the next call in place of a new one.
+ */
+void mcp_request_recycle (McpRequest *self);
+
 /* Life cycle, on the server's context. A request holds a reference to itself until it is done. */
 
 McpRequest *mcp_request_new (McpSession *session,

@@ -23,10 +23,8 @@
 G_DEFINE_FINAL_TYPE (McpRequest, mcp_request, G_TYPE_OBJECT)
 
 static void
-mcp_request_finalize (GObject *object)
+clear (McpRequest *self)
 {
-  McpRequest *self = MCP_REQUEST (object);
-
   mcp_reply_clear (&self->reply);
   g_clear_pointer (&self->rounds, mcp_rounds_free);
   g_clear_pointer (&self->details, g_tree_unref);
@@ -39,8 +37,16 @@ mcp_request_finalize (GObject *object)
   g_clear_object (&self->task);
   g_clear_object (&self->cancellable);
   g_clear_object (&self->feature);
-  g_clear_pointer (&self->server, mcp_server_release);
   g_mutex_clear (&self->lock);
+}
+
+static void
+mcp_request_finalize (GObject *object)
+{
+  McpRequest *self = MCP_REQUEST (object);
+
+  clear (self);
+  g_clear_pointer (&self->server, mcp_server_release);
 
   G_OBJECT_CLASS (mcp_request_parent_class)->finalize (object);
 }
@@ -59,6 +65,45 @@ mcp_request_init (McpRequest *self)
   self->queue_link.data = self;
   self->log_level = MCP_LOG_LEVEL_NONE;
   self->progress = -INFINITY;
+}
+
+/* Making and finalizing a GObject is a third of the cost of a call that is answered at once, so
+ * a server keeps one blank request for the next call. */
+McpRequest *
+mcp_request_new_blank (McpServer *server)
+{
+  McpRequest *self = g_steal_pointer (&server->spare_request);
+
+  if (self == NULL)
+    self = g_object_new (MCP_TYPE_REQUEST, NULL);
+  self->server = g_object_ref (server);
+  return self;
+}
+
+/* Weak references, toggle references and a binding's wrapper are all kept as object data. */
+static inline gboolean
+is_unobserved (GObject *object)
+{
+  return g_atomic_int_get (&object->ref_count) == 1 &&
+         g_atomic_pointer_get (&object->qdata) == NULL;
+}
+
+void
+mcp_request_recycle (McpRequest *self)
+{
+  McpServer *server = self->server;
+
+  if (server->spare_request != NULL || !is_unobserved (G_OBJECT (self)))
+    {
+      g_object_unref (self);
+      return;
+    }
+
+  clear (self);
+  memset (&self->parent_instance + 1, 0, sizeof *self - sizeof self->parent_instance);
+  mcp_request_init (self);
+  server->spare_request = self;
+  g_object_unref (server);
 }
 
 /**

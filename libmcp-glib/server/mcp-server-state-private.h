@@ -48,6 +48,7 @@ struct _McpServer
 
   GQueue sessions;
   GString *spare_buffer;
+  McpRequest *spare_request;
 };
 
 /* An empty buffer for one outgoing message. Reuse spares most messages an allocation. */

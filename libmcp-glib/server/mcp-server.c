@@ -92,6 +92,7 @@ mcp_server_finalize (GObject *object)
   g_string_free (self->info, TRUE);
   if (self->spare_buffer != NULL)
     g_string_free (self->spare_buffer, TRUE);
+  g_clear_object (&self->spare_request);
 
   G_OBJECT_CLASS (mcp_server_parent_class)->finalize (object);
 }

@@ -560,6 +560,56 @@ test_close_when_a_subscriber_comes (void)
   mcp_test_peer_assert_quiet (peer);
 }
 
+static gboolean
+answer_and_keep (McpRequest *request, gpointer held, GError **error)
+{
+  return answer (request, NULL, error) && hold (request, held, error);
+}
+
+static gboolean
+answer_and_watch (McpRequest *request, gpointer location, GError **error)
+{
+  g_set_weak_pointer ((McpRequest **) location, request);
+
+  return answer (request, NULL, error);
+}
+
+static gboolean
+fail_with_detail (McpRequest *request, gpointer user_data, GError **error)
+{
+  if (mcp_request_has_argument (request, "n"))
+    mcp_request_set_failure_detail (request, "given", mcp_request_get_arguments (request));
+
+  return FALSE;
+}
+
+/* The object of a call that was answered at once serves the next one, if nobody could tell. */
+static void
+test_every_request_looks_new (const char *revision)
+{
+  g_autoptr (GPtrArray) held = g_ptr_array_new_with_free_func (g_object_unref);
+  g_autoptr (McpServer) server = mcp_server_new ("test", "1");
+  g_autoptr (McpTestPeer) peer = NULL;
+  McpRequest *watched = NULL;
+
+  add_tool (server, "keep", answer_and_keep, held);
+  add_tool (server, "watch", answer_and_watch, &watched);
+  add_tool (server, "fail", fail_with_detail, NULL);
+  peer = connect_peer (server, revision, NULL);
+
+  mcp_assert_json_string (mcp_test_peer_call (peer, "keep", "{'n': 1}"), TEXT, "here");
+  mcp_assert_json_string (mcp_test_peer_call (peer, "watch", NULL), TEXT, "here");
+  g_assert_null (watched);
+
+  mcp_assert_contains (mcp_test_json_string (mcp_test_peer_call (peer, "fail", "{'n': 2}"), TEXT),
+                       "\"given\":{\"n\":2}");
+  g_assert_null (
+      strstr (mcp_test_json_string (mcp_test_peer_call (peer, "fail", NULL), TEXT), "given"));
+
+  g_assert_cmpstr (mcp_request_get_name (held->pdata[0]), ==, "keep");
+  g_assert_cmpint (mcp_request_get_int (held->pdata[0], "n", 0), ==, 1);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -589,6 +639,7 @@ main (int argc, char **argv)
                         test_last_reference_on_another_thread);
   g_test_add_data_func ("/server/embedding/last-reference-on-another-thread/task", "",
                         test_last_reference_on_another_thread);
+  mcp_test_add_eras ("/server/embedding/every-request-looks-new", test_every_request_looks_new);
   g_test_add_func ("/server/embedding/close-when-a-subscriber-comes",
                    test_close_when_a_subscriber_comes);
 
