@@ -19,6 +19,9 @@ void mcp_members_add (GTree *self, const char *key, const McpJson *value);
 void mcp_members_set (GTree *self, const char *key, const char *json);
 void mcp_members_set_object (GTree *self, const char *key, GTree *members);
 
+/* For any GTree whose keys are strings. */
+int mcp_compare_keys (gconstpointer a, gconstpointer b, gpointer user_data);
+
 #define MCP_MEMBERS_FOREACH(node, tree) \
   for (GTreeNode *node = g_tree_node_first (tree); node != NULL; node = g_tree_node_next (node))
 

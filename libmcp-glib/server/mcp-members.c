@@ -4,8 +4,8 @@
 
 #include "server/mcp-members-private.h"
 
-static int
-compare_keys (gconstpointer a, gconstpointer b, gpointer user_data)
+int
+mcp_compare_keys (gconstpointer a, gconstpointer b, gpointer user_data)
 {
   return strcmp (a, b);
 }
@@ -13,7 +13,7 @@ compare_keys (gconstpointer a, gconstpointer b, gpointer user_data)
 GTree *
 mcp_members_new (void)
 {
-  return g_tree_new_full (compare_keys, NULL, g_free, g_free);
+  return g_tree_new_full (mcp_compare_keys, NULL, g_free, g_free);
 }
 
 void

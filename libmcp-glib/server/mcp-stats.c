@@ -23,16 +23,10 @@ const gint64 mcp_stats_bounds[MCP_STATS_N_COARSE] = {
   2500 * MS, 5 * SECOND, 10 * SECOND, 30 * SECOND, 60 * SECOND, 600 * SECOND, G_MAXINT64,
 };
 
-static int
-compare_names (gconstpointer a, gconstpointer b, gpointer user_data)
-{
-  return strcmp (a, b);
-}
-
 void
 mcp_stats_init (McpStats *self)
 {
-  self->tools = g_tree_new_full (compare_names, NULL, g_free, g_rc_box_release);
+  self->tools = g_tree_new_full (mcp_compare_keys, NULL, g_free, g_rc_box_release);
   self->since = g_get_monotonic_time ();
 }
 
