@@ -17,6 +17,9 @@ test_defaults = {'env': test_env, 'protocol': 'tap', 'timeout': 300}
 # For the tests that use common/mcp_tap.py.
 python_test_env = {'PYTHONPATH': meson.current_source_dir() / 'common', 'LC_ALL': 'C.UTF-8'}
 
+# For the tests that read what earlier releases wrote.
+samples_arg = '-DSAMPLES="@0@"'.format(meson.current_source_dir() / 'samples')
+
 # Runs a pinned Node or Python tool, which is its first argument.
 test_tool = find_program('tools/run')
 

@@ -81,6 +81,14 @@ verify (McpRequest *request, const char *state)
                                   MCP_JSON_MAX_DEPTH, NULL);
 }
 
+static gboolean
+has_other_version (const char *state)
+{
+  gsize digits = strspn (state, "0123456789");
+
+  return digits > 0 && state[digits] == '.' && !g_str_has_prefix (state, PREFIX);
+}
+
 gboolean
 mcp_request_state_open (McpRequest *request, const char *state, GError **error)
 {
@@ -90,6 +98,9 @@ mcp_request_state_open (McpRequest *request, const char *state, GError **error)
   gint64 expires = 0;
   gint64 round = 0;
 
+  if (has_other_version (state))
+    return mcp_invalid_params (
+        error, "\"requestState\" is from a newer version of mcp-glib; send the request without it");
   if (document == NULL)
     return mcp_invalid_params (error,
                                "\"requestState\" was not issued for this caller and request");

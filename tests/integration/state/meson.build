@@ -5,9 +5,13 @@ work_args = [
 ]
 work_depends = [mcp_glib_server, work_module, modules['diagnostics']]
 
-state_tests = {'callers': []}
+state_tests = {'callers': 'whoami.c'}
 if sqlite_dep.found()
-  state_tests += {'idempotency': 'harness.c', 'tasks': 'harness.c'}
+  state_tests += {
+    'formats': ['whoami.c', files('../../../server/sqlite-store.c')],
+    'idempotency': 'harness.c',
+    'tasks': 'harness.c',
+  }
 endif
 
 foreach name, sources : state_tests
@@ -17,7 +21,8 @@ foreach name, sources : state_tests
       'test-' + name,
       'test-@0@.c'.format(name),
       sources,
-      c_args: work_args,
+      c_args: [work_args, samples_arg],
+      include_directories: include_directories('../../../server'),
       dependencies: [mcp_glib_private_dep, test_common_dep, sqlite_dep],
     ),
     depends: work_depends,
