@@ -53,6 +53,10 @@ gboolean mcp_plugin_loader_uses_only (McpPluginLoader *self, const char *name);
 /* For plugins, slots and sources. */
 
 void mcp_plugin_loader_report (McpPluginLoader *self, const char *message);
+void mcp_plugin_loader_report_rejected (McpPluginLoader *self,
+                                        const char *name,
+                                        gboolean has_previous,
+                                        const GError *error);
 void mcp_plugin_loader_forget (McpPluginLoader *self, McpPlugin *plugin);
 void mcp_plugin_loader_count_loading (McpPluginLoader *self, int change);
 /* Soon, offers what a clash kept out and hands out subscriptions to new resources. */

@@ -91,6 +91,22 @@ mcp_plugin_loader_report (McpPluginLoader *self, const char *message)
 }
 
 void
+mcp_plugin_loader_report_rejected (McpPluginLoader *self,
+                                   const char *name,
+                                   gboolean has_previous,
+                                   const GError *error)
+{
+  g_autofree char *message = NULL;
+
+  if (has_previous)
+    message = g_strdup_printf (_ ("“%s” keeps its previous version: %s"), name, error->message);
+  else
+    message = g_strdup_printf (_ ("“%s” is not loaded: %s"), name, error->message);
+
+  mcp_plugin_loader_report (self, message);
+}
+
+void
 mcp_plugin_loader_count_loading (McpPluginLoader *self, int change)
 {
   gboolean was_loading = self->n_loading > 0;

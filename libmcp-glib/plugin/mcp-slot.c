@@ -81,15 +81,7 @@ mcp_slot_free (McpSlot *self)
 void
 mcp_slot_reject (McpSlot *self, const GError *error)
 {
-  g_autofree char *message = NULL;
-
-  if (self->serving != NULL)
-    message =
-        g_strdup_printf (_ ("“%s” keeps its previous version: %s"), self->name, error->message);
-  else
-    message = g_strdup_printf (_ ("“%s” is not loaded: %s"), self->name, error->message);
-
-  mcp_plugin_loader_report (self->loader, message);
+  mcp_plugin_loader_report_rejected (self->loader, self->name, self->serving != NULL, error);
 }
 
 static void

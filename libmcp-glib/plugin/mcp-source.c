@@ -250,15 +250,8 @@ apply_entries (McpSource *self, GArray *entries)
 static void
 report_unreadable (McpSource *self, const GError *error)
 {
-  g_autofree char *message = NULL;
-
-  if (g_hash_table_size (self->slots) > 0)
-    message =
-        g_strdup_printf (_ ("“%s” keeps its previous version: %s"), self->name, error->message);
-  else
-    message = g_strdup_printf (_ ("“%s” is not loaded: %s"), self->name, error->message);
-
-  mcp_plugin_loader_report (self->loader, message);
+  mcp_plugin_loader_report_rejected (self->loader, self->name, g_hash_table_size (self->slots) > 0,
+                                     error);
 }
 
 static void
