@@ -55,6 +55,9 @@ void mcp_message_write_error (GString *out,
 MCP_PRIVATE_API
 void mcp_message_write_call (GString *out, const char *id, const char *method, const char *params);
 
+/* Sets an "Invalid params" error, and returns FALSE. */
+gboolean mcp_invalid_params (GError **error, const char *format, ...) G_GNUC_PRINTF (2, 3);
+
 /* MCP_LOG_LEVEL_NONE for anything that is not a level on the wire. */
 MCP_PRIVATE_API
 McpLogLevel mcp_log_level_from_string (const char *name);

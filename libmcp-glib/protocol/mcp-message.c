@@ -6,6 +6,8 @@
 
 #include <string.h>
 
+#include "runtime/mcp-error.h"
+
 static const char *
 read_call (McpMessage *self, const McpJson *method, const McpJson *id, McpJson *params)
 {
@@ -95,4 +97,16 @@ mcp_message_write_call (GString *out, const char *id, const char *method, const 
   mcp_json_write_string (out, method, -1);
   append_member (out, ",\"params\":", params);
   MCP_JSON_APPEND (out, "}");
+}
+
+gboolean
+mcp_invalid_params (GError **error, const char *format, ...)
+{
+  va_list args;
+
+  va_start (args, format);
+  g_propagate_error (error, g_error_new_valist (MCP_PROTOCOL_ERROR,
+                                                MCP_PROTOCOL_ERROR_INVALID_PARAMS, format, args));
+  va_end (args);
+  return FALSE;
 }

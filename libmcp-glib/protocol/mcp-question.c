@@ -2,6 +2,7 @@
 
 #include "config.h"
 
+#include "protocol/mcp-message-private.h"
 #include "protocol/mcp-node-private.h"
 #include "protocol/mcp-question-private.h"
 #include "runtime/mcp-error.h"
@@ -89,20 +90,6 @@ get_params (McpQuestion *self)
   return json_node_get_object (self->params);
 }
 
-G_GNUC_PRINTF (2, 3)
-static gboolean
-invalid_params (GError **error, const char *format, ...)
-{
-  va_list args;
-
-  va_start (args, format);
-  g_propagate_error (error, g_error_new_valist (MCP_PROTOCOL_ERROR,
-                                                MCP_PROTOCOL_ERROR_INVALID_PARAMS, format, args));
-  va_end (args);
-
-  return FALSE;
-}
-
 static gboolean
 check_params (McpQuestion *self, GError **error)
 {
@@ -113,22 +100,22 @@ check_params (McpQuestion *self, GError **error)
     {
     case MCP_QUESTION_KIND_FORM:
       if (mode != NULL && !g_str_equal (mode, "form"))
-        return invalid_params (error, "Unknown mode of elicitation \"%s\"", mode);
+        return mcp_invalid_params (error, "Unknown mode of elicitation \"%s\"", mode);
       if (mcp_object_get_string (params, "message") == NULL ||
           mcp_object_get_object (params, "requestedSchema") == NULL)
-        return invalid_params (
+        return mcp_invalid_params (
             error, "A form needs a string \"message\" and an object \"requestedSchema\"");
       break;
     case MCP_QUESTION_KIND_URL:
       if (mcp_object_get_string (params, "message") == NULL ||
           mcp_object_get_string (params, "url") == NULL)
-        return invalid_params (error,
-                               "Elicitation by URL needs the strings \"message\" and \"url\"");
+        return mcp_invalid_params (error,
+                                   "Elicitation by URL needs the strings \"message\" and \"url\"");
       break;
     case MCP_QUESTION_KIND_SAMPLING:
       if (mcp_object_get_array (params, "messages") == NULL ||
           !json_object_has_member (params, "maxTokens"))
-        return invalid_params (error, "Sampling needs an array \"messages\" and \"maxTokens\"");
+        return mcp_invalid_params (error, "Sampling needs an array \"messages\" and \"maxTokens\"");
       break;
     case MCP_QUESTION_KIND_ROOTS:
       break;
@@ -198,143 +185,6 @@ mcp_question_get_method (McpQuestion *self)
   return methods[self->kind];
 }
 
-static JsonObject *
-get_fields (JsonObject *params)
-{
-  return mcp_object_get_object (mcp_object_get_object (params, "requestedSchema"), "properties");
-}
-
-/* Turns "oneOf": [{"const", "title"}] into "enum" and "enumNames". */
-static void
-degrade_choice (JsonObject *fields, const char *name, JsonNode *node, gpointer data)
-{
-  JsonObject *field = mcp_node_get_object (node);
-  JsonArray *options = mcp_object_get_array (field, "oneOf");
-
-  if (options == NULL)
-    return;
-
-  for (guint i = 0; i < json_array_get_length (options); i++)
-    {
-      JsonObject *option = mcp_node_get_object (json_array_get_element (options, i));
-      const char *value = mcp_object_get_string (option, "const");
-      const char *title = mcp_object_get_string (option, "title");
-
-      if (value == NULL)
-        continue;
-
-      json_array_add_string_element (mcp_object_ensure_array (field, "enum"), value);
-      json_array_add_string_element (mcp_object_ensure_array (field, "enumNames"),
-                                     title != NULL ? title : value);
-    }
-
-  json_object_remove_member (field, "oneOf");
-}
-
-void
-mcp_question_write_params (McpQuestion *self, McpRevision revision, GString *out)
-{
-  g_autoptr (JsonObject) params = mcp_object_copy (get_params (self));
-
-  /* In a question that is passed on, these belong to the connection that it came from. */
-  json_object_remove_member (params, "_meta");
-  json_object_remove_member (params, "task");
-
-  if (!mcp_revision_has (revision, MCP_HAS_URL_ELICITATION))
-    json_object_remove_member (params, "mode");
-
-  if (!mcp_revision_has (revision, MCP_HAS_FORM_CHOICES) && get_fields (params) != NULL)
-    json_object_foreach_member (get_fields (params), degrade_choice, NULL);
-
-  if (!mcp_revision_has (revision, MCP_HAS_ELICITATION_ID))
-    {
-      json_object_remove_member (params, "elicitationId");
-    }
-  else if (self->kind == MCP_QUESTION_KIND_URL && !json_object_has_member (params, "elicitationId"))
-    {
-      g_autofree char *id = g_uuid_string_random ();
-
-      mcp_object_set_string (params, "elicitationId", id);
-    }
-
-  mcp_object_write (params, out);
-}
-
-static gboolean
-has_multiple_choice (McpQuestion *self)
-{
-  JsonObject *fields = get_fields (get_params (self));
-  g_autoptr (GList) values = fields != NULL ? json_object_get_values (fields) : NULL;
-
-  for (const GList *l = values; l != NULL; l = l->next)
-    if (g_strcmp0 (mcp_object_get_string (mcp_node_get_object (l->data), "type"), "array") == 0)
-      return TRUE;
-
-  return FALSE;
-}
-
-static gboolean
-has_capability (const McpJson *capabilities, const char *name)
-{
-  return mcp_json_is (mcp_json_get (capabilities, name), MCP_JSON_OBJECT);
-}
-
-const char *
-mcp_question_get_missing_capability (McpQuestion *self,
-                                     McpRevision revision,
-                                     const McpJson *client_capabilities)
-{
-  const McpJson *elicitation = mcp_json_get (client_capabilities, "elicitation");
-  const McpJson *sampling = mcp_json_get (client_capabilities, "sampling");
-
-  switch (self->kind)
-    {
-    case MCP_QUESTION_KIND_FORM:
-      /* A capability that names no mode stands for forms. */
-      if (!mcp_revision_has (revision, MCP_HAS_ELICITATION) ||
-          !mcp_json_is (elicitation, MCP_JSON_OBJECT) ||
-          (has_capability (elicitation, "url") && !has_capability (elicitation, "form")) ||
-          (!mcp_revision_has (revision, MCP_HAS_FORM_CHOICES) && has_multiple_choice (self)))
-        return "{\"elicitation\":{\"form\":{}}}";
-      break;
-    case MCP_QUESTION_KIND_URL:
-      if (!mcp_revision_has (revision, MCP_HAS_URL_ELICITATION) ||
-          !has_capability (elicitation, "url"))
-        return "{\"elicitation\":{\"url\":{}}}";
-      break;
-    case MCP_QUESTION_KIND_SAMPLING:
-      if ((json_object_has_member (get_params (self), "tools") ||
-           json_object_has_member (get_params (self), "toolChoice")) &&
-          !has_capability (sampling, "tools"))
-        return "{\"sampling\":{\"tools\":{}}}";
-      if (!mcp_json_is (sampling, MCP_JSON_OBJECT))
-        return "{\"sampling\":{}}";
-      break;
-    case MCP_QUESTION_KIND_ROOTS:
-      if (!has_capability (client_capabilities, "roots"))
-        return "{\"roots\":{}}";
-      break;
-    }
-
-  return NULL;
-}
-
-gboolean
-mcp_question_check_mode (McpQuestion *self, JsonNode *capabilities, GError **error)
-{
-  g_autoptr (McpJsonDocument) document =
-      capabilities != NULL ? mcp_json_document_new_from_node (capabilities) : NULL;
-  const McpJson *declared = document != NULL ? mcp_json_document_get_root (document) : NULL;
-  const char *missing = mcp_question_get_missing_capability (self, MCP_REVISION_LATEST, declared);
-
-  if (missing == NULL || self->kind == MCP_QUESTION_KIND_ROOTS ||
-      !has_capability (declared,
-                       self->kind == MCP_QUESTION_KIND_SAMPLING ? "sampling" : "elicitation"))
-    return TRUE;
-
-  return invalid_params (error, "The client has not declared the capability %s", missing);
-}
-
 static gboolean
 check_elicitation (McpQuestion *self, JsonObject *answer, GError **error)
 {
@@ -346,7 +196,7 @@ check_elicitation (McpQuestion *self, JsonObject *answer, GError **error)
   g_autoptr (GError) mismatch = NULL;
 
   if (action == NULL || !g_strv_contains (actions, action))
-    return invalid_params (error, "The answer needs an \"action\": accept, decline or cancel");
+    return mcp_invalid_params (error, "The answer needs an \"action\": accept, decline or cancel");
 
   if (self->kind != MCP_QUESTION_KIND_FORM || !g_str_equal (action, "accept"))
     return TRUE;
@@ -354,11 +204,11 @@ check_elicitation (McpQuestion *self, JsonObject *answer, GError **error)
   if (content == NULL || JSON_NODE_HOLDS_NULL (content))
     content = empty = mcp_json_parse ("{}", -1, NULL);
   else if (!JSON_NODE_HOLDS_OBJECT (content))
-    return invalid_params (error, "The \"content\" of the answer must be an object");
+    return mcp_invalid_params (error, "The \"content\" of the answer must be an object");
 
   schema = compile_form (self, &mismatch);
   if (schema == NULL || !mcp_schema_validate (schema, content, &mismatch))
-    return invalid_params (error, "The answer does not fit the form: %s", mismatch->message);
+    return mcp_invalid_params (error, "The answer does not fit the form: %s", mismatch->message);
 
   return TRUE;
 }
@@ -378,15 +228,15 @@ mcp_question_check_answer (McpQuestion *self, JsonNode *answer, GError **error)
       if (mcp_object_get_string (object, "role") == NULL ||
           (mcp_object_get_object (object, "content") == NULL &&
            mcp_object_get_array (object, "content") == NULL))
-        return invalid_params (error, "A sampled message needs \"role\" and \"content\"");
+        return mcp_invalid_params (error, "A sampled message needs \"role\" and \"content\"");
       break;
     case MCP_QUESTION_KIND_ROOTS:
       if (roots == NULL)
-        return invalid_params (error, "The answer needs an array \"roots\"");
+        return mcp_invalid_params (error, "The answer needs an array \"roots\"");
       for (guint i = 0; i < json_array_get_length (roots); i++)
         if (mcp_object_get_string (mcp_node_get_object (json_array_get_element (roots, i)),
                                    "uri") == NULL)
-          return invalid_params (error, "Root %u needs a string \"uri\"", i + 1);
+          return mcp_invalid_params (error, "Root %u needs a string \"uri\"", i + 1);
       break;
     }
 

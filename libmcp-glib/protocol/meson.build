@@ -5,6 +5,7 @@ sources = [
   'mcp-message.c',
   'mcp-node.c',
   'mcp-prompt.c',
+  'mcp-question-support.c',
   'mcp-question.c',
   'mcp-resource.c',
   'mcp-result-writer.c',

@@ -39,18 +39,6 @@ static const McpMethod methods[] = {
 
 static const McpMethod unknown_method = { "" };
 
-gboolean
-mcp_invalid_params (GError **error, const char *format, ...)
-{
-  va_list args;
-
-  va_start (args, format);
-  g_propagate_error (error, g_error_new_valist (MCP_PROTOCOL_ERROR,
-                                                MCP_PROTOCOL_ERROR_INVALID_PARAMS, format, args));
-  va_end (args);
-  return FALSE;
-}
-
 static const McpMethod *
 find_method (const char *name)
 {

@@ -38,7 +38,4 @@ gboolean mcp_serve_get_task (McpRequest *request, GError **error);
 gboolean mcp_serve_update_task (McpRequest *request, GError **error);
 gboolean mcp_serve_cancel_task (McpRequest *request, GError **error);
 
-/* Sets an "Invalid params" error, and returns FALSE. */
-gboolean mcp_invalid_params (GError **error, const char *format, ...) G_GNUC_PRINTF (2, 3);
-
 G_END_DECLS
