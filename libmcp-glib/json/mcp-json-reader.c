@@ -77,7 +77,7 @@ skip_space_and_comments (Reader *reader, char *p)
         return p;
 
       if (p[1] == '/')
-        p += strcspn (p, "\n");
+        p += strcspn (p, "\r\n");
       else if (p[1] == '*' && (close = strstr (p + 2, "*/")) != NULL)
         p = close + 2;
       else

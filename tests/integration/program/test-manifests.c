@@ -88,6 +88,9 @@ test_relaxed_syntax (void)
   report = check_dir (dir, 0);
   mcp_assert_contains (report, "Tools: 1,");
 
+  mcp_test_dir_write (dir, "a.json", "// why\r{ \"module\": \"diagnostics\" }\r");
+  g_free (check_dir (dir, 0));
+
   wide = g_convert (text, -1, "UTF-16LE", "UTF-8", NULL, &length, NULL);
   g_assert_true (g_file_set_contents (mcp_test_dir_path (dir, "a.json"), wide, length, NULL));
   g_free (report);
