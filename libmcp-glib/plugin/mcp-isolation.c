@@ -61,7 +61,7 @@ mcp_isolation_wrap (McpManifest *manifest, const char *const *command, GError **
   else
     g_string_append (text, "null");
 
-  g_string_append (text, "},\"settings\":{\"own_deadlines\":{");
+  g_string_append (text, "},\"settings\":{\"_isolated\":{");
   write_deadlines (text, manifest);
   g_string_append (text, "}}}");
 

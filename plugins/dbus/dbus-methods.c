@@ -140,11 +140,10 @@ call_method (McpRequest *request, gpointer user_data, GError **error)
   return TRUE;
 }
 
-static char *
-write_schema (GDBusArgInfo **arguments, GStrv names)
+static JsonObject *
+create_schema (GDBusArgInfo **arguments, GStrv names)
 {
-  g_autoptr (JsonObject) schema = json_object_new ();
-  g_autoptr (JsonNode) node = json_node_init_object (json_node_alloc (), schema);
+  JsonObject *schema = json_object_new ();
   JsonObject *properties = json_object_new ();
   JsonArray *required = json_array_new ();
 
@@ -160,31 +159,32 @@ write_schema (GDBusArgInfo **arguments, GStrv names)
   json_object_set_object_member (schema, "properties", properties);
   json_object_set_array_member (schema, "required", required);
   json_object_set_boolean_member (schema, "additionalProperties", FALSE);
-  return mcp_json_to_string (node, FALSE);
+  return schema;
 }
 
 static McpTool *
-create_tool (Method *self, JsonObject *options)
+create_tool (Method *self, JsonObject *options, GError **error)
 {
-  g_autofree char *input = write_schema (self->info->in_args, self->in_names);
-  g_autofree char *output = write_schema (self->info->out_args, self->out_names);
+  g_autoptr (JsonObject) tool = json_object_new ();
+  g_autoptr (JsonNode) node = json_node_init_object (json_node_alloc (), tool);
   g_autofree char *fallback =
       g_strdup_printf ("Calls the D-Bus method %s.%s of %s", self->service->interface,
                        self->info->name, self->service->name);
-  McpTool *tool = mcp_tool_new (
-      self->info->name,
-      json_object_get_string_member_with_default (options, "description", fallback), input);
-  McpToolHints hints = MCP_TOOL_HINTS_NONE;
 
-  if (json_object_get_boolean_member_with_default (options, "read_only", FALSE))
-    hints |= MCP_TOOL_HINTS_READ_ONLY;
-  if (json_object_get_boolean_member_with_default (options, "idempotent", FALSE))
-    hints |= MCP_TOOL_HINTS_IDEMPOTENT;
+  json_object_set_string_member (tool, "name", self->info->name);
+  json_object_set_string_member (
+      tool, "description",
+      json_object_get_string_member_with_default (options, "description", fallback));
+  json_object_set_object_member (tool, "inputSchema",
+                                 create_schema (self->info->in_args, self->in_names));
 
-  mcp_tool_set_hints (tool, hints);
   if (self->out_names[0] != NULL)
-    mcp_tool_set_output_schema (tool, output);
-  return tool;
+    json_object_set_object_member (tool, "outputSchema",
+                                   create_schema (self->info->out_args, self->out_names));
+  if (json_object_has_member (options, "annotations"))
+    json_object_set_member (tool, "annotations", json_object_dup_member (options, "annotations"));
+
+  return mcp_tool_new_from_json (node, error);
 }
 
 static void
@@ -214,8 +214,12 @@ offer_method (Service *self, GDBusInterfaceInfo *interface, const char *name, Js
     }
 
   method = method_new (self, info);
-  tool = create_tool (method, options);
-  if (mcp_plugin_add_tool (self->plugin, tool, call_method, method, method_unref, &error))
+  tool = create_tool (method, options, &error);
+  if (tool == NULL)
+    method_unref (method);
+
+  if (tool != NULL &&
+      mcp_plugin_add_tool (self->plugin, tool, call_method, method, method_unref, &error))
     g_ptr_array_add (self->features, g_steal_pointer (&tool));
   else
     service_report (self, "%s: %s", name, error->message);

@@ -153,7 +153,7 @@ exec_jobs_new (McpPlugin *plugin, gboolean pageable)
   self->plugin = plugin;
   self->entries = g_ptr_array_new_with_free_func (entry_free);
   self->max_jobs = (guint) json_object_get_int_member (settings, "max_jobs");
-  self->spool_bytes = pageable ? json_object_get_int_member (settings, "spool_bytes") : 0;
+  self->spool_bytes = pageable ? json_object_get_int_member (settings, "max_spool_bytes") : 0;
   self->expiry =
       (GTimeSpan) (json_object_get_double_member (settings, "job_expiry") * G_TIME_SPAN_SECOND);
 

@@ -141,7 +141,7 @@ load (McpPlugin *plugin, GError **error)
   self->plugin = g_object_ref (plugin);
   self->context = g_main_context_ref_thread_default ();
   self->has_child = json_object_has_member (mcp_plugin_get_settings (plugin), "command");
-  self->is_isolated = json_object_has_member (mcp_plugin_get_settings (plugin), "own_deadlines");
+  self->is_isolated = json_object_has_member (mcp_plugin_get_settings (plugin), "_isolated");
   self->subscriptions = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   self->unlisted = (1 << N_LISTS) - 1;
   for (guint i = 0; i < N_LISTS; i++)

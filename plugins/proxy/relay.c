@@ -140,7 +140,7 @@ void
 relay_watch_deadline (Relay *self)
 {
   McpPlugin *plugin = self->route->proxy->plugin;
-  JsonNode *own = json_object_get_member (mcp_plugin_get_settings (plugin), "own_deadlines");
+  JsonNode *own = json_object_get_member (mcp_plugin_get_settings (plugin), "_isolated");
 
   if (own == NULL)
     return;

@@ -39,9 +39,10 @@ static void
 test_typed_tools (const char *revision)
 {
   g_autoptr (Service) service = start_service ();
-  g_autoptr (McpTestPeer) peer = session_serve (
-      revision, NULL,
-      MANIFEST ("'methods': [{'name': 'Echo', 'description': 'Echoes', 'read_only': true}]"));
+  g_autoptr (McpTestPeer) peer =
+      session_serve (revision, NULL,
+                     MANIFEST ("'methods': [{'name': 'Echo', 'description': 'Echoes',"
+                               " 'annotations': {'readOnlyHint': true}}]"));
 
   mcp_assert_json_includes (
       list_tools (peer), "",

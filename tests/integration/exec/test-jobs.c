@@ -329,7 +329,7 @@ main (int argc, char **argv)
   g_test_add ("/exec/jobs/" name, Fixture, settings, set_up, func, tear_down)
   ADD ("pages-join-up", test_pages_join_up, "'max_bytes': 257");
   ADD ("cut-output-can-be-paged", test_cut_output_can_be_paged, "'max_lines': 2");
-  ADD ("spool-is-bounded", test_spool_is_bounded, "'spool_bytes': 1024");
+  ADD ("spool-is-bounded", test_spool_is_bounded, "'max_spool_bytes': 1024");
   ADD ("stop", test_stop, "'jobs': true");
   ADD ("cancelled-read-spares-the-job", test_cancelled_read_spares_the_job, "'kill_timeout': 0.1");
   ADD ("limits", test_limits, "'max_jobs': 1");
