@@ -3,6 +3,7 @@
 #include "config.h"
 
 #include "mcp-cli-http.h"
+#include "runtime/mcp-paths-private.h"
 
 #define MAX_HEADER_FILE (64 * 1024)
 
@@ -11,12 +12,22 @@ mcp_cli_http_add_options (McpCliHttp *self, GOptionContext *options)
 {
   const GOptionEntry entries[] = {
     { "url", 0, 0, G_OPTION_ARG_FILENAME, &self->url, N_ ("Use the server at a URL"), N_ ("URL") },
+    { "ca-file", 0, 0, G_OPTION_ARG_FILENAME, &self->ca_file,
+      N_ ("Trust these certificates, not the system’s"), N_ ("FILE") },
+    G_OPTION_ENTRY_NULL,
+  };
+
+  g_option_context_add_main_entries (options, entries, GETTEXT_PACKAGE);
+}
+
+void
+mcp_cli_http_add_header_options (McpCliHttp *self, GOptionContext *options)
+{
+  const GOptionEntry entries[] = {
     { "header", 'H', 0, G_OPTION_ARG_FILENAME_ARRAY, &self->header_options,
       N_ ("Send “Name: value”, or each line of “@FILE”"), N_ ("HEADER") },
     { "token-file", 0, 0, G_OPTION_ARG_FILENAME, &self->token_file,
       N_ ("Send the bearer token in this file"), N_ ("FILE") },
-    { "ca-file", 0, 0, G_OPTION_ARG_FILENAME, &self->ca_file,
-      N_ ("Trust these certificates, not the system’s"), N_ ("FILE") },
     G_OPTION_ENTRY_NULL,
   };
 
@@ -102,7 +113,8 @@ add_token (McpCliHttp *self, McpHttpEndpoint *endpoint, GError **error)
 static gboolean
 trust (const char *ca_file, GError **error)
 {
-  g_autofree char *path = g_canonicalize_filename (ca_file, NULL);
+  g_autofree char *expanded = mcp_path_expand_home (ca_file);
+  g_autofree char *path = g_canonicalize_filename (expanded, NULL);
   g_autoptr (GTlsCertificate) first = g_tls_certificate_new_from_file (path, error);
   g_autoptr (GTlsDatabase) database = first != NULL ? g_tls_file_database_new (path, error) : NULL;
 

@@ -23,6 +23,8 @@ typedef struct
 } McpCliHttp;
 
 void mcp_cli_http_add_options (McpCliHttp *self, GOptionContext *options);
+/* --header and --token-file, which have no part in a login. */
+void mcp_cli_http_add_header_options (McpCliHttp *self, GOptionContext *options);
 void mcp_cli_http_clear (McpCliHttp *self);
 
 /* Fails if an option was given without --url. */

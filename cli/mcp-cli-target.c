@@ -5,6 +5,7 @@
 #include "mcp-cli-target.h"
 
 #include "mcp-cli-app.h"
+#include "runtime/mcp-paths-private.h"
 
 #include <gio/gunixsocketaddress.h>
 #include <sys/un.h>
@@ -23,6 +24,7 @@ mcp_cli_target_init (McpCliTarget *self, McpCli *cli)
   *self = (McpCliTarget){ .cli = cli };
   g_option_context_add_main_entries (cli->options, entries, GETTEXT_PACKAGE);
   mcp_cli_http_add_options (&self->http, cli->options);
+  mcp_cli_http_add_header_options (&self->http, cli->options);
   g_option_context_set_description (
       cli->options,
       _ ("SERVER is “-- COMMAND [ARG…]”, “--socket PATH”, “--app ID” or “--url URL”."));
@@ -54,8 +56,9 @@ mcp_cli_target_check (McpCliTarget *self, GError **error)
 }
 
 static GIOStream *
-open_socket (const char *path, GError **error)
+open_socket (const char *given, GError **error)
 {
+  g_autofree char *path = mcp_path_expand_home (given);
   g_autoptr (GSocketAddress) address = NULL;
   g_autoptr (GSocket) socket = NULL;
   g_autoptr (GError) cause = NULL;

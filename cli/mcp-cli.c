@@ -4,10 +4,13 @@
 
 #include "mcp-cli.h"
 #include "protocol/mcp-revision-private.h"
+#include "runtime/mcp-paths-private.h"
 
 #include <gio/gunixinputstream.h>
 #include <glib-unix.h>
 #include <math.h>
+
+#define BOM "\xef\xbb\xbf"
 
 G_DEFINE_QUARK (mcp_cli_error_quark, mcp_cli_error)
 
@@ -125,12 +128,13 @@ mcp_cli_check_revision (const char *version, GError **error)
 char *
 mcp_cli_read_file (const char *path, gsize max_size, GError **error)
 {
-  g_autoptr (GFile) file = g_file_new_for_path (path);
+  g_autofree char *expanded = mcp_path_expand_home (path);
+  g_autoptr (GFile) file = g_file_new_for_path (expanded);
   g_autoptr (GError) cause = NULL;
   g_autoptr (GInputStream) input = g_str_equal (path, "-")
                                        ? g_unix_input_stream_new (STDIN_FILENO, FALSE)
                                        : G_INPUT_STREAM (g_file_read (file, NULL, &cause));
-  g_autofree char *text = g_malloc (max_size + 1);
+  g_autofree char *text = g_malloc0 (max_size + 1);
   g_autofree char *limit = g_format_size_full (max_size, G_FORMAT_SIZE_IEC_UNITS);
   gsize length;
 
@@ -143,7 +147,7 @@ mcp_cli_read_file (const char *path, gsize max_size, GError **error)
   else if (!g_utf8_validate_len (text, length, NULL))
     mcp_cli_usage_error (error, _ ("%s is not text in UTF-8"), path);
   else
-    return g_strndup (text, length);
+    return g_strdup (g_str_has_prefix (text, BOM) ? text + strlen (BOM) : text);
 
   return NULL;
 }

@@ -7,6 +7,7 @@
 #include <glib/gi18n.h>
 #include <glib/gstdio.h>
 
+#include "runtime/mcp-paths-private.h"
 #include "service.h"
 
 #define DEFAULT_MAX_CONNECTIONS 4096
@@ -80,8 +81,22 @@ has_http_flags (NetworkOptions *self)
               g_hash_table_contains (self->limits, "max-connections"));
 }
 
+static void
+expand_paths (NetworkOptions *self)
+{
+  char **paths[] = { &self->socket, &self->token_file, &self->secret_file, &self->tls_certificate,
+                     &self->tls_key };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (paths); i++)
+    {
+      g_autofree char *given = *paths[i];
+
+      *paths[i] = given != NULL ? mcp_path_expand_home (given) : NULL;
+    }
+}
+
 static gboolean
-check_flags (GOptionContext *context, GOptionGroup *group, gpointer data, GError **error)
+finish_parsing (GOptionContext *context, GOptionGroup *group, gpointer data, GError **error)
 {
   NetworkOptions *self = data;
   const char *problem = NULL;
@@ -100,8 +115,11 @@ check_flags (GOptionContext *context, GOptionGroup *group, gpointer data, GError
   else if (!network_options_serve_http (self) && has_http_flags (self))
     problem = _ ("A flag of the HTTP transport was given without --http");
 
+  /* After a failure, GOption frees the strings that it made. */
   if (problem != NULL)
     g_set_error_literal (error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED, problem);
+  else
+    expand_paths (self);
   return problem == NULL;
 }
 
@@ -156,7 +174,7 @@ network_options_create_group (NetworkOptions *self)
                           N_ ("Show the flags for --http and --socket"), self, NULL);
 
   g_option_group_set_translation_domain (group, GETTEXT_PACKAGE);
-  g_option_group_set_parse_hooks (group, NULL, check_flags);
+  g_option_group_set_parse_hooks (group, NULL, finish_parsing);
   g_option_group_add_entries (group, entries);
   return group;
 }

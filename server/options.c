@@ -7,6 +7,7 @@
 #include <glib/gi18n.h>
 #include <unistd.h>
 
+#include "runtime/mcp-paths-private.h"
 #include "server/mcp-store-private.h"
 #include "state.h"
 
@@ -161,10 +162,7 @@ options_expand_path (const char *flag, const char *text, GError **error)
       return NULL;
     }
 
-  /* A host starts us without a shell. */
-  if (g_str_has_prefix (text, "~/"))
-    return g_build_filename (g_get_home_dir (), text + 1, NULL);
-  return g_strdup (text);
+  return mcp_path_expand_home (text);
 }
 
 static gboolean
@@ -243,7 +241,6 @@ add_limits (Options *self, GOptionGroup *group, GStringChunk *texts)
 {
   for (gsize i = 0; i < G_N_ELEMENTS (limits); i++)
     {
-
       g_autofree char *description = g_strdup_printf ("%s (%.10g)", _ (limits[i].description),
                                                       get_limit (self, limits[i].name));
       const GOptionEntry entries[] = {

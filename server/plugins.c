@@ -40,7 +40,12 @@ load_exec (McpPluginLoader *loader, Options *options)
   JsonArray *allow = json_array_new ();
 
   for (char **program = options->allowed_commands; program != NULL && *program != NULL; program++)
-    json_array_add_string_element (allow, *program);
+    {
+      g_autofree char *path = mcp_path_expand_home (*program);
+
+      json_array_add_string_element (allow, path);
+    }
+
   json_object_set_array_member (settings, "allow", allow);
   json_object_set_boolean_member (settings, "shell", options->allow_shell);
 

@@ -12,7 +12,7 @@
 typedef struct
 {
   McpCliHttp http;
-  char *scope;
+  GStrv scopes;
   char *client_id;
   char *secret_file;
   char *metadata_url;
@@ -42,7 +42,7 @@ login_clear (Login *self)
   g_clear_object (&self->result);
   g_clear_object (&self->endpoint);
   mcp_cli_http_clear (&self->http);
-  g_free (self->scope);
+  g_strfreev (self->scopes);
   g_free (self->client_id);
   g_free (self->secret_file);
   g_free (self->metadata_url);
@@ -55,8 +55,8 @@ static gboolean
 parse (Login *self, McpCli *cli, GError **error)
 {
   const GOptionEntry entries[] = {
-    { "scope", 0, 0, G_OPTION_ARG_FILENAME, &self->scope, N_ ("Also ask for these scopes"),
-      N_ ("SCOPES") },
+    { "scope", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &self->scopes, N_ ("Also ask for SCOPE"),
+      N_ ("SCOPE") },
     { "client-id", 0, 0, G_OPTION_ARG_FILENAME, &self->client_id,
       N_ ("Use a client that is already registered"), N_ ("ID") },
     { "client-secret-file", 0, 0, G_OPTION_ARG_FILENAME, &self->secret_file,
@@ -81,8 +81,6 @@ parse (Login *self, McpCli *cli, GError **error)
 
   if (self->http.url == NULL)
     return mcp_cli_usage_error (error, _ ("Name the server with --url"));
-  if (self->http.header_options != NULL || self->http.token_file != NULL)
-    return mcp_cli_usage_error (error, _ ("--header and --token-file have no part in a login"));
   if (self->port < 0 || self->port > G_MAXUINT16)
     return mcp_cli_usage_error (error, _ ("--port must be between 0 and 65535"));
   if (self->secret_file != NULL && self->client_id == NULL)
@@ -96,13 +94,14 @@ static gboolean
 configure (Login *self, GError **error)
 {
   g_autoptr (GError) cause = NULL;
+  g_autofree char *scopes = self->scopes != NULL ? g_strjoinv (" ", self->scopes) : NULL;
   g_autofree char *secret = NULL;
 
   if (self->secret_file != NULL &&
       (secret = mcp_cli_read_file (self->secret_file, MAX_SECRET_FILE, &cause)) == NULL)
     return mcp_cli_blame_usage (error, cause);
 
-  g_object_set (self->oauth, "scopes", self->scope, "client-id", self->client_id, "client-secret",
+  g_object_set (self->oauth, "scopes", scopes, "client-id", self->client_id, "client-secret",
                 secret != NULL ? g_strstrip (secret) : NULL, "client-credentials",
                 self->client_credentials, "client-metadata-url", self->metadata_url, "issuer",
                 self->issuer, NULL);

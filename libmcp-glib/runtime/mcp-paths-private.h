@@ -19,4 +19,8 @@ typedef enum
 MCP_PRIVATE_API
 char *mcp_path_find (McpPath path);
 
+/* Replaces a leading "~/", as a shell would. Hosts start their servers without one. */
+MCP_PRIVATE_API
+char *mcp_path_expand_home (const char *path);
+
 G_END_DECLS

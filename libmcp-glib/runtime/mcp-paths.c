@@ -68,6 +68,14 @@ mcp_path_find (McpPath path)
   return g_canonicalize_filename (directories[path].installed, prefix);
 }
 
+char *
+mcp_path_expand_home (const char *path)
+{
+  if (g_str_has_prefix (path, "~/"))
+    return g_build_filename (g_get_home_dir (), path + 1, NULL);
+  return g_strdup (path);
+}
+
 /* This early because the library's path may be relative to the working directory, and because
  * there is no init function in which to bind the translations. */
 __attribute__ ((constructor)) static void

@@ -217,6 +217,35 @@ test_call_on_url (const char *revision)
            "--token-file", server->token_file);
 }
 
+/* A host starts both programs without a shell, and an editor may add a BOM and CRLF. */
+static void
+test_paths_at_home (void)
+{
+  g_autoptr (McpTestDir) dir = mcp_test_dir_new ();
+  g_autofree char *home = g_strconcat ("HOME=", dir, NULL);
+  g_autoptr (McpTestPeer) server = NULL;
+  g_autofree char *url = NULL;
+
+  mcp_test_dir_write (dir, "token", TOKEN);
+  mcp_test_dir_write (dir, "edited-token", "\xef\xbb\xbf" TOKEN "\r\n");
+  mcp_test_dir_write_script (dir, "greet", "#!/bin/sh\necho hello\n");
+  server = mcp_test_peer_spawn_full (
+      MCP_TEST_STATELESS,
+      &(McpTestSpawn){ .argv = MCP_TEST_STRV (SERVER, "--allow-command", "~/greet", "--socket",
+                                              "~/socket", "--http", "127.0.0.1:0", "--token-file",
+                                              "~/token"),
+                       .env = MCP_TEST_STRV (home) });
+  url = wait_for_url (server);
+
+  cli_run_full (0, MCP_TEST_STRV (home), NULL,
+                MCP_TEST_STRV ("list", "--url", url, "--token-file", "~/edited-token"));
+  mcp_assert_contains (
+      cli_run_full (0, MCP_TEST_STRV (home), NULL,
+                    MCP_TEST_STRV ("call", "run_command", "command=greet", "--socket", "~/socket"))
+          ->out,
+      "hello");
+}
+
 static void
 test_private_authority (void)
 {
@@ -306,6 +335,7 @@ main (int argc, char **argv)
 #ifdef HAVE_HTTP
   mcp_test_add_eras ("/url/call", test_call_on_url);
   g_test_add_func ("/url/private-authority", test_private_authority);
+  g_test_add_func ("/url/paths-at-home", test_paths_at_home);
   g_test_add_func ("/url/mistakes", test_url_mistakes);
   mcp_test_add_eras ("/url/bridge-drains", test_url_bridge_drains);
   g_test_add_func ("/url/bridge-loses-server", test_url_bridge_loses_server);
