@@ -388,7 +388,8 @@ mcp_call_get_limit (McpCall *self)
  *
  * Gets the `data` of the JSON-RPC error with which the server ended the call.
  *
- * For an HTTP error without a JSON-RPC error, this is an object with the `status`.
+ * For an HTTP error without a JSON-RPC error, this is an object with the `status`. For a result
+ * that [property@Client:validate-results] turned down, it is that result.
  *
  * Returns: (transfer none) (nullable): the data
  */

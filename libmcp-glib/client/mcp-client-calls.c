@@ -12,13 +12,17 @@ static void
 on_result (McpOperation *operation, McpJsonDocument *document, const McpJson *value)
 {
   g_autoptr (GError) error = NULL;
-  McpResult *result = mcp_result_new_from_value (document, value, &error);
+  g_autoptr (McpResult) result = mcp_result_new_from_value (document, value, &error);
+  McpClient *client = operation->client;
 
-  if (result != NULL)
-    mcp_operation_succeed (operation, result, g_object_unref);
-  else
+  if (result == NULL)
     mcp_operation_fail_new (operation, MCP_CLIENT_ERROR_INVALID_REPLY,
                             "The server's result is malformed: %s", error->message);
+  else if (client->validate_results && g_str_equal (operation->method, "tools/call") &&
+           !mcp_outputs_check (client->outputs, operation->name, result, &error))
+    mcp_operation_fail (operation, error, value);
+  else
+    mcp_operation_succeed (operation, g_steal_pointer (&result), g_object_unref);
 }
 
 static void

@@ -193,7 +193,7 @@ receive_notification (McpClient *self, const Incoming *in)
       if (table[i].handle != NULL)
         table[i].handle (self, in);
       else
-        mcp_client_emit (self, MCP_CLIENT_SIGNAL_LIST_CHANGED, table[i].changed);
+        mcp_client_announce_list (self, table[i].changed);
       return;
     }
 

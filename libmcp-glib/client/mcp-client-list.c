@@ -35,6 +35,7 @@ typedef struct
   McpListKind kind;
   GPtrArray *items;
   GHashTable *cursors;
+  GHashTable *outputs;
   McpOperationFunc done;
 } Listing;
 
@@ -47,6 +48,7 @@ listing_free (gpointer data)
 
   g_clear_pointer (&listing->items, g_ptr_array_unref);
   g_hash_table_unref (listing->cursors);
+  g_hash_table_unref (listing->outputs);
   g_free (listing);
 }
 
@@ -58,6 +60,7 @@ attach_listing (McpOperation *operation, McpListKind kind, McpOperationFunc done
   listing->kind = kind;
   listing->items = g_ptr_array_new_with_free_func (g_object_unref);
   listing->cursors = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  listing->outputs = mcp_outputs_new ();
   listing->done = done;
   operation->data = listing;
   operation->data_destroy = listing_free;
@@ -100,10 +103,15 @@ add_item (McpClient *self, Listing *listing, const McpJson *definition)
 
   if (item == NULL || (mirrors_headers (self, listing->kind) &&
                        !remember_headers (self, MCP_TOOL (item), definition, &error)))
-    g_message (_ ("Left \"%.64s\" out of the server's %s: %s"), name != NULL ? name : "",
-               kinds[listing->kind].member, error->message);
-  else
-    g_ptr_array_add (listing->items, g_steal_pointer (&item));
+    {
+      g_message (_ ("Left \"%.64s\" out of the server's %s: %s"), name != NULL ? name : "",
+                 kinds[listing->kind].member, error->message);
+      return;
+    }
+
+  if (listing->kind == MCP_LIST_KIND_TOOLS && self->validate_results)
+    mcp_outputs_add (listing->outputs, definition);
+  g_ptr_array_add (listing->items, g_steal_pointer (&item));
 }
 
 static gboolean
@@ -206,6 +214,12 @@ static void
 return_items (McpOperation *operation)
 {
   Listing *listing = operation->data;
+
+  if (listing->kind == MCP_LIST_KIND_TOOLS)
+    {
+      g_hash_table_unref (operation->client->outputs);
+      operation->client->outputs = g_hash_table_ref (listing->outputs);
+    }
 
   mcp_operation_succeed (operation, g_steal_pointer (&listing->items),
                          (GDestroyNotify) g_ptr_array_unref);

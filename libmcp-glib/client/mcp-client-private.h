@@ -62,6 +62,7 @@ struct _McpClient
   McpLogLevel log_level;
   JsonNode *capabilities;
   guint max_message_size;
+  gboolean validate_results;
   char *wanted_version;
   McpRevision wanted_revision;
 
@@ -78,6 +79,7 @@ struct _McpClient
   guint sessions;
   McpLogLevel session_log_level;
   GHashTable *header_tools; /* name → McpTool */
+  GHashTable *outputs;      /* of the last list of tools, unless that has changed since */
 
   GQueue operations;
   GHashTable *requests; /* id → McpOperation */
@@ -162,6 +164,8 @@ void mcp_client_withdraw_requests (McpClient *self, gboolean all);
 /* Asks for the notifications that the application has handlers for. Returns TRUE if that has yet
  * to be acknowledged, upon which mcp_client_finish_opening() is called. */
 gboolean mcp_client_watch (McpClient *self);
+/* A list has changed, or may have. */
+void mcp_client_announce_list (McpClient *self, McpListKind kind);
 /* After a new handshake. */
 void mcp_client_renew_subscriptions (McpClient *self);
 void mcp_client_drop_subscriptions (McpClient *self);
@@ -170,6 +174,16 @@ void mcp_client_drop_subscriptions (McpClient *self);
 
 /* Lists the tools on behalf of @operation, to learn their headers, and then goes on with @next. */
 void mcp_client_refresh_tools (McpOperation *operation, McpOperationFunc next);
+
+/* mcp-client-outputs.c */
+
+GHashTable *mcp_outputs_new (void);
+/* @tool is a valid definition. */
+void mcp_outputs_add (GHashTable *outputs, const McpJson *tool);
+gboolean mcp_outputs_check (GHashTable *outputs,
+                            const char *tool,
+                            McpResult *result,
+                            GError **error);
 
 /* For the _async and _finish functions. */
 #define mcp_client_new_task(self, cancellable, callback, user_data, tag) \

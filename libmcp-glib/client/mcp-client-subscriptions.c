@@ -81,12 +81,20 @@ subscription_free (McpSubscription *self)
   g_free (self);
 }
 
+void
+mcp_client_announce_list (McpClient *self, McpListKind kind)
+{
+  if (kind == MCP_LIST_KIND_TOOLS)
+    g_hash_table_remove_all (self->outputs);
+  mcp_client_emit (self, MCP_CLIENT_SIGNAL_LIST_CHANGED, kind);
+}
+
 static void
 announce_lists (McpClient *client)
 {
   for (gsize i = 0; i < G_N_ELEMENTS (lists); i++)
     if (mcp_client_server_has (client, lists[i].capability, NULL))
-      mcp_client_emit (client, MCP_CLIENT_SIGNAL_LIST_CHANGED, lists[i].kind);
+      mcp_client_announce_list (client, lists[i].kind);
 }
 
 /* The stateless era */

@@ -42,6 +42,7 @@ typedef enum
   PROP_LOG_LEVEL,
   PROP_CAPABILITIES,
   PROP_MAX_MESSAGE_SIZE,
+  PROP_VALIDATE_RESULTS,
   PROP_PROTOCOL_VERSION,
 } McpClientProperty;
 
@@ -79,6 +80,7 @@ mcp_client_finalize (GObject *object)
   g_free (self->wanted_version);
   g_hash_table_unref (self->tool_timeouts);
   g_hash_table_unref (self->header_tools);
+  g_hash_table_unref (self->outputs);
   g_hash_table_unref (self->requests);
   g_hash_table_unref (self->server_requests);
   g_hash_table_unref (self->subscriptions);
@@ -124,6 +126,9 @@ mcp_client_get_property (GObject *object, guint id, GValue *value, GParamSpec *p
     case PROP_MAX_MESSAGE_SIZE:
       g_value_set_uint (value, self->max_message_size);
       break;
+    case PROP_VALIDATE_RESULTS:
+      g_value_set_boolean (value, self->validate_results);
+      break;
     case PROP_PROTOCOL_VERSION:
       g_value_set_string (value, mcp_client_get_protocol_version (self));
       break;
@@ -168,6 +173,9 @@ mcp_client_set_property (GObject *object, guint id, const GValue *value, GParamS
       break;
     case PROP_MAX_MESSAGE_SIZE:
       self->max_message_size = g_value_get_uint (value);
+      break;
+    case PROP_VALIDATE_RESULTS:
+      self->validate_results = g_value_get_boolean (value);
       break;
     case PROP_PROTOCOL_VERSION:
       g_free (self->wanted_version);
@@ -257,6 +265,16 @@ install_properties (GObjectClass *object_class)
    */
   properties[PROP_MAX_MESSAGE_SIZE] = g_param_spec_uint ("max-message-size", NULL, NULL, 1,
                                                          G_MAXINT, DEFAULT_MAX_MESSAGE_SIZE, flags);
+
+  /**
+   * McpClient:validate-results:
+   *
+   * Whether a call fails if its result breaks the output schema that the tool was last listed with.
+   *
+   * The error is %MCP_CLIENT_ERROR_INVALID_REPLY, and [method@Call.get_error_data] has the result.
+   */
+  properties[PROP_VALIDATE_RESULTS] =
+      g_param_spec_boolean ("validate-results", NULL, NULL, TRUE, flags);
 
   /**
    * McpClient:protocol-version:
@@ -387,6 +405,7 @@ mcp_client_init (McpClient *self)
   self->input_timeout = DEFAULT_INPUT_TIMEOUT;
   self->probe_timeout = DEFAULT_PROBE_TIMEOUT;
   self->max_message_size = DEFAULT_MAX_MESSAGE_SIZE;
+  self->validate_results = TRUE;
   self->log_level = MCP_LOG_LEVEL_NONE;
   self->tool_timeouts = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
 
@@ -394,6 +413,7 @@ mcp_client_init (McpClient *self)
   self->timers = mcp_timer_queue_new (mcp_courier_get_context (self->courier));
   self->close_tasks = g_ptr_array_new_with_free_func (g_object_unref);
   self->header_tools = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_object_unref);
+  self->outputs = mcp_outputs_new ();
   self->requests = g_hash_table_new (g_int64_hash, g_int64_equal);
   self->server_requests = g_hash_table_new (g_str_hash, g_str_equal);
   self->subscriptions = g_hash_table_new (g_str_hash, g_str_equal);

@@ -11,6 +11,7 @@ sources = [
   'mcp-client-handshake.c',
   'mcp-client-lifecycle.c',
   'mcp-client-list.c',
+  'mcp-client-outputs.c',
   'mcp-client-peer.c',
   'mcp-client-raw.c',
   'mcp-client-requests.c',

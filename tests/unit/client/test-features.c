@@ -67,6 +67,61 @@ test_pages_that_repeat (void)
 }
 
 static void
+list_work (Fixture *f, const char *output_schema)
+{
+  g_autofree char *page = g_strdup_printf (
+      "'tools': [{'name': 'work', 'inputSchema': {'type': 'object'}, 'outputSchema': %s}]",
+      output_schema);
+  GAsyncResult *result = NULL;
+
+  fixture_reply (f, start_listing (f, MCP_LIST_KIND_TOOLS, "tools/list", &result), page);
+  assert_names (f, &result, "work");
+}
+
+/* @problem is NULL for a result that is passed on. */
+static void
+assert_outcome (Fixture *f, const char *members, const char *problem)
+{
+  g_autofree char *reply =
+      g_strconcat ("'content': [{'type': 'text', 'text': 'ran'}]", members, NULL);
+  g_autoptr (McpCall) call = mcp_call_new ();
+  g_autoptr (GAsyncResult) result = NULL;
+
+  fixture_reply (f, fixture_call (f, call, NULL, &result), reply);
+  if (problem == NULL)
+    {
+      fixture_assert_text (f, &result, "ran");
+      return;
+    }
+
+  mcp_assert_contains (
+      fixture_assert_error (f, &result, MCP_CLIENT_ERROR, MCP_CLIENT_ERROR_INVALID_REPLY), problem);
+  mcp_assert_json_string (mcp_call_get_error_data (call), "content[0].text", "ran");
+}
+
+static void
+test_output_schema (const char *revision)
+{
+  g_autoptr (Fixture) f = fixture_new_open (revision);
+
+  list_work (f, "{'type': 'object', 'required': ['count']}");
+  assert_outcome (f, ", 'structuredContent': {'count': 1}", NULL);
+  assert_outcome (f, ", 'structuredContent': {}", "count");
+  assert_outcome (f, "", "no structured content");
+  assert_outcome (f, ", 'isError': true", NULL);
+
+  g_object_set (f->client, "validate-results", FALSE, NULL);
+  assert_outcome (f, "", NULL);
+  g_object_set (f->client, "validate-results", TRUE, NULL);
+
+  mcp_test_peer_notify (f->server, "notifications/tools/list_changed", "{}");
+  assert_outcome (f, "", NULL);
+
+  list_work (f, "{'type': 'object', '$ref': '#/nowhere'}");
+  assert_outcome (f, "", NULL);
+}
+
+static void
 test_other_lists (const char *revision)
 {
   g_autoptr (Fixture) f = fixture_new_open (revision);
@@ -281,6 +336,7 @@ main (int argc, char **argv)
 
   mcp_test_add_eras ("/client/features/pages", test_pages);
   g_test_add_func ("/client/features/pages-that-repeat", test_pages_that_repeat);
+  mcp_test_add_eras ("/client/features/output-schema", test_output_schema);
   mcp_test_add_eras ("/client/features/other-lists", test_other_lists);
   mcp_test_add_eras ("/client/features/read-prompt-complete-request",
                      test_read_prompt_complete_request);
