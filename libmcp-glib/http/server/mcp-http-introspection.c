@@ -37,6 +37,21 @@ endpoint_free (gpointer data)
   g_free (self);
 }
 
+/* An issuer also calls its refresh tokens active, and those that are bound to a key ("cnf") which
+ * we have not seen the client hold. */
+static gboolean
+is_bearer_token (const McpJson *claims)
+{
+  static const char *const keys[] = { "token_type", "token_use" };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (keys); i++)
+    if (g_ascii_strncasecmp (mcp_json_get_string (claims, keys[i]) ?: "", "refresh",
+                             strlen ("refresh")) == 0)
+      return FALSE;
+
+  return !mcp_json_is (mcp_json_get (claims, "cnf"), MCP_JSON_OBJECT);
+}
+
 static JsonNode *
 read_claims (McpUpstreamCall *call, GError **error)
 {
@@ -49,8 +64,9 @@ read_claims (McpUpstreamCall *call, GError **error)
   if (!mcp_json_is (mcp_json_get (root, "active"), MCP_JSON_BOOLEAN))
     g_set_error_literal (error, MCP_ERROR, MCP_ERROR_UPSTREAM_ERROR,
                          _ ("The introspection endpoint’s answer has no “active”"));
-  else if (!mcp_json_get_boolean (root, "active") || mcp_json_document_has_nul (document))
-    g_set_error_literal (error, MCP_ERROR, MCP_ERROR_DENIED, "The token is not active");
+  else if (!mcp_json_get_boolean (root, "active") || !is_bearer_token (root) ||
+           mcp_json_document_has_nul (document))
+    g_set_error_literal (error, MCP_ERROR, MCP_ERROR_DENIED, "It is no active bearer token");
   else
     return mcp_json_to_node (root);
 

@@ -19,6 +19,8 @@ static const struct
   { "ann", "{'sub': 'ann', 'scope': 'use', 'iss': '" ISSUER "', 'exp': 9e9, " AUDIENCE "}", 200 },
   { "admin", "{'sub': 'bob', 'scope': 'write use', 'aud': ['x', '" RESOURCE "/']}", 200 },
   { "machine", "{'client_id': 'ann', 'scope': 'use', " AUDIENCE "}", 200 },
+  { "refresh", "{'sub': 'ann', 'scope': 'use', 'token_type': 'Refresh', " AUDIENCE "}", 200 },
+  { "bound", "{'sub': 'ann', 'scope': 'use', 'cnf': {'jkt': 'x'}, " AUDIENCE "}", 200 },
   { "narrow", "{'sub': 'ann', 'scope': 'user', " AUDIENCE "}", 403 },
   { "scopeless", "{'sub': 'ann', " AUDIENCE "}", 403 },
   { "foreign", "{'sub': 'ann', 'scope': 'use', 'aud': '" RESOURCE "2'}", 401 },
@@ -410,6 +412,8 @@ test_program (void)
       assert_call (server.port, BEARER ("admin"), "my_echo", 200);
       assert_call (server.port, BEARER ("foreign"), "echo", 401);
       assert_call (server.port, BEARER ("machine"), "echo", 401);
+      assert_call (server.port, BEARER ("refresh"), "echo", 401);
+      assert_call (server.port, BEARER ("bound"), "echo", 401);
       assert_call (server.port, BEARER ("400-private"), "echo", 503);
       assert_call (server.port, BEARER ("200-private"), "echo", 503);
 
