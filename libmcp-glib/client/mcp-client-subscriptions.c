@@ -190,6 +190,7 @@ open_stream (gpointer data)
   stream->notified = on_acknowledged;
   stream->ended = on_stream_ended;
   stream->runs_early = TRUE;
+  stream->unattended = self->waiters->len == 0;
   mcp_operation_set_timeout (stream, 0);
 
   self->started = g_get_monotonic_time ();

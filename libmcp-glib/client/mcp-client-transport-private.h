@@ -21,10 +21,11 @@ typedef struct
   const char *text;
   gsize length;
   McpRevision revision;
-  gint64 id;          /* of a request; otherwise 0 */
-  const char *method; /* NULL for a response */
-  const char *name;   /* the tool, prompt, resource or task that a request is about, or NULL */
-  McpTool *tool;      /* the tool's definition, if it has arguments to mirror in headers */
+  gint64 id;           /* of a request; otherwise 0 */
+  const char *method;  /* NULL for a response */
+  const char *name;    /* the tool, prompt, resource or task that a request is about, or NULL */
+  McpTool *tool;       /* the tool's definition, if it has arguments to mirror in headers */
+  gboolean unattended; /* no call waits for it, so it is no reason to ask the user to log in */
 } McpOutgoing;
 
 /* What a transport reports; never from within one of its virtual functions, except for closed()

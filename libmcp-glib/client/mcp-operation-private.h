@@ -71,7 +71,8 @@ struct _McpOperation
   GDestroyNotify data_destroy;
   gboolean runs_early; /* it does not wait for the client to be open */
   gboolean is_handshake;
-  gboolean is_raw; /* a task is a result like any other */
+  gboolean unattended; /* no call waits for it */
+  gboolean is_raw;     /* a task is a result like any other */
 
   /* For whom. */
   GTask *task;

@@ -128,6 +128,7 @@ mcp_operation_resend (McpOperation *self)
     .id = self->request.id,
     .method = self->request.method,
     .name = self->request.name,
+    .unattended = self->unattended,
   };
   if (message.name != NULL && g_str_equal (message.method, "tools/call"))
     message.tool = g_hash_table_lookup (client->header_tools, message.name);

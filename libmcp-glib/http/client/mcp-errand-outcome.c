@@ -294,14 +294,15 @@ resume_later (McpErrand *self)
   mcp_http_transport_open_gate (self->transport, self);
 }
 
-/* A conflict means that the server has yet to notice the end of our last stream. */
+/* A conflict means that the server has yet to notice the end of our last stream. A login that
+ * has expired is renewed by the next call. */
 static gboolean
 is_passing_trouble (McpErrand *self, const GError *error)
 {
   guint status = self->fetch->status;
 
   if (error != NULL)
-    return error->code != MCP_CLIENT_ERROR_UNAUTHORIZED;
+    return error->code != MCP_CLIENT_ERROR_UNAUTHORIZED || self->was_streaming;
   return self->fetch->is_stream || (self->was_streaming && (SOUP_STATUS_IS_SERVER_ERROR (status) ||
                                                             status == SOUP_STATUS_CONFLICT));
 }

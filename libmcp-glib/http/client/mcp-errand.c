@@ -201,6 +201,7 @@ mcp_errand_start (McpErrand *self)
       is_post && transport->post_url != NULL ? transport->post_url
                                              : transport->fetching.endpoint->url,
       build_headers (self, method), is_post ? self->content : NULL, &callbacks, self);
+  self->fetch->may_ask = !self->unattended;
 
   if (self->kind == MCP_ERRAND_NOTICE)
     mcp_errand_limit (self, NOTICE_SECONDS);

@@ -33,6 +33,8 @@ typedef struct
 
 struct _McpFetch
 {
+  gboolean may_ask; /* the user, to log in */
+
   /* Of the response. */
   guint status;
   SoupMessage *message;

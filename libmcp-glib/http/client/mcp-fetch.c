@@ -258,19 +258,13 @@ on_renewal_expired (gpointer user_data)
         MCP_FORMAT_NUMBER ("%g", self->context->transport->input_timeout));
 }
 
-static gboolean
-renew_credentials (McpFetch *self)
+static void
+begin_renewal (gpointer user_data)
 {
-  McpHttpAuthorizer *authorizer = get_authorizer (self);
+  McpFetch *self = user_data;
+  McpHttpAuthorizer *authorizer = self->context->endpoint->authorizer;
   McpClientTransport *transport = self->context->transport;
 
-  /* Ending a session is not worth asking anybody to log in. */
-  if (authorizer == NULL || self->method == SOUP_METHOD_DELETE ||
-      (self->status != SOUP_STATUS_UNAUTHORIZED && self->status != SOUP_STATUS_FORBIDDEN) ||
-      ++self->renewals > MAX_RENEWALS)
-    return FALSE;
-
-  drop_response (self);
   set_renewing (self, TRUE);
   mcp_timer_start (&self->timer, transport->timers,
                    g_get_monotonic_time () + mcp_seconds_to_span (transport->input_timeout),
@@ -278,10 +272,33 @@ renew_credentials (McpFetch *self)
 
   g_main_context_push_thread_default (self->context->context);
   MCP_HTTP_AUTHORIZER_GET_IFACE (authorizer)
-      ->renew_async (authorizer, self->message, self->cancellable, on_renewed,
+      ->renew_async (authorizer, self->message, self->may_ask, self->cancellable, on_renewed,
                      g_rc_box_acquire (self));
   g_main_context_pop_thread_default (self->context->context);
+}
+
+static gboolean
+renew_credentials (McpFetch *self)
+{
+  /* Ending a session is not worth asking anybody to log in. */
+  if (get_authorizer (self) == NULL || self->method == SOUP_METHOD_DELETE ||
+      (self->status != SOUP_STATUS_UNAUTHORIZED && self->status != SOUP_STATUS_FORBIDDEN) ||
+      ++self->renewals > MAX_RENEWALS)
+    return FALSE;
+
+  drop_response (self);
+  begin_renewal (self);
   return TRUE;
+}
+
+/* A server that also serves strangers would never refuse us, and so never see the login. */
+static gboolean
+has_unread_credentials (McpFetch *self)
+{
+  McpHttpAuthorizer *authorizer = get_authorizer (self);
+
+  return authorizer != NULL && MCP_HTTP_AUTHORIZER_GET_IFACE (authorizer)->has_unread != NULL &&
+         MCP_HTTP_AUTHORIZER_GET_IFACE (authorizer)->has_unread (authorizer);
 }
 
 /* The request */
@@ -418,7 +435,10 @@ mcp_fetch_start (McpFetchContext *context,
   self->content = content != NULL ? g_bytes_ref (content) : NULL;
   self->cancellable = g_cancellable_new ();
 
-  acquire (self);
+  if (has_unread_credentials (self))
+    mcp_timer_start (&self->timer, context->transport->timers, 0, begin_renewal, self);
+  else
+    acquire (self);
   return self;
 }
 

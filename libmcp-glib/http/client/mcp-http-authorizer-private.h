@@ -18,6 +18,10 @@ struct _McpHttpAuthorizerInterface
 {
   GTypeInterface parent_interface;
 
+  /* Whether there are credentials that have yet to be read, by a renewal with no @refused.
+   * Optional. */
+  gboolean (*has_unread) (McpHttpAuthorizer *self);
+
   /* Adds what credentials there are to a message that is about to be sent. */
   void (*sign) (McpHttpAuthorizer *self, SoupMessage *message);
 
@@ -26,6 +30,7 @@ struct _McpHttpAuthorizerInterface
    * clocks stand still meanwhile, for up to its input timeout. */
   void (*renew_async) (McpHttpAuthorizer *self,
                        SoupMessage *refused,
+                       gboolean may_ask,
                        GCancellable *cancellable,
                        GAsyncReadyCallback callback,
                        gpointer user_data);

@@ -31,6 +31,7 @@ typedef struct
   SoupMessageHeaders *headers;
   GBytes *content;
   gboolean is_initialize;
+  gboolean unattended;
   gboolean goes_alone; /* later errands wait until the server has answered this one */
 
   McpFetch *fetch;

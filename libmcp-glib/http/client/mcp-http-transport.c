@@ -135,6 +135,7 @@ mcp_http_transport_send (McpClientTransport *base, const McpOutgoing *message, G
   errand->content = g_bytes_new (message->text, message->length);
   errand->id = message->id;
   errand->is_initialize = is_initialize;
+  errand->unattended = message->unattended;
   errand->goes_alone = g_strcmp0 (message->method, "notifications/initialized") == 0;
 
   if (errand->id != 0)
@@ -179,6 +180,7 @@ mcp_http_transport_listen (McpClientTransport *base)
   self->listening = TRUE;
   errand = mcp_errand_new (self, MCP_ERRAND_LISTEN);
   errand->goes_alone = TRUE;
+  errand->unattended = TRUE;
   enqueue (self, errand);
 }
 

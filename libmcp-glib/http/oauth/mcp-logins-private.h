@@ -9,6 +9,8 @@ G_BEGIN_DECLS
 /* The user's saved logins, which all programs on mcp-glib share: in the keyring if there is one,
  * and otherwise in files that only the user can read. Every function blocks. */
 
+/* FALSE if there is no login for @server. It does not wake the keyring, and so hardly blocks. */
+gboolean mcp_logins_may_exist (const char *server);
 /* Succeeds, and leaves @credentials alone, if there is no login for @server. */
 gboolean mcp_logins_load (const char *server,
                           McpCredentials *credentials,

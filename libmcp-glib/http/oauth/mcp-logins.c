@@ -102,6 +102,24 @@ keyring_remove (const char *server, GCancellable *cancellable)
 
 #endif
 
+static int
+open_lock (const char *server)
+{
+  g_autofree char *path = make_path (server, "lock");
+
+  return make_folder_for (path, NULL) ? open (path, O_RDWR | O_CREAT | O_CLOEXEC, 0600) : -1;
+}
+
+/* The lock's file is also the sign of a login in the keyring. */
+gboolean
+mcp_logins_may_exist (const char *server)
+{
+  g_autofree char *path = make_path (server, "json");
+  g_autofree char *lock = make_path (server, "lock");
+
+  return g_file_test (path, G_FILE_TEST_EXISTS) || g_file_test (lock, G_FILE_TEST_EXISTS);
+}
+
 /* Saving to the keyring removes the file, so a file is always the newer of the two. */
 gboolean
 mcp_logins_load (const char *server,
@@ -135,7 +153,13 @@ mcp_logins_save (const McpCredentials *credentials, GCancellable *cancellable, G
   GStatBuf info;
 
   if (keyring_save (credentials->server, text, cancellable))
-    return remove_file (path, error);
+    {
+      int lock = open_lock (credentials->server);
+
+      if (lock >= 0)
+        close (lock);
+      return remove_file (path, error);
+    }
 
   /* Replacing a file would keep its mode. */
   if (g_stat (path, &info) == 0 && (info.st_mode & 077) != 0 && !remove_file (path, error))
@@ -151,16 +175,17 @@ gboolean
 mcp_logins_remove (const char *server, GCancellable *cancellable, GError **error)
 {
   g_autofree char *path = make_path (server, "json");
+  g_autofree char *lock = make_path (server, "lock");
 
   keyring_remove (server, cancellable);
-  return !g_cancellable_set_error_if_cancelled (cancellable, error) && remove_file (path, error);
+  return !g_cancellable_set_error_if_cancelled (cancellable, error) && remove_file (path, error) &&
+         remove_file (lock, error);
 }
 
 int
 mcp_logins_lock (const char *server, GCancellable *cancellable)
 {
-  g_autofree char *path = make_path (server, "lock");
-  int fd = make_folder_for (path, NULL) ? open (path, O_RDWR | O_CREAT | O_CLOEXEC, 0600) : -1;
+  int fd = open_lock (server);
 
   if (fd < 0)
     return -1;

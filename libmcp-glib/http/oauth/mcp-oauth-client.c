@@ -6,12 +6,17 @@
 
 #include "http/oauth/mcp-oauth-private.h"
 
+#include "http/upstream/mcp-url-private.h"
+
 #define AUTH_METHODS "token_endpoint_auth_methods_supported"
 
 static gboolean
 is_metadata_url (const char *client_id)
 {
-  return g_str_has_prefix (client_id, "https://");
+  g_autoptr (GUri) url = mcp_url_parse (NULL, client_id, NULL);
+
+  return url != NULL && g_str_equal (g_uri_get_scheme (url), "https") &&
+         strlen (g_uri_get_path (url)) > 1;
 }
 
 /* Whether somebody registered the client by hand, so that we cannot just get another. */
@@ -86,8 +91,9 @@ propose_auth_method (McpOAuthFlow *self)
 static gboolean
 is_native (const char *redirect_uri)
 {
-  return !g_str_has_prefix (redirect_uri, "https://") ||
-         g_str_has_prefix (redirect_uri, "https://localhost");
+  g_autoptr (GUri) url = mcp_url_parse (NULL, redirect_uri, NULL);
+
+  return url == NULL || mcp_url_is_loopback (url);
 }
 
 static char *
@@ -131,18 +137,33 @@ register_dynamically (McpOAuthFlow *self, const char *endpoint, GError **error)
   return TRUE;
 }
 
+/* For a client that did not register itself. Only another metadata document replaces one. */
+static gboolean
+can_keep_client (McpOAuthFlow *self)
+{
+  const char *metadata_url = self->settings[MCP_OAUTH_CLIENT_METADATA_URL];
+
+  return self->credentials.client_id != NULL &&
+         (metadata_url == NULL || self->settings[MCP_OAUTH_CLIENT_ID] != NULL ||
+          was_given (&self->credentials) ||
+          g_str_equal (metadata_url, self->credentials.client_id));
+}
+
 gboolean
 mcp_oauth_flow_register (McpOAuthFlow *self, GError **error)
 {
   McpCredentials *credentials = &self->credentials;
   const char *metadata_url = self->settings[MCP_OAUTH_CLIENT_METADATA_URL];
   const char *endpoint = mcp_document_get_string (self->metadata, "registration_endpoint");
+  const char *redirect_uri = self->settings[MCP_OAUTH_REDIRECT_URI];
+
+  if (!is_native (redirect_uri) && g_strcmp0 (g_uri_peek_scheme (redirect_uri), "https") != 0)
+    return mcp_oauth_fail (error, "A redirect URI that is not on loopback needs HTTPS");
 
   /* A login registers anew: nobody would tell us if the old registration had been dropped. */
-  if (credentials->client_id != NULL &&
-      (credentials->redirect_uri == NULL ||
-       (!self->is_login &&
-        g_str_equal (credentials->redirect_uri, self->settings[MCP_OAUTH_REDIRECT_URI]))))
+  if (credentials->redirect_uri != NULL
+          ? !self->is_login && g_str_equal (credentials->redirect_uri, redirect_uri)
+          : can_keep_client (self))
     return TRUE;
 
   mcp_credentials_forget_client (credentials);
@@ -152,7 +173,7 @@ mcp_oauth_flow_register (McpOAuthFlow *self, GError **error)
     {
       credentials->client_id = g_strdup (metadata_url);
       return is_metadata_url (metadata_url) ||
-             mcp_oauth_fail (error, "A client ID metadata document needs an https URL");
+             mcp_oauth_fail (error, "A client ID metadata document needs an https URL with a path");
     }
 
   if (endpoint == NULL)

@@ -198,6 +198,17 @@ prepare_login (McpOAuthFlow *self, GError **error)
   return mcp_oauth_flow_provoke (self, error);
 }
 
+/* If not, the flow is over for later requests, one of which may be worth asking for. */
+static gboolean
+can_ask (McpOAuthFlow *self)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->oauth->lock);
+
+  if (!self->can_ask && self->oauth->flow == self)
+    self->oauth->flow = NULL;
+  return self->can_ask;
+}
+
 static gboolean
 get_token (McpOAuthFlow *self, GError **error)
 {
@@ -214,7 +225,7 @@ get_token (McpOAuthFlow *self, GError **error)
   if (is_for_itself (self))
     return find_issuer (self, error) && mcp_oauth_flow_use_client_credentials (self, error) &&
            save (self, error);
-  if (!self->can_ask)
+  if (!can_ask (self))
     return fail_without_user (self, error);
   return find_issuer (self, error) && mcp_oauth_flow_ask_user (self, error) && save (self, error);
 }
@@ -290,7 +301,6 @@ flow_new (McpOAuth *oauth, const McpChallenge *challenge)
   self->cancellable = g_cancellable_new ();
   self->waiters = g_ptr_array_new ();
   self->is_login = challenge == NULL;
-  self->can_ask = mcp_oauth_has_browser (oauth);
   self->acts_for_itself = oauth->acts_for_itself;
 
   for (gsize i = 0; i < MCP_OAUTH_N_SETTINGS; i++)
@@ -322,7 +332,7 @@ on_waiter_cancelled (GCancellable *cancellable, McpOAuthFlow *self)
 }
 
 void
-mcp_oauth_join_flow (McpOAuth *self, GTask *task, const McpChallenge *challenge)
+mcp_oauth_join_flow (McpOAuth *self, GTask *task, const McpChallenge *challenge, gboolean may_ask)
 {
   GCancellable *cancellable = g_task_get_cancellable (task);
   g_autoptr (GError) error = NULL;
@@ -339,6 +349,7 @@ mcp_oauth_join_flow (McpOAuth *self, GTask *task, const McpChallenge *challenge)
     self->flow = flow_new (self, challenge);
   flow = self->flow;
   flow->live_waiters++;
+  flow->can_ask |= may_ask && mcp_oauth_has_browser (self);
   g_ptr_array_add (flow->waiters, g_object_ref (task));
 
   /* Not g_cancellable_connect(), which could call back while we hold the lock. */
@@ -353,5 +364,41 @@ mcp_oauth_join_flow (McpOAuth *self, GTask *task, const McpChallenge *challenge)
     {
       conclude (flow, error);
       flow_unref (flow);
+    }
+}
+
+/* The saved login */
+
+/* What is wrong with one is told when the server asks for it. */
+static gpointer
+read_login (gpointer data)
+{
+  g_autoptr (GTask) task = data;
+  McpOAuth *self = g_task_get_source_object (task);
+  GCancellable *cancellable = g_task_get_cancellable (task);
+  g_auto (McpCredentials) saved = { NULL };
+
+  mcp_logins_load (self->server, &saved, cancellable, NULL);
+
+  g_mutex_lock (&self->lock);
+  self->login_was_read |= !g_cancellable_is_cancelled (cancellable);
+  if (self->credentials.access_token == NULL && saved.access_token != NULL)
+    mcp_credentials_copy (&self->credentials, &saved);
+  g_mutex_unlock (&self->lock);
+
+  g_task_return_boolean (task, TRUE);
+  return NULL;
+}
+
+void
+mcp_oauth_read_login (GTask *task)
+{
+  g_autoptr (GThread) thread =
+      g_thread_try_new ("mcp-oauth", read_login, g_object_ref (task), NULL);
+
+  if (thread == NULL)
+    {
+      g_task_return_boolean (task, TRUE);
+      g_object_unref (task);
     }
 }

@@ -39,13 +39,13 @@ typedef struct
   /* Under the lock of @oauth. */
   GPtrArray *waiters; /* GTask */
   guint live_waiters;
+  gboolean can_ask;
   char *page; /* where the browser was sent */
   char *state;
   char *redirect; /* what it came back with; empty if it will not */
 
   /* The thread's own. */
   gboolean is_login;
-  gboolean can_ask;
   gboolean acts_for_itself;
   char *settings[MCP_OAUTH_N_SETTINGS];
   McpChallenge challenge;
@@ -70,6 +70,7 @@ struct _McpOAuth
   char *settings[MCP_OAUTH_N_SETTINGS];
   gboolean acts_for_itself;
   McpCredentials credentials;
+  gboolean login_was_read;
   McpOAuthFlow *flow;
 };
 
@@ -83,7 +84,12 @@ void mcp_oauth_notify_credentials (McpOAuth *self);
 
 /* Returns @task when the flow that is under way, or a new one, has ended. @challenge is NULL for
  * a login. */
-void mcp_oauth_join_flow (McpOAuth *self, GTask *task, const McpChallenge *challenge);
+void mcp_oauth_join_flow (McpOAuth *self,
+                          GTask *task,
+                          const McpChallenge *challenge,
+                          gboolean may_ask);
+/* Returns @task when the saved login has been read, whatever came of that. */
+void mcp_oauth_read_login (GTask *task);
 /* Has the application send the user to @url, and returns where the browser was redirected. */
 char *mcp_oauth_flow_browse (McpOAuthFlow *self,
                              const char *url,

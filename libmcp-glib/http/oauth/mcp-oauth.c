@@ -115,6 +115,8 @@ mcp_oauth_class_init (McpOAuthClass *klass)
    * McpOAuth:redirect-uri:
    *
    * Where the browser goes after the user has decided. Without it, the user is never asked.
+   *
+   * The specification wants an `https` URL or one on loopback. Plain `http` elsewhere is refused.
    */
   properties[PROP_FOR (MCP_OAUTH_REDIRECT_URI)] =
       g_param_spec_string ("redirect-uri", NULL, NULL, NULL, flags);
@@ -248,17 +250,22 @@ mcp_oauth_sign (McpHttpAuthorizer *authorizer, SoupMessage *message)
                                   value);
 }
 
-static void
-mcp_oauth_renew_async (McpHttpAuthorizer *authorizer,
-                       SoupMessage *refused,
-                       GCancellable *cancellable,
-                       GAsyncReadyCallback callback,
-                       gpointer user_data)
+static gboolean
+mcp_oauth_has_unread (McpHttpAuthorizer *authorizer)
 {
   McpOAuth *self = MCP_OAUTH (authorizer);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+
+  if (!self->login_was_read)
+    self->login_was_read = !self->use_logins || !mcp_logins_may_exist (self->server);
+  return !self->login_was_read;
+}
+
+static void
+answer_refusal (McpOAuth *self, SoupMessage *refused, gboolean may_ask, GTask *task)
+{
   const char *used =
       soup_message_headers_get_one (soup_message_get_request_headers (refused), "Authorization");
-  g_autoptr (GTask) task = g_task_new (self, cancellable, callback, user_data);
   g_autofree char *current = dup_authorization (self);
   g_auto (McpChallenge) challenge = { NULL };
 
@@ -272,7 +279,23 @@ mcp_oauth_renew_async (McpHttpAuthorizer *authorizer,
     g_task_return_new_error (task, MCP_CLIENT_ERROR, MCP_CLIENT_ERROR_UNAUTHORIZED,
                              "It names no scope that would help");
   else
-    mcp_oauth_join_flow (self, task, &challenge);
+    mcp_oauth_join_flow (self, task, &challenge, may_ask);
+}
+
+static void
+mcp_oauth_renew_async (McpHttpAuthorizer *authorizer,
+                       SoupMessage *refused,
+                       gboolean may_ask,
+                       GCancellable *cancellable,
+                       GAsyncReadyCallback callback,
+                       gpointer user_data)
+{
+  g_autoptr (GTask) task = g_task_new (authorizer, cancellable, callback, user_data);
+
+  if (refused != NULL)
+    answer_refusal (MCP_OAUTH (authorizer), refused, may_ask, task);
+  else
+    mcp_oauth_read_login (task);
 }
 
 static gboolean
@@ -284,6 +307,7 @@ mcp_oauth_renew_finish (McpHttpAuthorizer *authorizer, GAsyncResult *result, GEr
 static void
 authorizer_iface_init (McpHttpAuthorizerInterface *iface)
 {
+  iface->has_unread = mcp_oauth_has_unread;
   iface->sign = mcp_oauth_sign;
   iface->renew_async = mcp_oauth_renew_async;
   iface->renew_finish = mcp_oauth_renew_finish;
@@ -308,8 +332,8 @@ canonicalize (GUri *url)
  *
  * Lets the clients of the endpoint use OAuth, unless it has an `Authorization` header of its own.
  *
- * Saved logins are in the user's keyring, or else in a file that only the user can read. Nothing is
- * looked up until the server refuses a request.
+ * Saved logins are in the user's keyring, or else in a file that only the user can read. The
+ * keyring is asked only for a server that has a login or refuses a request.
  *
  * Returns: (transfer none): the object that gets the tokens, which is the same on every call
  */
@@ -393,7 +417,7 @@ mcp_oauth_login_async (McpOAuth *self,
 
   task = g_task_new (self, cancellable, callback, user_data);
   g_task_set_source_tag (task, mcp_oauth_login_async);
-  mcp_oauth_join_flow (self, task, NULL);
+  mcp_oauth_join_flow (self, task, NULL, TRUE);
 }
 
 /**

@@ -350,6 +350,7 @@ sign (McpHttpAuthorizer *self, SoupMessage *message)
 static void
 renew_async (McpHttpAuthorizer *self,
              SoupMessage *refused,
+             gboolean may_ask,
              GCancellable *cancellable,
              GAsyncReadyCallback callback,
              gpointer user_data)

@@ -49,8 +49,14 @@ serve_mcp (Provider *self, SoupServerMessage *message, const char *body)
 {
   g_autofree char *valid = g_strdup_printf ("Bearer access-%u", self->tokens);
   g_autoptr (JsonNode) request = mcp_test_json_parse (body);
+  gboolean is_stranger = self->serves_strangers && get_authorization (message) == NULL;
+  gboolean is_refused =
+      !is_stranger && (self->access_expired || g_strcmp0 (get_authorization (message), valid) != 0);
 
-  if (self->access_expired || g_strcmp0 (get_authorization (message), valid) != 0)
+  if (strstr (body, "subscriptions/listen") != NULL)
+    ++*(is_refused ? &self->refused_streams : &self->streams);
+
+  if (is_refused)
     challenge (self, message, 401, "scope=\"read\"");
   else if (strstr (body, "\"forbidden\"") != NULL)
     respond (message, 403, "{}");
@@ -59,10 +65,11 @@ serve_mcp (Provider *self, SoupServerMessage *message, const char *body)
   else /* one result that does for discovery, lists and calls */
     respond (message, 200,
              "{'jsonrpc': '2.0', 'id': %" G_GINT64_FORMAT ", 'result': {"
-             "'supportedVersions': ['2026-07-28'], 'capabilities': {'tools': {}},"
+             "'supportedVersions': ['2026-07-28'], "
+             "'capabilities': {'tools': {'listChanged': true}},"
              "'tools': [{'name': 'read', 'inputSchema': {'type': 'object'}}],"
-             "'content': [{'type': 'text', 'text': 'granted'}]}}",
-             mcp_test_json_int (request, "id"));
+             "'content': [{'type': 'text', 'text': '%s'}]}}",
+             mcp_test_json_int (request, "id"), is_stranger ? "stranger" : "granted");
 }
 
 static void

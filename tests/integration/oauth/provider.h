@@ -21,11 +21,14 @@ typedef struct
   const char *token_redirect;
   gboolean token_outage;
   gboolean user_declines;
+  gboolean serves_strangers; /* with the text "stranger" */
 
   guint registrations;
   guint authorizations;
   guint refreshes;
-  guint tokens; /* given so far; the current ones are access-N and refresh-N */
+  guint refused_streams;
+  guint streams; /* each of which ends at once */
+  guint tokens;  /* given so far; the current ones are access-N and refresh-N */
   gboolean access_expired;
   gboolean refresh_expired;
   char *scope;

@@ -205,6 +205,51 @@ test_user_declines_or_is_away (Fixture *f, gconstpointer data)
 }
 
 static void
+ignore_change (McpClient *client, McpListKind kind, gpointer user_data)
+{
+}
+
+static void
+test_stream_never_asks (Fixture *f, gconstpointer data)
+{
+  guint streams;
+
+  g_signal_connect (f->client, "list-changed", G_CALLBACK (ignore_change), NULL);
+  assert_granted (f, "read");
+
+  f->provider->access_expired = TRUE;
+  MCP_TEST_WAIT_UNTIL (f->provider->tokens == 2);
+
+  f->provider->access_expired = f->provider->refresh_expired = TRUE;
+  f->provider->refused_streams = 0;
+  MCP_TEST_WAIT_UNTIL (f->provider->refused_streams >= 2 || f->pages > 1);
+  g_assert_cmpuint (f->pages, ==, 1);
+
+  streams = f->provider->streams;
+  assert_granted (f, "read");
+  g_assert_cmpuint (f->pages, ==, 2);
+  MCP_TEST_WAIT_UNTIL (f->provider->streams > streams);
+}
+
+static void
+test_client_urls (Fixture *f, gconstpointer data)
+{
+  f->provider->metadata_extra = ", 'client_id_metadata_document_supported': true";
+  g_object_set (f->oauth, "client-metadata-url", "https://app.invalid", NULL);
+  assert_refused (f, "read", "with a path");
+
+  g_object_set (f->oauth, "client-metadata-url", "https://app.invalid/old.json", NULL);
+  assert_granted (f, "read");
+  g_object_set (f->oauth, "client-metadata-url", "https://app.invalid/new.json", NULL);
+  assert_granted (f, "write");
+  mcp_assert_contains (f->saved, "new.json");
+
+  f->provider->access_expired = f->provider->refresh_expired = TRUE;
+  g_object_set (f->oauth, "redirect-uri", "http://app.invalid/callback", NULL);
+  assert_refused (f, "read", "needs HTTPS");
+}
+
+static void
 test_bad_metadata (Fixture *f, gconstpointer data)
 {
   static const char *const cases[][2] = {
@@ -269,6 +314,8 @@ main (int argc, char **argv)
     { "/oauth/refresh-fails", test_refresh_fails },
     { "/oauth/step-up", test_step_up },
     { "/oauth/user-declines-or-is-away", test_user_declines_or_is_away },
+    { "/oauth/stream-never-asks", test_stream_never_asks },
+    { "/oauth/client-urls", test_client_urls },
     { "/oauth/bad-metadata", test_bad_metadata },
     { "/oauth/code-stays-on-origin", test_code_stays_on_origin },
     { "/oauth/secret-is-bound-to-issuer", test_secret_is_bound_to_issuer },

@@ -94,6 +94,10 @@ static void
 use_and_log_out (Fixture *f)
 {
   assert_run (f, MCP_TEST_STRV ("call", "read"), 0, "granted");
+  f->provider->serves_strangers = TRUE;
+  assert_run (f, MCP_TEST_STRV ("call", "read"), 0, "granted");
+  f->provider->serves_strangers = FALSE;
+
   for (guint i = 1; i <= 2; i++)
     {
       f->provider->access_expired = TRUE;
@@ -144,6 +148,19 @@ test_scope (Fixture *f, gconstpointer data)
   f->provider->user_declines = TRUE;
   assert_run (f, MCP_TEST_STRV ("login"), 1, "access_denied");
   assert_run (f, MCP_TEST_STRV ("call", "write"), 0, "granted");
+}
+
+static void
+test_interrupted (Fixture *f, gconstpointer data)
+{
+  McpTestSpawn spawn = { MCP_TEST_STRV (CLI, "login", "--no-browser", "--url", f->provider->url),
+                         (const char *const *) f->env };
+  g_autoptr (McpTestPeer) login = mcp_test_peer_spawn_full (MCP_TEST_STATELESS, &spawn);
+
+  mcp_test_peer_wait_stderr (login, "/authorize?");
+  mcp_test_peer_signal (login, SIGINT);
+  g_assert_cmpint (mcp_test_peer_wait_exit (login), ==, -SIGINT);
+  g_assert_false (g_file_test (get_file (f), G_FILE_TEST_EXISTS));
 }
 
 static void
@@ -264,6 +281,7 @@ main (int argc, char **argv)
   g_test_add ("/login/file", Fixture, NULL, set_up, test_file, tear_down);
   g_test_add ("/login/bad-file", Fixture, NULL, set_up, test_bad_file, tear_down);
   g_test_add ("/login/scope", Fixture, NULL, set_up, test_scope, tear_down);
+  g_test_add ("/login/interrupted", Fixture, NULL, set_up, test_interrupted, tear_down);
   g_test_add ("/login/client-credentials", Fixture, NULL, set_up, test_client_credentials,
               tear_down);
   g_test_add ("/login/proxies-share-a-login", Fixture, NULL, set_up, test_proxies_share_a_login,
