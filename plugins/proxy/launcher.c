@@ -156,7 +156,7 @@ launcher_create_client (McpPlugin *plugin, GError **error)
   g_object_get (mcp_plugin_get_server (plugin), "input-timeout", &input_timeout, "max-message-size",
                 &max_message_size, NULL);
   g_object_set (client, "capabilities", capabilities, "input-timeout", input_timeout,
-                "max-message-size", max_message_size, "timeout",
+                "validate-results", FALSE, "max-message-size", max_message_size, "timeout",
                 json_object_get_double_member (settings, "start_timeout"), NULL);
 
   return client;

@@ -22,6 +22,8 @@ TOOLS += [
     {"name": name, "inputSchema": {"type": "object", "properties": {"a": {"$ref": target}}}}
     for name, target in [("dangling", "#/$defs/missing"), ("cyclic", "#/properties/a")]
 ]
+# A tool whose input schema is unusable is passed on with no check at all.
+TOOLS[-1]["outputSchema"] = {"type": "object", "required": ["absent"]}
 FORM = {"type": "object", "properties": {"name": {"type": "string"}}}
 VISIT = {"mode": "url", "elicitationId": "1", "url": "https://login.example/", "message": "Here"}
 SIGN_IN = {"elicitations": [VISIT]}
