@@ -337,6 +337,7 @@ struct _TestAuthorizer
   GObject parent_instance;
   guint renewals;
   GTask *pending;
+  gboolean may_ask;
 };
 
 static void
@@ -358,6 +359,7 @@ renew_async (McpHttpAuthorizer *self,
   g_assert_cmpstr (soup_message_headers_get_one (soup_message_get_response_headers (refused),
                                                  "WWW-Authenticate"),
                    ==, "Bearer");
+  TEST_AUTHORIZER (self)->may_ask = may_ask;
   TEST_AUTHORIZER (self)->pending = g_task_new (self, cancellable, callback, user_data);
 }
 
@@ -404,6 +406,28 @@ grant (TestAuthorizer *self, double after_seconds)
 }
 
 static void
+test_stream_outlasts_a_login (Fixture *f, gconstpointer data)
+{
+  g_autoptr (TestAuthorizer) authorizer = g_object_new (TEST_TYPE_AUTHORIZER, NULL);
+
+  mcp_http_endpoint_set_authorizer (f->endpoint, MCP_HTTP_AUTHORIZER (authorizer));
+  add_handshake (f, 1, "s");
+  mcp_test_upstream_add_raw (f->server, STREAM, MCP_TEST_THEN_CLOSE);
+  add_json (f, 401, "WWW-Authenticate: Bearer\r\n", "");
+  mcp_test_upstream_add_raw (f->server, STREAM, MCP_TEST_THEN_STALL);
+
+  mcp_client_accept_questions (f->client, MCP_QUESTION_KIND_ROOTS);
+  g_assert_true (mcp_client_open (f->client, NULL, NULL, NULL));
+  MCP_TEST_WAIT_UNTIL (authorizer->pending != NULL);
+  g_assert_false (authorizer->may_ask);
+  g_task_return_new_error (authorizer->pending, G_IO_ERROR, G_IO_ERROR_FAILED, "Expired");
+  g_clear_object (&authorizer->pending);
+
+  MCP_TEST_WAIT_UNTIL (mcp_test_upstream_count_requests (f->server) == 5);
+  assert_request (f, 4, "GET", "Mcp-Session-Id: s\r\n");
+}
+
+static void
 test_authorization (Fixture *f, gconstpointer data)
 {
   g_autoptr (TestAuthorizer) authorizer = g_object_new (TEST_TYPE_AUTHORIZER, NULL);
@@ -446,6 +470,7 @@ main (int argc, char **argv)
     { "bad-responses", NULL, test_bad_responses },
     { "redirects", NULL, test_redirects },
     { "authorization", NULL, test_authorization },
+    { "stream-outlasts-a-login", MCP_TEST_HANDSHAKE, test_stream_outlasts_a_login },
     { "resumes", MCP_TEST_HANDSHAKE, test_resumes },
     { "resuming-has-an-end", MCP_TEST_HANDSHAKE, test_resuming_has_an_end },
     { "old-session", MCP_TEST_HANDSHAKE, test_old_session },
