@@ -2,6 +2,7 @@ sources = [
   'launcher.c',
   'mirror.c',
   'proxy.c',
+  'relay-deadline.c',
   'relay-failure.c',
   'relay-questions.c',
   'relay.c',

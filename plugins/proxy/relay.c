@@ -10,12 +10,6 @@
 #define CALLER "mcp-glib/caller"
 #define IDEMPOTENCY_KEY "mcp-glib/idempotencyKey"
 
-/* The request's deadline ends a call, by way of its cancellable. */
-#define NO_TIMEOUT (365 * 24 * 3600.0)
-/* How long an upstream with its own deadlines may be late before it is pinged, and then mute. */
-#define LATE_SECONDS 0.25
-#define MUTE_SECONDS 0.75
-
 Route *
 route_new (Proxy *proxy, McpListKind kind, const char *key)
 {
@@ -115,46 +109,6 @@ on_request_cancelled (Relay *self)
     supervisor_suspect (proxy, self->sent_time);
 }
 
-/* For an upstream with its own deadlines. A call may have extended its deadline there, so it runs
- * on for as long as the upstream is seen to be alive, and times out here only if it is mute. */
-static gboolean
-check_overdue (McpRequest *request, gpointer user_data, GError **error)
-{
-  Relay *self = user_data;
-  Proxy *proxy = self->route->proxy;
-  gboolean is_mute = proxy->pong_time < self->due_time && proxy->ping_time != 0 &&
-                     g_get_monotonic_time () - proxy->ping_time >= MUTE_SECONDS * G_USEC_PER_SEC;
-
-  if (is_mute || self->queue == &proxy->waiting)
-    {
-      mcp_request_set_timeout (request, self->limit);
-      return TRUE;
-    }
-
-  supervisor_suspect (proxy, self->sent_time);
-  mcp_request_call_later (request, MUTE_SECONDS, check_overdue, relay_ref (self), relay_unref);
-  return TRUE;
-}
-
-void
-relay_watch_deadline (Relay *self)
-{
-  McpPlugin *plugin = self->route->proxy->plugin;
-  JsonNode *own = json_object_get_member (mcp_plugin_get_settings (plugin), "_isolated");
-
-  if (own == NULL)
-    return;
-
-  self->limit = json_object_get_double_member_with_default (
-      json_node_get_object (own), self->route->key, mcp_plugin_get_timeout (plugin));
-  self->due_time =
-      g_get_monotonic_time () + (gint64) (MIN (self->limit, NO_TIMEOUT) * G_USEC_PER_SEC);
-
-  mcp_request_set_timeout (self->request, NO_TIMEOUT);
-  mcp_request_call_later (self->request, self->limit + LATE_SECONDS, check_overdue,
-                          relay_ref (self), relay_unref);
-}
-
 void
 relay_adopt (Relay *self, McpRequest *request)
 {
@@ -175,15 +129,7 @@ relay_conclude (Relay *self)
   g_autoptr (Relay) guard = relay_ref (self);
 
   relay_move (guard, NULL);
-
-  /* For the log of calls, which shows the deadline. One that has passed would fire. */
-  if (self->limit > 0)
-    {
-      double overdue = (double) (g_get_monotonic_time () - self->due_time) / G_USEC_PER_SEC;
-
-      mcp_request_set_timeout (self->request,
-                               self->limit + (overdue < 0 ? 0 : overdue + LATE_SECONDS));
-    }
+  relay_restore_deadline (self);
 
   if (self->result != NULL)
     mcp_request_return_result (self->request, self->result);

@@ -6,6 +6,9 @@
 
 G_BEGIN_DECLS
 
+/* The request's deadline ends a call, by way of its cancellable. */
+#define NO_TIMEOUT (365 * 24 * 3600.0)
+
 /* The upstream's side of one feature. Reference counted. */
 typedef struct
 {
@@ -59,11 +62,14 @@ Relay *relay_ref (Relay *self);
 void relay_unref (gpointer self);
 void relay_move (Relay *self, GQueue *queue);
 void relay_adopt (Relay *self, McpRequest *request);
-void relay_watch_deadline (Relay *self);
 /* Answers the request with the outcome, and ends. */
 void relay_conclude (Relay *self);
 /* Cancels the call upstream, and ends. */
 void relay_abandon (Relay *self);
+
+void relay_watch_deadline (Relay *self);
+/* For the log of calls, which shows the deadline. */
+void relay_restore_deadline (Relay *self);
 
 void relay_return_failure (Relay *self);
 /* Says in the failure of @request that the upstream never saw it. */
