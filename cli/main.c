@@ -155,6 +155,10 @@ main (int argc, char **argv)
       return MCP_CLI_STATUS_USAGE;
     }
 
+  if (argc == 3 && g_str_equal (argv[1], "help") &&
+      (subcommand = find_subcommand (argv[2])) != NULL)
+    return run (subcommand, (char *[]){ argv[2], (char *) "--help", NULL });
+
   if (g_str_equal (argv[1], "--help") || g_str_equal (argv[1], "-h") ||
       g_str_equal (argv[1], "help"))
     {

@@ -61,6 +61,7 @@ test_usage (void)
 {
   mcp_assert_contains (cli_run (0, "--help")->out, "chain");
   mcp_assert_contains (cli_run (0, "call", "--help")->out, "--stall-timeout");
+  mcp_assert_contains (cli_run (0, "help", "call")->out, "--stall-timeout");
   mcp_assert_contains (cli_run (2, "frobnicate")->err, "frobnicate");
   mcp_assert_contains (cli_run (2, "list")->err, "Name a server");
   mcp_assert_contains (run_fixture (2, "list", "--socket", "x")->err, "only one");
