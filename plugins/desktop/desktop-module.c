@@ -75,8 +75,9 @@ load (McpPlugin *plugin, GError **error)
   mcp_plugin_set_max_concurrency (plugin, MAX_CONCURRENCY);
 
   if (allowed[0] == NULL)
-    g_message ("%s", _ ("The desktop module has no tools until its setting “allow” lists some of "
-                        "notifications, applications, settings, media and search"));
+    mcp_plugin_report_problem (
+        plugin, _ ("The desktop module has no tools until its setting “allow” lists some of "
+                   "notifications, applications, settings, media and search"));
 
   for (gsize i = 0; i < G_N_ELEMENTS (abilities); i++)
     if (g_strv_contains ((const char *const *) allowed, abilities[i].name) &&

@@ -25,7 +25,12 @@ static void
 test_off_until_allowed (void)
 {
   g_autofree char *sample = mcp_test_dir_read (SAMPLE_DIR, "desktop.json");
+  g_autofree char *report = NULL;
 
+  g_assert_cmpint (mcp_test_run (MCP_TEST_STRV (SERVER, "--check", "--plugin", "desktop"), NULL,
+                                 NULL, &report, NULL),
+                   ==, 1);
+  mcp_assert_contains (report, "problems: 1");
   g_assert_cmpuint (count_tools ("{'module': 'desktop'}"), ==, 0);
   g_assert_cmpuint (count_tools (ALLOW ("'notifications'")), ==, 1);
   g_assert_cmpuint (count_tools (ALLOW ("'settings'")), ==, 2);
