@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* For the tests of a shipped module, which are compiled with SERVER as the path of the server. */
+/* For the tests of a shipped module, which are compiled with SERVER as the path of the server
+ * and SOURCE_ROOT as that of the checkout. */
 
 #pragma once
 
@@ -27,6 +28,17 @@ mcp_test_serve_manifest (const char *revision,
 
   mcp_test_peer_handshake (peer);
   return peer;
+}
+
+/* A server that has loaded data/manifests/@name. */
+static inline McpTestPeer *
+mcp_test_serve_sample (const char *name, const char *const *env)
+{
+  g_autofree char *path = g_build_filename (SOURCE_ROOT, "data", "manifests", name, NULL);
+
+  return mcp_test_peer_spawn_full (
+      MCP_TEST_STATELESS,
+      &(McpTestSpawn){ .argv = MCP_TEST_STRV (SERVER, "--plugin", path), .env = env });
 }
 
 /* Asserts that --check fails for @manifest, and says @problem. */

@@ -77,6 +77,24 @@ server_free (Server *self)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Server, server_free)
 
 static void
+test_idempotency_key (void)
+{
+  g_autoptr (McpTestDir) dir = mcp_test_dir_new ();
+  g_autofree char *state = g_strconcat ("XDG_STATE_HOME=", dir, NULL);
+  const char *path = mcp_test_dir_path (dir, "socket");
+  g_autoptr (McpTestPeer) server = mcp_test_peer_spawn_full (
+      MCP_TEST_STATELESS,
+      &(McpTestSpawn){ .argv = MCP_TEST_STRV (SERVER, "--plugin", "diagnostics", "--socket", path),
+                       .env = MCP_TEST_STRV (state) });
+
+  mcp_test_peer_wait_stderr (server, path);
+  cli_run (0, "call", "echo", "text=one", "--idempotency-key", "k", "--socket", path);
+  mcp_assert_contains (
+      cli_run (1, "call", "echo", "text=two", "--idempotency-key", "k", "--socket", path)->out,
+      "other arguments");
+}
+
+static void
 test_call_on_socket (void)
 {
   g_autoptr (Server) server = server_new_on_socket ();
@@ -327,6 +345,7 @@ main (int argc, char **argv)
 
   g_test_add_func ("/stats/table", test_stats);
   g_test_add_func ("/stats/watch", test_stats_watch);
+  g_test_add_func ("/socket/idempotency-key", test_idempotency_key);
   g_test_add_func ("/socket/call", test_call_on_socket);
   mcp_test_add_eras ("/socket/bridge-drains", test_socket_bridge_drains);
   g_test_add_func ("/socket/bridge-loses-server", test_socket_bridge_loses_server);

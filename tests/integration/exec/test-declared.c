@@ -82,6 +82,25 @@ test_unsafe_declarations (void)
                                     "not a folder");
 }
 
+/* This git says what it was given. */
+static void
+test_sample (void)
+{
+  g_autoptr (McpTestDir) dir = mcp_test_dir_new ();
+  g_autofree char *path = g_strconcat ("PATH=", dir, NULL);
+  g_autofree char *repository = g_strconcat ("REPOSITORY=", dir, NULL);
+  g_autoptr (McpTestPeer) peer = NULL;
+
+  mcp_test_dir_write_script (dir, "git", "#!/bin/sh\necho \"$@\"\n");
+  peer = mcp_test_serve_sample ("git.json", MCP_TEST_STRV (path, repository));
+
+  mcp_assert_json_string (mcp_test_peer_call (peer, "git_log", "{'path': '-p'}"),
+                          STRUCTURED ("stdout"), "log --oneline -n 10 -- -p\n");
+  mcp_assert_json_string (mcp_test_peer_call (peer, "git_show", "{'commit': 'HEAD'}"),
+                          STRUCTURED ("stdout"), "show HEAD --\n");
+  mcp_test_peer_finish (peer);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -90,6 +109,7 @@ main (int argc, char **argv)
   g_test_add_func ("/exec/declared/values-are-single-arguments", test_values_are_single_arguments);
   g_test_add_func ("/exec/declared/other-keys", test_other_keys);
   g_test_add_func ("/exec/declared/unsafe", test_unsafe_declarations);
+  g_test_add_func ("/exec/declared/sample", test_sample);
 
   return g_test_run ();
 }

@@ -124,6 +124,22 @@ test_refuses_without_bubblewrap (void)
       "does not exist");
 }
 
+static void
+test_sample (void)
+{
+  g_autoptr (McpTestDir) dir = mcp_test_dir_new ();
+  g_autofree char *project = g_strconcat ("PROJECT=", dir, NULL);
+  g_autoptr (McpTestPeer) peer = NULL;
+
+  if (!have_bubblewrap ())
+    return;
+
+  peer = mcp_test_serve_sample ("sandboxed-shell.json", MCP_TEST_STRV (project));
+  mcp_assert_json (run (peer, "touch new && [ ! -w /usr ]"), STRUCTURED ("exit_code"), "0");
+  g_assert_true (g_file_test (mcp_test_dir_path (dir, "new"), G_FILE_TEST_EXISTS));
+  mcp_test_peer_finish (peer);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -134,6 +150,7 @@ main (int argc, char **argv)
   g_test_add_data_func ("/exec/sandbox/network-if-asked", "{'network': true}", test_network);
   g_test_add_func ("/exec/sandbox/even-daemons-end", test_even_daemons_end);
   g_test_add_func ("/exec/sandbox/refuses-without-bubblewrap", test_refuses_without_bubblewrap);
+  g_test_add_func ("/exec/sandbox/sample", test_sample);
 
   return g_test_run ();
 }

@@ -4,7 +4,10 @@ foreach name : ['confinement', 'resources', 'tools']
     executable(
       'test-files-' + name,
       'test-@0@.c'.format(name),
-      c_args: '-DSERVER="@0@"'.format(mcp_glib_server.full_path()),
+      c_args: [
+        '-DSERVER="@0@"'.format(mcp_glib_server.full_path()),
+        '-DSOURCE_ROOT="@0@"'.format(meson.project_source_root()),
+      ],
       dependencies: [mcp_glib_dep, test_common_dep],
     ),
     depends: [mcp_glib_server, modules['files']],

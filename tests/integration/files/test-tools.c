@@ -180,6 +180,20 @@ test_write (Fixture *f, gconstpointer settings)
       mcp_test_json_length (call_on (f, "list_directory", "."), STRUCTURED ("entries")), ==, 2);
 }
 
+static void
+test_sample (void)
+{
+  g_autoptr (McpTestDir) dir = mcp_test_dir_new ();
+  g_autofree char *notes = g_strconcat ("NOTES=", dir, NULL);
+  g_autoptr (McpTestPeer) peer = mcp_test_serve_sample ("notes.json", MCP_TEST_STRV (notes));
+  g_autofree char *written = NULL;
+
+  mcp_test_peer_call (peer, "write_file", "{'path': 'todo', 'content': 'milk'}");
+  written = mcp_test_dir_read (dir, "todo");
+  g_assert_cmpstr (written, ==, "milk");
+  mcp_test_peer_finish (peer);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -191,6 +205,7 @@ main (int argc, char **argv)
   ADD ("search", test_search, "'max_file_bytes': 1000");
   ADD ("search-pages", test_search_pages, "'max_bytes': 10");
   ADD ("write", test_write, "'writable': true");
+  g_test_add_func ("/files/sample", test_sample);
 
   return g_test_run ();
 }

@@ -139,6 +139,49 @@ test_secrets (Fixture *f, gconstpointer data)
 }
 
 static void
+test_form_body (Fixture *f, gconstpointer data)
+{
+  mcp_test_upstream_add_reply (f->api, 200, "", "ok", -1);
+  serve (f, MANIFEST ("", "'method': 'POST', 'path': '/', 'body': {'text': '{a}', 'absent': '{b}'},"
+                          "'content_type': 'application/x-www-form-urlencoded'"));
+
+  call (f, "{'a': 'x&y=é'}");
+  g_assert_cmpstr (fixture_get_body (f), ==, "text=x%26y%3D%C3%A9");
+  mcp_assert_contains (fixture_get_request (f),
+                       "Content-Type: application/x-www-form-urlencoded\r\n");
+}
+
+static void
+test_pool_timeout (Fixture *f, gconstpointer data)
+{
+  gint64 holder;
+
+  mcp_test_upstream_add_raw (f->api, "", MCP_TEST_THEN_STALL);
+  serve (f, MANIFEST (", 'timeouts': {'pool': 0.1}, 'max_connections': 1", "'path': '/'"));
+
+  holder = mcp_test_peer_send_call (f->peer, "call", "{}");
+  mcp_assert_json_includes (mcp_assert_failure (call (f, "{}"), "timeout"), "",
+                            "{'phase': 'pool', 'timeout_seconds': 0.1}");
+  mcp_test_peer_cancel (f->peer, holder);
+}
+
+static void
+test_circuit_breaker (Fixture *f, gconstpointer data)
+{
+  JsonNode *failure = NULL;
+
+  mcp_test_upstream_add_reply (f->api, 503, "", "", -1);
+  serve (f,
+         MANIFEST (", 'retries': 0, 'failure_threshold': 2, 'recovery_time': 1000", "'path': '/'"));
+
+  for (guint i = 0; i < 3; i++)
+    failure = mcp_assert_failure (call (f, "{}"), "upstream_error");
+
+  g_assert_cmpuint (mcp_test_upstream_count_requests (f->api), ==, 2);
+  g_assert_cmpfloat (mcp_test_json_double (failure, "retry_after_seconds"), >, 900);
+}
+
+static void
 test_phase_timeout (Fixture *f, gconstpointer data)
 {
   JsonNode *failure;
@@ -390,10 +433,13 @@ main (int argc, char **argv)
   fixture_add ("/http/reply/hides-secrets", test_secrets, NULL);
   fixture_add ("/http/request/path-and-query", test_path_and_query, NULL);
   fixture_add ("/http/request/headers-and-body", test_headers_and_body, NULL);
+  fixture_add ("/http/request/form-body", test_form_body, NULL);
   fixture_add ("/http/request/idempotency-key", test_idempotency_key, NULL);
   fixture_add ("/http/request/isolated-idempotency-key", test_isolated_idempotency_key, NULL);
   fixture_add ("/http/request/private-authority", test_private_authority, NULL);
   fixture_add ("/http/failure/phase-timeout", test_phase_timeout, NULL);
+  fixture_add ("/http/failure/pool-timeout", test_pool_timeout, NULL);
+  fixture_add ("/http/failure/circuit-breaker", test_circuit_breaker, NULL);
   fixture_add ("/http/failure/deadline-names-the-phase", test_deadline_names_the_phase, NULL);
   fixture_add ("/http/failure/cancel", test_cancel, NULL);
   fixture_add ("/http/failure/limits", test_limits, NULL);

@@ -250,6 +250,31 @@ test_socket (void)
     }
 }
 
+/* Each of these reaches the library by the name of a property, which no compiler checks. */
+static void
+test_flags_take_effect (void)
+{
+  g_auto (Server) server = server_start (MCP_TEST_STRV (
+      "--http-host", "mcp.example", "--http-origin", "https://app.example", "--max-connections",
+      "10", "--max-sessions", "10", "--idle-timeout", "3", "--io-timeout", "20",
+      "--session-timeout", "60", "--keep-alive-interval", "0.01"));
+  g_autoptr (RawClient) client = raw_connect (server.port);
+  g_autoptr (RawClient) stranger = NULL;
+
+  raw_call (client, "Host: mcp.example\r\nOrigin: https://app.example\r\n", 1, "sleep",
+            "{'ms': 1500}");
+  g_assert_cmpuint (raw_wait_status (client), ==, 200);
+  raw_wait_end (client);
+  g_assert_true (g_regex_match_simple ("^:.*^:.*^:", raw_get_body (client),
+                                       G_REGEX_MULTILINE | G_REGEX_DOTALL, 0));
+  MCP_TEST_WAIT_UNTIL (raw_is_closed (client));
+
+  stranger = raw_connect (server.port);
+  raw_call (stranger, "Host: other.example\r\n", 1, "echo", "{}");
+  g_assert_cmpuint (raw_wait_status (stranger), ==, 403);
+  server_stop (&server);
+}
+
 static void
 test_token_file (void)
 {
@@ -395,6 +420,7 @@ main (int argc, char **argv)
 
   g_test_add_func ("/network/stdio-loads-no-libsoup", test_stdio_has_no_soup);
   g_test_add_func ("/network/bad-flags-are-explained", test_bad_flags);
+  g_test_add_func ("/network/flags-take-effect", test_flags_take_effect);
   g_test_add_func ("/network/token-file", test_token_file);
   g_test_add_func ("/network/socket-serves-many", test_socket);
   g_test_add_func ("/network/first-signal-drains-second-cancels", test_signals);

@@ -112,6 +112,18 @@ test_name_clash (void)
 }
 
 static void
+test_directory_comes_later (void)
+{
+  g_autoptr (McpTestDir) dir = mcp_test_dir_new ();
+  g_autoptr (McpTestPeer) peer = serve_dir (MCP_TEST_HANDSHAKE, mcp_test_dir_path (dir, "plugins"));
+
+  g_assert_cmpstr (list_tools (peer), ==, "");
+  mcp_test_dir_write_json (dir, "plugins/a.json", "{'module': 'diagnostics', 'include': ['echo']}");
+  wait_for_tools (peer, "echo");
+  mcp_test_peer_finish (peer);
+}
+
+static void
 test_module_comes_later (void)
 {
   g_autoptr (McpTestDir) dir = mcp_test_dir_new ();
@@ -212,6 +224,7 @@ main (int argc, char **argv)
   mcp_test_add_eras ("/reload/pending-call-finishes", test_pending_call_finishes);
   g_test_add_func ("/reload/broken-edit-keeps-old-version", test_broken_edit);
   g_test_add_func ("/reload/name-clash", test_name_clash);
+  g_test_add_func ("/reload/directory-comes-later", test_directory_comes_later);
   g_test_add_func ("/reload/module-comes-later", test_module_comes_later);
   g_test_add_func ("/reload/file-and-link-are-followed", test_file_and_link);
   mcp_test_add_eras ("/reload/subscription-outlives-version", test_subscription_outlives_version);

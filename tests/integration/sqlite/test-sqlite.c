@@ -285,6 +285,17 @@ test_check (Fixture *f, gconstpointer keys)
       f->dir, "{'module': 'sqlite', 'settings': {'path': 'plugin.json'}}", "not a database");
 }
 
+static void
+test_sample (Fixture *f, gconstpointer keys)
+{
+  g_autofree char *database = g_strconcat ("DATABASE=", f->dir, "/shop.db", NULL);
+  g_autoptr (McpTestPeer) peer = mcp_test_serve_sample ("database.json", MCP_TEST_STRV (database));
+
+  mcp_assert_json (mcp_test_peer_call (peer, "list_columns", "{'table': 'item'}"),
+                   STRUCTURED ("rows"), "[['id', 'INTEGER'], ['name', 'TEXT']]");
+  mcp_test_peer_finish (peer);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -306,6 +317,7 @@ main (int argc, char **argv)
        "'settings': {'path': 'shop.db', 'writable': true, 'busy_timeout': 0.1}");
   ADD ("schema", test_schema, READ_ONLY);
   ADD ("declared", test_declared, declared);
+  ADD ("sample", test_sample, READ_ONLY);
   ADD ("check", test_check, READ_ONLY);
 
   return g_test_run ();
