@@ -5,7 +5,7 @@ foreach name : ['flow', 'login']
       'test-' + name,
       'test-@0@.c'.format(name),
       'provider.c',
-      c_args: '-DCLI="@0@"'.format(mcp_glib_cli.full_path()),
+      c_args: ['-DCLI="@0@"'.format(mcp_glib_cli.full_path()), samples_arg],
       dependencies: [mcp_glib_http_dep, program_test_dep],
       include_directories: config_inc,
     ),

@@ -122,6 +122,20 @@ test_file (Fixture *f, gconstpointer data)
 }
 
 static void
+test_file_of_version_1 (Fixture *f, gconstpointer data)
+{
+  g_autofree char *sample = mcp_test_dir_read (SAMPLES, "version-1/login.json");
+  g_autoptr (GString) login = g_string_new (sample);
+
+  /* The provider then knows the sample's tokens. */
+  assert_run (f, MCP_TEST_STRV ("login"), 0, "Logged in");
+  g_string_replace (login, "ORIGIN", f->provider->origin, 0);
+  g_assert_true (g_file_set_contents_full (get_file (f), login->str, -1,
+                                           G_FILE_SET_CONTENTS_CONSISTENT, 0600, NULL));
+  use_and_log_out (f);
+}
+
+static void
 test_bad_file (Fixture *f, gconstpointer data)
 {
   assert_run (f, MCP_TEST_STRV ("login"), 0, "Logged in");
@@ -233,6 +247,22 @@ start_bus (Fixture *f)
   return bus;
 }
 
+/* Later releases find a login by these attributes. */
+static void
+assert_in_keyring (Fixture *f)
+{
+  g_autofree char *key = g_compute_checksum_for_string (G_CHECKSUM_SHA256, f->provider->url, -1);
+  g_autofree char *attributes =
+      g_strdup_printf ("{'xdg:schema': 'org.mcpglib.Login', 'server': '%s'}", key);
+  g_autofree char *items = NULL;
+
+  mcp_test_run (MCP_TEST_STRV ("gdbus", "call", "--session", "--dest=org.freedesktop.secrets",
+                               "--object-path=/org/freedesktop/secrets",
+                               "--method=org.freedesktop.Secret.Service.SearchItems", attributes),
+                (const char *const *) f->env, NULL, &items, NULL);
+  mcp_assert_contains (items, "/collection/");
+}
+
 static void
 test_keyring (Fixture *f, gconstpointer data)
 {
@@ -264,6 +294,7 @@ test_keyring (Fixture *f, gconstpointer data)
 
   assert_run (f, MCP_TEST_STRV ("login"), 0, "Logged in");
   g_assert_false (g_file_test (get_file (f), G_FILE_TEST_EXISTS));
+  assert_in_keyring (f);
   use_and_log_out (f);
 
   g_subprocess_force_exit (keyring);
@@ -279,6 +310,7 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, NULL);
 
   g_test_add ("/login/file", Fixture, NULL, set_up, test_file, tear_down);
+  g_test_add ("/login/file-of-version-1", Fixture, NULL, set_up, test_file_of_version_1, tear_down);
   g_test_add ("/login/bad-file", Fixture, NULL, set_up, test_bad_file, tear_down);
   g_test_add ("/login/scope", Fixture, NULL, set_up, test_scope, tear_down);
   g_test_add ("/login/interrupted", Fixture, NULL, set_up, test_interrupted, tear_down);
