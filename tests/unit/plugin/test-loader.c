@@ -63,6 +63,16 @@ test_call_outlives_loader (void)
   mcp_server_close (server);
 }
 
+static void
+test_module_of_version_1 (void)
+{
+  g_autoptr (McpServer) server = mcp_server_new ("test", "1");
+  g_autoptr (McpPluginLoader) loader = create_loader (server);
+
+  mcp_plugin_loader_add_file (loader, OLD_MODULE);
+  g_assert_nonnull (mcp_server_lookup_tool (server, "greet"));
+}
+
 int
 main (int argc, char **argv)
 {
@@ -70,6 +80,7 @@ main (int argc, char **argv)
 
   g_test_add_func ("/loader/problem-and-close", test_problem_and_close);
   g_test_add_func ("/loader/call-outlives-loader", test_call_outlives_loader);
+  g_test_add_func ("/loader/module-of-version-1", test_module_of_version_1);
 
   return g_test_run ();
 }
