@@ -20,6 +20,7 @@ cli_sources = [
   'mcp-cli-terminal.c',
   'mcp-cli.c',
   'probe/mcp-probe-checks.c',
+  'probe/mcp-probe-processes.c',
   'probe/mcp-probe-run.c',
   'register/mcp-config-file.c',
   'register/mcp-config-json.c',

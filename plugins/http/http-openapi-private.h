@@ -24,6 +24,17 @@ JsonObject *http_document_convert_schema (const HttpDocument *self,
                                           int *budget,
                                           GError **error);
 
+/* Adds to @declaration where each argument of @operation goes, and returns their schema. */
+JsonObject *http_document_map_request (const HttpDocument *self,
+                                       const char *path,
+                                       JsonObject *item,
+                                       JsonObject *operation,
+                                       JsonObject *declaration,
+                                       GError **error);
+
+/* @text in the characters and the length that every host accepts. */
+char *http_make_name (const char *text);
+
 /* The operation under @method in the path item @item. */
 HttpOperation *http_operation_new (const HttpDocument *document,
                                    const char *path,

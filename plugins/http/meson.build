@@ -3,6 +3,7 @@ sources = [
   'http-json.c',
   'http-module.c',
   'http-openapi-operation.c',
+  'http-openapi-request.c',
   'http-openapi-schema.c',
   'http-openapi.c',
   'http-reply.c',

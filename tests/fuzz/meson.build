@@ -9,7 +9,7 @@ endforeach
 
 if have_http
   openapi_sources = []
-  foreach name : ['encode', 'json', 'openapi', 'openapi-operation', 'openapi-schema', 'yaml']
+  foreach name : ['encode', 'json', 'openapi', 'openapi-operation', 'openapi-request', 'openapi-schema', 'yaml']
     openapi_sources += files('../../plugins/http/http-@0@.c'.format(name))
   endforeach
 
