@@ -109,7 +109,7 @@ finish_parsing (GOptionContext *context, GOptionGroup *group, gpointer data, GEr
   else if (has_oauth_flags (self) && (self->issuer == NULL || self->introspection == NULL))
     problem = _ ("OAuth needs --oauth-issuer and --oauth-introspection");
   else if ((self->client_id == NULL) != (self->secret_file == NULL))
-    problem = _ ("--oauth-client-id and --oauth-secret-file go together");
+    problem = _ ("--oauth-client-id and --oauth-client-secret-file go together");
   else if (self->tls_key != NULL && self->tls_certificate == NULL)
     problem = _ ("--tls-key needs --tls-certificate");
   else if (!network_options_serve_http (self) && has_http_flags (self))
@@ -141,8 +141,8 @@ network_options_create_group (NetworkOptions *self)
       N_ ("Its endpoint for verifying tokens"), N_ ("URL") },
     { "oauth-client-id", 0, 0, G_OPTION_ARG_STRING, &self->client_id,
       N_ ("This server’s name at that endpoint"), N_ ("ID") },
-    { "oauth-secret-file", 0, 0, G_OPTION_ARG_FILENAME, &self->secret_file, N_ ("Its secret there"),
-      N_ ("FILE") },
+    { "oauth-client-secret-file", 0, 0, G_OPTION_ARG_FILENAME, &self->secret_file,
+      N_ ("Its secret there"), N_ ("FILE") },
     { "oauth-resource", 0, 0, G_OPTION_ARG_STRING, &self->resource,
       N_ ("This server’s public URL, which tokens must be for"), N_ ("URL") },
     { "oauth-scope", 0, 0, G_OPTION_ARG_STRING_ARRAY, &self->scopes,

@@ -388,7 +388,7 @@ start_protected (Issuer *issuer, const char *dir, const char *manifest)
   return server_start (
       MCP_TEST_STRV ("--plugin", manifest, "--oauth-issuer", ISSUER, "--oauth-resource", RESOURCE,
                      "--oauth-introspection", issuer->url, "--oauth-client-id", "mcp",
-                     "--oauth-secret-file", mcp_test_dir_write (dir, "secret", "s:cret\n")));
+                     "--oauth-client-secret-file", mcp_test_dir_write (dir, "secret", "s:cret\n")));
 }
 
 static void

@@ -157,6 +157,8 @@ test_scope (Fixture *f, gconstpointer data)
   assert_run (f, MCP_TEST_STRV ("login", "--scope", "write"), 0, "Logged in");
   assert_run (f, MCP_TEST_STRV ("call", "write"), 0, "granted");
   g_assert_cmpstr (f->provider->scope, ==, "read write");
+  assert_run (f, MCP_TEST_STRV ("login", "--scope", "mail", "--scope", "print"), 0, "Logged in");
+  mcp_assert_contains (f->provider->scope, "mail print");
 
   /* A login that fails leaves the old one. */
   f->provider->user_declines = TRUE;
