@@ -13,6 +13,9 @@
 /* Many services take their name before they export their objects. Each pause doubles. */
 #define FIRST_PAUSE_MS 50
 #define MAX_ATTEMPTS 8
+/* Before connecting to the bus again. */
+#define FIRST_BACK_OFF_MS 500
+#define MAX_DOUBLINGS 5
 
 static gboolean introspect (gpointer data);
 static gboolean connect_to_bus (gpointer data);
@@ -180,7 +183,7 @@ connect_later (Service *self, const char *cause)
   if (self->loading)
     finish_loading (self, error);
   else
-    start_timer (self, FIRST_PAUSE_MS << MIN (self->n_attempts, MAX_ATTEMPTS), connect_to_bus);
+    start_timer (self, FIRST_BACK_OFF_MS << MIN (self->n_attempts, MAX_DOUBLINGS), connect_to_bus);
 }
 
 static void
