@@ -8,6 +8,7 @@ typedef struct
 {
   McpRequest *request;
   McpCommand *command;
+  char *reader;
   double timeout;
   gboolean background;
 } Turn;
@@ -102,6 +103,8 @@ launch (Exec *exec, const Turn *turn, GError **error)
   if (job == NULL)
     return FALSE;
 
+  exec_job_set_reader (job, turn->reader);
+
   /* A job that could not start gets no id: its error is on the way. */
   if (turn->background && mcp_command_is_running (turn->command))
     {
@@ -130,6 +133,7 @@ launch_next (gpointer user_data)
   if (!launch (exec, turn, &error))
     mcp_request_return_error (turn->request, error);
 
+  g_free (turn->reader);
   g_object_unref (turn->command);
   g_object_unref (turn->request);
   return more;
@@ -139,6 +143,15 @@ static void
 release_plugin (gpointer exec)
 {
   g_object_unref (((Exec *) exec)->plugin);
+}
+
+/* Under a prefix, a plain read_job would be another plugin's, and would not know the job. */
+static char *
+name_reader (McpRequest *request, const char *tool)
+{
+  const char *called = mcp_request_get_name (request);
+
+  return g_strdup_printf ("%.*sread_job", (int) (strlen (called) - strlen (tool)), called);
 }
 
 gboolean
@@ -171,7 +184,8 @@ exec_call_start (Exec *exec, McpRequest *request, const ExecCall *call, GError *
       g_source_attach (source, g_main_context_get_thread_default ());
     }
 
-  turn = (Turn){ g_object_ref (request), command, call->timeout, call->background };
+  turn = (Turn){ g_object_ref (request), command, name_reader (request, call->tool), call->timeout,
+                 call->background };
   g_queue_push_tail (&exec->turns, g_memdup2 (&turn, sizeof turn));
   return TRUE;
 }

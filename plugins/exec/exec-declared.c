@@ -91,6 +91,7 @@ run_declared (McpRequest *request, gpointer user_data, GError **error)
 
   input = g_strjoinv ("\n", lines);
   call = (ExecCall){
+    .tool = mcp_feature_get_name (MCP_FEATURE (self->tool)),
     .argv = (const char *const *) argv,
     .cwd = self->cwd,
     .input = input,

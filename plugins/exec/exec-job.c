@@ -9,6 +9,7 @@ struct _ExecJob
   GObject parent_instance;
 
   char *id;
+  char *reader;
   McpCommand *command;
   GCancellable *stop;
   ExecSpool *spool;
@@ -36,6 +37,7 @@ exec_job_finalize (GObject *object)
   ExecJob *self = EXEC_JOB (object);
 
   g_free (self->id);
+  g_free (self->reader);
   g_clear_object (&self->command);
   g_clear_object (&self->stop);
   g_clear_pointer (&self->spool, exec_spool_free);
@@ -120,6 +122,19 @@ const char *
 exec_job_get_id (ExecJob *self)
 {
   return self->id;
+}
+
+const char *
+exec_job_get_reader (ExecJob *self)
+{
+  return self->reader;
+}
+
+void
+exec_job_set_reader (ExecJob *self, const char *reader)
+{
+  g_free (self->reader);
+  self->reader = g_strdup (reader);
 }
 
 ExecJobState

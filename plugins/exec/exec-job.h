@@ -29,6 +29,9 @@ ExecJob *exec_job_start (McpCommand *command, gsize spool_bytes);
 void exec_job_stop (ExecJob *self);
 
 const char *exec_job_get_id (ExecJob *self);
+/* The name under which clients know the read_job that has it. */
+const char *exec_job_get_reader (ExecJob *self);
+void exec_job_set_reader (ExecJob *self, const char *reader);
 ExecJobState exec_job_get_state (ExecJob *self);
 /* Why it did not exit by itself, or NULL. */
 const GError *exec_job_get_error (ExecJob *self);

@@ -19,6 +19,7 @@ typedef struct
 
 typedef struct
 {
+  const char *tool; /* its name without the manifest's prefix */
   const char *const *argv;
   const char *cwd;   /* nullable */
   const char *input; /* nullable */

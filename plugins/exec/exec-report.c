@@ -123,9 +123,8 @@ add_tails (Report *report, ExecJob *job)
   if (truncated && exec_job_get_spool (job) != NULL)
     {
       json_object_set_string_member (report->object, "job_id", exec_job_get_id (job));
-      g_string_append_printf (report->summary,
-                              "To see earlier output, call read_job with job_id %s.\n",
-                              exec_job_get_id (job));
+      g_string_append_printf (report->summary, "To see earlier output, call %s with job_id %s.\n",
+                              exec_job_get_reader (job), exec_job_get_id (job));
     }
 }
 
@@ -181,7 +180,8 @@ exec_report_job (ExecJob *job)
   g_auto (Report) report = report_begin ();
 
   add_state (&report, job);
-  g_string_append (report.summary, "Call read_job with this job_id for its output.\n");
+  g_string_append_printf (report.summary, "Call %s with this job_id for its output.\n",
+                          exec_job_get_reader (job));
   return report_to_result (&report);
 }
 
@@ -214,8 +214,8 @@ exec_report_page (ExecJob *job, guint64 offset, gsize max_bytes)
   if (more)
     g_string_append_printf (report.summary,
                             "It has written %" G_GUINT64_FORMAT
-                            " bytes. For more, call read_job with offset %" G_GUINT64_FORMAT ".\n",
-                            end, page.next_offset);
+                            " bytes. For more, call %s with offset %" G_GUINT64_FORMAT ".\n",
+                            end, exec_job_get_reader (job), page.next_offset);
   else
     g_string_append (report.summary, "This is the end of its output.\n");
 

@@ -146,6 +146,7 @@ run_command (McpRequest *request, gpointer user_data, GError **error)
   Exec *exec = user_data;
   g_auto (GStrv) argv = build_argv (exec, mcp_request_get_string (request, "command"), error);
   ExecCall call = {
+    .tool = "run_command",
     .argv = (const char *const *) argv,
     .cwd = mcp_request_get_string (request, "cwd"),
     .input = mcp_request_get_string (request, "stdin"),

@@ -282,6 +282,25 @@ test_declared_background_tool (void)
 }
 
 static void
+test_results_name_the_prefixed_reader (void)
+{
+  g_autoptr (McpTestDir) dir = mcp_test_dir_new ();
+  g_autoptr (McpTestPeer) peer = mcp_test_serve_manifest (
+      MCP_TEST_HANDSHAKE, dir, NULL,
+      "{'module': 'exec', 'prefix': 'my_', 'settings': {'allow': ['seq'], 'max_lines': 1}, 'tools':"
+      " {'wait': {'description': 'Waits', 'argv': ['sleep', '300'], 'background': true}}}");
+  JsonNode *reply = mcp_test_peer_call (peer, "my_wait", "{}");
+
+  mcp_assert_json_contains (reply, "result.content[0].text", " my_read_job ");
+  reply = mcp_test_peer_call (peer, "my_read_job", "{'job_id': '%s'}",
+                              mcp_test_json_string (reply, STRUCTURED ("job_id")));
+  mcp_assert_json_contains (reply, "result.content[0].text", " my_read_job ");
+  reply = mcp_test_peer_call (peer, "my_run_command", "{'command': 'seq 3'}");
+  mcp_assert_json_contains (reply, "result.content[0].text", " my_read_job ");
+  mcp_test_peer_finish (peer);
+}
+
+static void
 test_isolated (const char *revision)
 {
   g_autoptr (McpTestDir) dir = mcp_test_dir_new ();
@@ -341,6 +360,8 @@ main (int argc, char **argv)
   ADD ("slow-call-becomes-a-task", test_slow_call_becomes_a_task, "'task_after': 0");
   g_test_add_func ("/exec/jobs/no-task-after-end-of-input", test_no_task_after_end_of_input);
   g_test_add_func ("/exec/jobs/declared-background-tool", test_declared_background_tool);
+  g_test_add_func ("/exec/jobs/results-name-the-prefixed-reader",
+                   test_results_name_the_prefixed_reader);
   mcp_test_add_eras ("/exec/jobs/isolated", test_isolated);
 
   return g_test_run ();
