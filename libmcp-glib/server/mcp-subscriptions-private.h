@@ -24,7 +24,9 @@ typedef struct _McpListener McpListener;
 typedef struct
 {
   GQueue listeners;
-  GTree *uris; /* URI → number of listeners */
+  GQueue behind; /* those that have yet to hear of a change */
+  GTree *uris;   /* URI → the set of its listeners */
+  GTree *tasks;  /* store key → likewise */
   McpTimer flush;
 } McpSubscriptions;
 

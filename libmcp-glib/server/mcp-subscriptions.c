@@ -21,6 +21,7 @@ struct _McpListener
   GTree *uris;  /* a set */
   GTree *tasks; /* store key → what was last seen of the task, or NULL */
 
+  GList behind_link; /* its data is NULL while there is nothing to tell */
   McpLists changed_lists;
   GTree *changed_uris;  /* a set */
   GTree *changed_tasks; /* store key → the members of its notification */
@@ -42,10 +43,59 @@ contains (GTree *tree, const char *key)
   return g_tree_lookup_node (tree, key) != NULL;
 }
 
+static int
+compare_keys (gconstpointer a, gconstpointer b, gpointer user_data)
+{
+  return strcmp (a, b);
+}
+
+/* An index maps a key to the set of its listeners, so that a change costs the others nothing. */
+static GTree *
+index_new (void)
+{
+  return g_tree_new_full (compare_keys, NULL, g_free, (GDestroyNotify) g_hash_table_unref);
+}
+
+/* Returns whether @listener is the first. */
+static gboolean
+index_add (GTree *index, const char *key, McpListener *listener)
+{
+  GHashTable *listeners = g_tree_lookup (index, key);
+  gboolean is_first = listeners == NULL;
+
+  if (is_first)
+    {
+      listeners = g_hash_table_new (NULL, NULL);
+      g_tree_insert (index, g_strdup (key), listeners);
+    }
+
+  g_hash_table_add (listeners, listener);
+  return is_first;
+}
+
+/* Returns whether @listener was the last. */
+static gboolean
+index_remove (GTree *index, const char *key, McpListener *listener)
+{
+  GHashTable *listeners = g_tree_lookup (index, key);
+
+  g_hash_table_remove (listeners, listener);
+  return g_hash_table_size (listeners) == 0 && g_tree_remove (index, key);
+}
+
+static GList *
+index_list (GTree *index, const char *key)
+{
+  GHashTable *listeners = g_tree_lookup (index, key);
+
+  return listeners != NULL ? g_hash_table_get_keys (listeners) : NULL;
+}
+
 void
 mcp_subscriptions_init (McpSubscriptions *self)
 {
-  self->uris = mcp_members_new ();
+  self->uris = index_new ();
+  self->tasks = index_new ();
 }
 
 void
@@ -53,27 +103,33 @@ mcp_subscriptions_clear (McpSubscriptions *self)
 {
   mcp_timer_stop (&self->flush);
   g_tree_unref (self->uris);
+  g_tree_unref (self->tasks);
 }
 
 static void
-count_listener (McpServer *server, const char *uri, int change)
+fall_behind (McpListener *self)
 {
-  GTree *uris = server->subscriptions.uris;
-  int *count = g_tree_lookup (uris, uri);
-
-  if (count == NULL)
+  if (self->behind_link.data == NULL)
     {
-      g_tree_insert (uris, g_strdup (uri), g_memdup2 (&change, sizeof change));
-      mcp_server_emit_subscription_changed (server, uri, TRUE);
-      return;
+      self->behind_link.data = self;
+      g_queue_push_tail_link (&self->server->subscriptions.behind, &self->behind_link);
     }
 
-  *count += change;
-  if (*count == 0)
-    {
-      g_tree_remove (uris, uri);
-      mcp_server_emit_subscription_changed (server, uri, FALSE);
-    }
+  mcp_subscriptions_schedule_flush (self->server);
+}
+
+static void
+leave_behind_queue (McpListener *self)
+{
+  if (g_steal_pointer (&self->behind_link.data) != NULL)
+    g_queue_unlink (&self->server->subscriptions.behind, &self->behind_link);
+}
+
+static void
+unindex_uri (McpListener *self, const char *uri)
+{
+  if (index_remove (self->server->subscriptions.uris, uri, self))
+    mcp_server_emit_subscription_changed (self->server, uri, FALSE);
 }
 
 McpListener *
@@ -99,8 +155,12 @@ void
 mcp_listener_free (McpListener *self)
 {
   g_queue_unlink (&self->server->subscriptions.listeners, &self->link);
+  MCP_MEMBERS_FOREACH (node, self->tasks)
+    index_remove (self->server->subscriptions.tasks, g_tree_node_key (node), self);
   MCP_MEMBERS_FOREACH (node, self->uris)
-    count_listener (self->server, g_tree_node_key (node), -1);
+    unindex_uri (self, g_tree_node_key (node));
+  /* A handler of that signal may just have changed a resource. */
+  leave_behind_queue (self);
 
   g_tree_unref (self->uris);
   g_tree_unref (self->tasks);
@@ -136,7 +196,8 @@ mcp_listener_add_uri (McpListener *self, const char *uri, GError **error)
     return FALSE;
 
   g_tree_insert (self->uris, g_strdup (uri), NULL);
-  count_listener (self->server, uri, 1);
+  if (index_add (self->server->subscriptions.uris, uri, self))
+    mcp_server_emit_subscription_changed (self->server, uri, TRUE);
   return TRUE;
 }
 
@@ -145,7 +206,7 @@ mcp_listener_remove_uri (McpListener *self, const char *uri)
 {
   g_tree_remove (self->changed_uris, uri);
   if (g_tree_remove (self->uris, uri))
-    count_listener (self->server, uri, -1);
+    unindex_uri (self, uri);
 }
 
 gboolean
@@ -155,6 +216,7 @@ mcp_listener_add_task (McpListener *self, const char *key, GError **error)
     return FALSE;
 
   g_tree_replace (self->tasks, g_strdup (key), NULL);
+  index_add (self->server->subscriptions.tasks, key, self);
   return TRUE;
 }
 
@@ -203,6 +265,7 @@ flush_listener (McpListener *self)
   MCP_MEMBERS_FOREACH (node, self->changed_tasks)
     mcp_listener_notify (self, "notifications/tasks", g_tree_node_value (node));
 
+  leave_behind_queue (self);
   self->changed_lists = 0;
   g_tree_remove_all (self->changed_uris);
   g_tree_remove_all (self->changed_tasks);
@@ -226,9 +289,13 @@ static void
 flush (gpointer data)
 {
   McpServer *server = data;
+  GList *next;
 
-  for (GList *link = server->subscriptions.listeners.head; link != NULL; link = link->next)
-    flush_listener (link->data);
+  for (GList *link = server->subscriptions.behind.head; link != NULL; link = next)
+    {
+      next = link->next;
+      flush_listener (link->data);
+    }
 }
 
 void
@@ -236,7 +303,7 @@ mcp_subscriptions_schedule_flush (McpServer *server)
 {
   McpSubscriptions *self = &server->subscriptions;
 
-  if (self->listeners.length > 0 && !mcp_timer_is_running (&self->flush))
+  if (self->behind.length > 0 && !mcp_timer_is_running (&self->flush))
     mcp_timer_start (&self->flush, server->timers, 0, flush, server);
 }
 
@@ -255,9 +322,9 @@ mcp_subscriptions_list_changed (McpServer *server, McpShelfKind shelf)
       McpListener *listener = link->data;
 
       listener->changed_lists |= listener->lists & lists[shelf];
+      if (listener->changed_lists != 0)
+        fall_behind (listener);
     }
-
-  mcp_subscriptions_schedule_flush (server);
 }
 
 void
@@ -266,17 +333,16 @@ mcp_subscriptions_task_seen (McpServer *server,
                              const char *members,
                              gboolean ended)
 {
-  for (GList *link = server->subscriptions.listeners.head; link != NULL; link = link->next)
+  g_autoptr (GList) listeners = index_list (server->subscriptions.tasks, key);
+
+  for (GList *link = listeners; link != NULL; link = link->next)
     {
       McpListener *listener = link->data;
-
-      if (!contains (listener->tasks, key))
-        continue;
 
       if (members != NULL && g_strcmp0 (g_tree_lookup (listener->tasks, key), members) != 0)
         {
           g_tree_replace (listener->changed_tasks, g_strdup (key), g_strdup (members));
-          mcp_subscriptions_schedule_flush (server);
+          fall_behind (listener);
         }
 
       if (ended)
@@ -284,14 +350,16 @@ mcp_subscriptions_task_seen (McpServer *server,
       else
         g_tree_replace (listener->tasks, g_strdup (key), g_strdup (members));
     }
+
+  if (ended)
+    g_tree_remove (server->subscriptions.tasks, key);
 }
 
 void
 mcp_subscriptions_collect_tasks (McpServer *server, GHashTable *keys)
 {
-  for (GList *link = server->subscriptions.listeners.head; link != NULL; link = link->next)
-    MCP_MEMBERS_FOREACH (node, ((McpListener *) link->data)->tasks)
-      g_hash_table_add (keys, g_strdup (g_tree_node_key (node)));
+  MCP_MEMBERS_FOREACH (node, server->subscriptions.tasks)
+    g_hash_table_add (keys, g_strdup (g_tree_node_key (node)));
 }
 
 /**
@@ -305,21 +373,19 @@ mcp_subscriptions_collect_tasks (McpServer *server, GHashTable *keys)
 void
 mcp_server_notify_resource_updated (McpServer *self, const char *uri)
 {
+  g_autoptr (GList) listeners = NULL;
+
   g_return_if_fail (MCP_IS_SERVER (self));
   g_return_if_fail (uri != NULL);
 
-  if (!contains (self->subscriptions.uris, uri))
-    return;
-
-  for (GList *link = self->subscriptions.listeners.head; link != NULL; link = link->next)
+  listeners = index_list (self->subscriptions.uris, uri);
+  for (GList *link = listeners; link != NULL; link = link->next)
     {
       McpListener *listener = link->data;
 
-      if (contains (listener->uris, uri))
-        g_tree_replace (listener->changed_uris, g_strdup (uri), NULL);
+      g_tree_replace (listener->changed_uris, g_strdup (uri), NULL);
+      fall_behind (listener);
     }
-
-  mcp_subscriptions_schedule_flush (self);
 }
 
 /**
