@@ -34,8 +34,9 @@ typedef struct
 {
   McpListKind kind;
   GPtrArray *items;
-  GHashTable *cursors;
   GHashTable *outputs;
+  GHashTable *cursors; /* digests, since the server could make them huge or collide */
+  gboolean saw_empty_cursor;
   McpOperationFunc done;
 } Listing;
 
@@ -55,7 +56,7 @@ listing_free (gpointer data)
 static void
 attach_listing (McpOperation *operation, McpListKind kind, McpOperationFunc done)
 {
-  Listing *listing = g_new (Listing, 1);
+  Listing *listing = g_new0 (Listing, 1);
 
   listing->kind = kind;
   listing->items = g_ptr_array_new_with_free_func (g_object_unref);
@@ -128,6 +129,15 @@ starts_over (Listing *listing, const McpJson *items)
          g_str_equal (mcp_feature_get_key (item), mcp_feature_get_key (listing->items->pdata[0]));
 }
 
+/* Returns whether it is new. */
+static gboolean
+remember_cursor (Listing *listing, const char *cursor)
+{
+  listing->saw_empty_cursor |= *cursor == '\0';
+  return g_hash_table_add (listing->cursors,
+                           g_compute_checksum_for_string (G_CHECKSUM_SHA256, cursor, -1));
+}
+
 static void
 on_page (McpOperation *operation, McpJsonDocument *document, const McpJson *result)
 {
@@ -146,7 +156,7 @@ on_page (McpOperation *operation, McpJsonDocument *document, const McpJson *resu
     }
 
   /* An empty cursor is valid, but some servers mean "no more" by it, and so start over. */
-  if (g_hash_table_contains (listing->cursors, "") && starts_over (listing, items))
+  if (listing->saw_empty_cursor && starts_over (listing, items))
     {
       listing->done (operation);
       return;
@@ -155,15 +165,15 @@ on_page (McpOperation *operation, McpJsonDocument *document, const McpJson *resu
   MCP_JSON_FOREACH (definition, items)
     add_item (operation->client, listing, definition);
 
-  if (cursor == NULL)
-    listing->done (operation);
-  else if (!g_hash_table_add (listing->cursors, g_strdup (cursor)))
+  if (cursor != NULL && !remember_cursor (listing, cursor))
     mcp_operation_fail_new (operation, MCP_CLIENT_ERROR_INVALID_REPLY,
                             "The pages of the server's %s go round in a circle", member);
   else if (g_hash_table_size (listing->cursors) >= MAX_PAGES || listing->items->len > MAX_ITEMS)
     mcp_operation_fail_new (operation, MCP_CLIENT_ERROR_INVALID_REPLY,
                             "The server's %s pass the limit of %d pages or %d entries", member,
                             MAX_PAGES, MAX_ITEMS);
+  else if (cursor == NULL)
+    listing->done (operation);
   else
     {
       params = g_string_new (NULL);
