@@ -5,6 +5,7 @@
 #include "protocol/mcp-prompt-private.h"
 #include "protocol/mcp-resource-private.h"
 #include "protocol/mcp-tool-private.h"
+#include "protocol/mcp-uri-template-private.h"
 #include "server/mcp-idempotency-private.h"
 #include "server/mcp-methods-private.h"
 #include "server/mcp-rounds-private.h"
@@ -151,6 +152,8 @@ mcp_serve_read_resource (McpRequest *request, GError **error)
   else
     request->arguments = mcp_json_document_new_object (request->document);
 
+  if (entry == NULL && strlen (request->name) > MCP_URI_TEMPLATE_MAX_URI)
+    return mcp_invalid_params (error, "A URI has at most %d bytes", MCP_URI_TEMPLATE_MAX_URI);
   if (entry == NULL)
     return wait_or_refuse (request, MCP_PROTOCOL_ERROR_RESOURCE_NOT_FOUND, "Resource not found",
                            error);
