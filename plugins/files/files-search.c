@@ -23,9 +23,9 @@ typedef struct
 {
   const Files *files;
   McpRequest *request;
-  char *glob;   /* nullable */
-  GRegex *text; /* nullable */
-  int glob_flags;
+  char *glob; /* nullable */
+  char *text; /* nullable; folded if case is ignored */
+  gboolean ignore_case;
   gsize start_length; /* of the path where the search began */
   double time_reserve;
 
@@ -41,7 +41,7 @@ static void
 search_clear (Search *search)
 {
   g_free (search->glob);
-  g_clear_pointer (&search->text, g_regex_unref);
+  g_free (search->text);
   json_array_unref (search->matches);
   g_string_free (search->listing, TRUE);
 }
@@ -99,21 +99,41 @@ make_excerpt (const char *line, gsize length, gsize position)
   return g_strchomp (g_strndup (line + start, MIN (length - start, MAX_LINE_BYTES)));
 }
 
-static void
-search_lines (Search *search, const char *path, const char *text)
+/* Unlike g_utf8_casefold(), this leaves each character at its offset. A caseless GRegex would take
+ * time for the length of the file times that of the query. */
+static char *
+fold_case (const char *text)
 {
+  char *folded = g_ascii_strdown (text, -1);
+
+  for (char *p = folded; *p != '\0'; p = g_utf8_next_char (p))
+    if ((guchar) *p >= 0x80)
+      {
+        gunichar lower = g_unichar_tolower (g_unichar_toupper (g_utf8_get_char (p)));
+
+        if (g_unichar_to_utf8 (lower, NULL) == g_utf8_next_char (p) - p)
+          g_unichar_to_utf8 (lower, p);
+      }
+
+  return folded;
+}
+
+/* Looks in @folded, and quotes from @text. */
+static void
+search_lines (Search *search, const char *path, const char *text, const char *folded)
+{
+  gsize query_length = strlen (search->text);
   guint number = 1;
 
-  for (const char *line = text; *line != '\0' && search_goes_on (search); number++)
+  for (const char *line = folded; *line != '\0' && search_goes_on (search); number++)
     {
-      g_autoptr (GMatchInfo) info = NULL;
       const char *end = strchrnul (line, '\n');
-      int position;
+      const char *found = memmem (line, end - line, search->text, query_length);
 
-      if (g_regex_match_full (search->text, line, end - line, 0, 0, &info, NULL) &&
-          g_match_info_fetch_pos (info, 0, &position, NULL))
+      if (found != NULL)
         {
-          g_autofree char *excerpt = make_excerpt (line, end - line, position);
+          g_autofree char *excerpt =
+              make_excerpt (text + (line - folded), end - line, found - line);
 
           add_match (search, path, number, excerpt);
         }
@@ -129,6 +149,7 @@ search_file (Search *search, const FilesPlace *place)
   g_auto (FilesFd) fd = files_place_open_file (place, &info, NULL);
   g_autoptr (GString) data = NULL;
   g_autofree char *text = NULL;
+  g_autofree char *folded = NULL;
 
   if (fd >= 0 && (guint64) info.st_size <= search->files->max_file_bytes)
     data = files_read_range (fd, place->path, 0, info.st_size, NULL);
@@ -141,8 +162,9 @@ search_file (Search *search, const FilesPlace *place)
   /* Most files have no match, and one pass over the whole is much quicker than one for each line.
    */
   text = g_utf8_make_valid (data->str, (gssize) data->len);
-  if (g_regex_match (search->text, text, 0, NULL))
-    search_lines (search, place->path, text);
+  folded = search->ignore_case ? fold_case (text) : g_strdup (text);
+  if (strstr (folded, search->text) != NULL)
+    search_lines (search, place->path, text, folded);
 }
 
 /* Two stars stand for any number of folders. Only the latest are ever tried again, which is enough
@@ -179,17 +201,18 @@ static gboolean
 matches_glob (Search *search, const FilesPlace *place)
 {
   const char *relative = place->path + search->start_length;
+  int flags = search->ignore_case ? FNM_CASEFOLD : 0;
   g_auto (GStrv) globs = NULL;
   g_auto (GStrv) names = NULL;
 
   if (search->glob == NULL)
     return TRUE;
   if (strchr (search->glob, '/') == NULL)
-    return fnmatch (search->glob, place->name, search->glob_flags) == 0;
+    return fnmatch (search->glob, place->name, flags) == 0;
 
   globs = g_strsplit (search->glob, "/", -1);
   names = g_strsplit (relative + (*relative == '/'), "/", -1);
-  return matches_segments (globs, names, search->glob_flags);
+  return matches_segments (globs, names, flags);
 }
 
 static void visit (Search *search, const FilesPlace *place, guint depth);
@@ -302,7 +325,7 @@ search_files (McpRequest *request, gpointer user_data, GError **error)
     .files = user_data,
     .request = request,
     .glob = make_glob (mcp_request_get_string (request, "pattern")),
-    .glob_flags = ignore_case ? FNM_CASEFOLD : 0,
+    .ignore_case = ignore_case,
     .time_reserve = (1 - TIME_SHARE) * mcp_request_get_time_left (request),
     .to_skip = mcp_request_get_int (request, "offset", 0),
     .matches = json_array_new (),
@@ -315,13 +338,7 @@ search_files (McpRequest *request, gpointer user_data, GError **error)
     return FALSE;
 
   if (query != NULL)
-    {
-      g_autofree char *escaped = g_regex_escape_string (query, -1);
-
-      search.text = g_regex_new (escaped, ignore_case ? G_REGEX_CASELESS : 0, 0, error);
-      if (search.text == NULL)
-        return FALSE;
-    }
+    search.text = ignore_case ? fold_case (query) : g_strdup (query);
 
   search.start_length = strlen (place->path);
   visit (&search, place, 0);
