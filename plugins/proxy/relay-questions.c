@@ -10,8 +10,9 @@
 #include "random-id.h"
 
 #define SAVED_ID "proxy-call"
-/* A client of the stateless era may never come back. */
-#define MAX_PARKED 1024
+/* A client of the stateless era may never come back. The oldest make room before McpClient, which
+ * takes 1,024 open questions, would refuse a new one. */
+#define MAX_PARKED 1000
 
 typedef struct
 {
