@@ -318,7 +318,9 @@ mcp_request_invoke (McpRequest *self, const McpCallback *callback, gboolean on_w
 
   g_mutex_lock (&self->lock);
   wanted = self->state == MCP_REQUEST_RUNNING;
-  self->started |= wanted;
+  /* Once the request has ended, the context reads this without the lock. */
+  if (wanted)
+    self->started = TRUE;
   g_mutex_unlock (&self->lock);
 
   if (!wanted)
