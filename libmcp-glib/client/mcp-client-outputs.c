@@ -9,6 +9,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "protocol/mcp-result-private.h"
+#include "runtime/mcp-random-private.h"
 #include "json/mcp-schema-private.h"
 
 /* Most tools are never called, so a schema stays text until one is. */
@@ -31,7 +32,7 @@ output_free (gpointer data)
 GHashTable *
 mcp_outputs_new (void)
 {
-  return g_hash_table_new_full (g_str_hash, g_str_equal, g_free, output_free);
+  return g_hash_table_new_full (mcp_secret_hash, g_str_equal, g_free, output_free);
 }
 
 void

@@ -5,6 +5,7 @@
 #include "client/mcp-client-private.h"
 
 #include "client/mcp-stream-transport-private.h"
+#include "runtime/mcp-random-private.h"
 
 /**
  * McpClient:
@@ -412,11 +413,11 @@ mcp_client_init (McpClient *self)
   self->courier = mcp_courier_new (G_OBJECT (self));
   self->timers = mcp_timer_queue_new (mcp_courier_get_context (self->courier));
   self->close_tasks = g_ptr_array_new_with_free_func (g_object_unref);
-  self->header_tools = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_object_unref);
+  self->header_tools = g_hash_table_new_full (mcp_secret_hash, g_str_equal, g_free, g_object_unref);
   self->outputs = mcp_outputs_new ();
   self->requests = g_hash_table_new (g_int64_hash, g_int64_equal);
-  self->server_requests = g_hash_table_new (g_str_hash, g_str_equal);
-  self->subscriptions = g_hash_table_new (g_str_hash, g_str_equal);
+  self->server_requests = g_hash_table_new (mcp_secret_hash, g_str_equal);
+  self->subscriptions = g_hash_table_new (mcp_secret_hash, g_str_equal);
 }
 
 McpClient *

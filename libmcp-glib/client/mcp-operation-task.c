@@ -3,6 +3,7 @@
 #include "config.h"
 
 #include "client/mcp-client-private.h"
+#include "runtime/mcp-random-private.h"
 
 #define DEFAULT_POLL_SECONDS 1.0
 #define MIN_POLL_SECONDS 0.02
@@ -236,7 +237,7 @@ mcp_operation_follow_task (McpOperation *self, const char *task_id, const McpJso
   task->id = g_strdup (task_id);
   task->params = g_string_free (params, FALSE);
   task->interval = DEFAULT_POLL_SECONDS;
-  task->asked = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  task->asked = g_hash_table_new_full (mcp_secret_hash, g_str_equal, g_free, NULL);
   self->followed = task;
   self->allow_task = TRUE;
 

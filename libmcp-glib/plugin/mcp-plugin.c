@@ -8,6 +8,7 @@
 
 #include "plugin/mcp-plugin-loader-private.h"
 #include "runtime/mcp-error.h"
+#include "runtime/mcp-random-private.h"
 
 /**
  * McpPlugin:
@@ -86,8 +87,8 @@ mcp_plugin_init (McpPlugin *self)
 {
   self->declared_tools = g_ptr_array_new_with_free_func (g_object_unref);
   self->declarations = g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) json_object_unref);
-  self->bindings_by_id = g_hash_table_new (g_str_hash, g_str_equal);
-  self->subscriptions = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  self->bindings_by_id = g_hash_table_new (mcp_secret_hash, g_str_equal);
+  self->subscriptions = g_hash_table_new_full (mcp_secret_hash, g_str_equal, g_free, NULL);
 }
 
 McpPlugin *

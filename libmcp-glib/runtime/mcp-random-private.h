@@ -15,6 +15,9 @@ void mcp_random_fill (gpointer buffer, gsize length);
 MCP_PRIVATE_API
 char *mcp_random_token (void);
 
+/* For a table of strings that a peer chooses, and could make collide under g_str_hash(). */
+guint mcp_secret_hash (gconstpointer string);
+
 /* Compares in a time that does not tell where the strings differ. */
 MCP_PRIVATE_API
 gboolean mcp_secret_equal (const char *a, const char *b);

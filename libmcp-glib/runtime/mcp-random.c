@@ -8,6 +8,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#define HASH_PRIME 2147483647u
+
 void
 mcp_random_fill (gpointer buffer, gsize length)
 {
@@ -22,6 +24,26 @@ mcp_random_token (void)
 
   mcp_random_fill (bits, sizeof bits);
   return g_strdup_printf ("%08x%08x%08x%08x", bits[0], bits[1], bits[2], bits[3]);
+}
+
+/* The string as a polynomial, evaluated at a secret point. */
+guint
+mcp_secret_hash (gconstpointer string)
+{
+  static gsize point;
+  guint64 hash = 0;
+
+  if (g_once_init_enter (&point))
+    {
+      guint32 bits;
+
+      mcp_random_fill (&bits, sizeof bits);
+      g_once_init_leave (&point, 1 + bits % (HASH_PRIME - 1));
+    }
+
+  for (const guchar *p = string; *p != '\0'; p++)
+    hash = (hash + *p) * point % HASH_PRIME;
+  return (guint) hash;
 }
 
 gboolean

@@ -5,6 +5,7 @@
 #include "server/mcp-catalog-private.h"
 
 #include "protocol/mcp-feature-private.h"
+#include "runtime/mcp-random-private.h"
 #include "server/mcp-request-private.h"
 
 #define LOADING_WAIT (5 * G_TIME_SPAN_SECOND)
@@ -70,7 +71,7 @@ mcp_catalog_init (McpCatalog *self)
   self->by_feature = g_hash_table_new (NULL, NULL);
   for (guint i = 0; i < MCP_N_SHELVES; i++)
     {
-      self->shelves[i].by_key = g_hash_table_new (g_str_hash, g_str_equal);
+      self->shelves[i].by_key = g_hash_table_new (mcp_secret_hash, g_str_equal);
       self->shelves[i].entries = g_ptr_array_new ();
     }
 }

@@ -14,16 +14,10 @@ typedef struct
   McpListKind kind;
 } Fetch;
 
-static GHashTable *
-new_feature_table (void)
-{
-  return g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_object_unref);
-}
-
 void
 mirror_init (Mirror *mirror)
 {
-  mirror->features = new_feature_table ();
+  mirror->features = proxy_table_new (g_object_unref);
 }
 
 static const char *
@@ -121,20 +115,18 @@ static void
 apply (Proxy *self, McpListKind kind, GPtrArray *listed)
 {
   Mirror *mirror = &self->mirrors[kind];
-  g_autoptr (GHashTable) previous = mirror->features;
-  GHashTableIter iter;
-  gpointer gone;
+  g_autoptr (GTree) previous = mirror->features;
 
-  mirror->features = new_feature_table ();
+  mirror->features = proxy_table_new (g_object_unref);
 
   for (guint i = 0; i < listed->len; i++)
     {
       McpFeature *feature = g_ptr_array_index (listed, i);
       const char *key = get_key (feature);
       const char *digest = get_digest (feature);
-      McpFeature *old = g_hash_table_lookup (previous, key);
+      McpFeature *old = g_tree_lookup (previous, key);
 
-      if (g_hash_table_contains (mirror->features, key))
+      if (g_tree_lookup (mirror->features, key) != NULL)
         continue;
 
       if (old != NULL && g_str_equal (get_digest (old), digest))
@@ -142,14 +134,13 @@ apply (Proxy *self, McpListKind kind, GPtrArray *listed)
       else
         offer (self, kind, feature);
 
-      g_hash_table_insert (mirror->features, g_strdup (key), g_object_ref (feature));
+      g_tree_insert (mirror->features, g_strdup (key), g_object_ref (feature));
       if (feature == old)
-        g_hash_table_remove (previous, key);
+        g_tree_remove (previous, key);
     }
 
-  g_hash_table_iter_init (&iter, previous);
-  while (g_hash_table_iter_next (&iter, NULL, &gone))
-    mcp_plugin_remove (self->plugin, gone);
+  for (GTreeNode *gone = g_tree_node_first (previous); gone != NULL; gone = g_tree_node_next (gone))
+    mcp_plugin_remove (self->plugin, g_tree_node_value (gone));
 }
 
 static void

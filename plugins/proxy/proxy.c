@@ -9,14 +9,26 @@
 #include "proxy-schemas.h"
 #include "relay.h"
 
+static int
+compare_keys (gconstpointer a, gconstpointer b, gpointer user_data)
+{
+  return strcmp (a, b);
+}
+
+GTree *
+proxy_table_new (GDestroyNotify value_destroy)
+{
+  return g_tree_new_full (compare_keys, NULL, g_free, value_destroy);
+}
+
 static void
 proxy_clear (gpointer data)
 {
   Proxy *self = data;
 
   for (guint i = 0; i < N_LISTS; i++)
-    g_hash_table_unref (self->mirrors[i].features);
-  g_hash_table_unref (self->subscriptions);
+    g_tree_unref (self->mirrors[i].features);
+  g_tree_unref (self->subscriptions);
   g_free (self->last_failure);
   g_main_context_unref (self->context);
   g_object_unref (self->plugin);
@@ -99,12 +111,11 @@ on_subscribed (GObject *client, GAsyncResult *result, gpointer user_data)
 void
 proxy_subscribe_all (Proxy *self)
 {
-  GHashTableIter iter;
-  gpointer uri;
-
-  g_hash_table_iter_init (&iter, self->subscriptions);
-  while (g_hash_table_iter_next (&iter, &uri, NULL))
+  for (GTreeNode *node = g_tree_node_first (self->subscriptions); node != NULL;
+       node = g_tree_node_next (node))
     {
+      const char *uri = g_tree_node_key (node);
+
       mcp_client_subscribe_async (self->client, uri, NULL, NULL, on_subscribed, NULL);
       /* Nobody was listening in between. */
       on_resource_updated (self, uri);
@@ -115,9 +126,9 @@ static void
 on_subscription_changed (Proxy *self, const char *uri, gboolean subscribed)
 {
   if (subscribed)
-    g_hash_table_add (self->subscriptions, g_strdup (uri));
+    g_tree_insert (self->subscriptions, g_strdup (uri), NULL);
   else
-    g_hash_table_remove (self->subscriptions, uri);
+    g_tree_remove (self->subscriptions, uri);
 
   if (self->state == PROXY_READY && subscribed)
     mcp_client_subscribe_async (self->client, uri, NULL, NULL, on_subscribed, NULL);
@@ -142,7 +153,7 @@ load (McpPlugin *plugin, GError **error)
   self->context = g_main_context_ref_thread_default ();
   self->has_child = json_object_has_member (mcp_plugin_get_settings (plugin), "command");
   self->is_isolated = json_object_has_member (mcp_plugin_get_settings (plugin), "_isolated");
-  self->subscriptions = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  self->subscriptions = proxy_table_new (NULL);
   self->unlisted = (1 << N_LISTS) - 1;
   for (guint i = 0; i < N_LISTS; i++)
     mirror_init (&self->mirrors[i]);

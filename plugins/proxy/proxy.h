@@ -19,7 +19,7 @@ typedef enum
 /* One of the upstream's lists, as the plugin offers it. */
 typedef struct
 {
-  GHashTable *features; /* by name or URI */
+  GTree *features; /* by name or URI */
   gboolean fetching;
   gboolean stale; /* it changed during the fetch */
 } Mirror;
@@ -46,8 +46,8 @@ typedef struct
   gint64 suspect_time; /* when the call that the ping is about was sent */
 
   Mirror mirrors[N_LISTS];
-  guint unlisted; /* a bit for each list that loading waits for */
-  GHashTable *subscriptions;
+  guint unlisted;       /* a bit for each list that loading waits for */
+  GTree *subscriptions; /* a set of URIs */
 
   /* Each Relay is in one of these, oldest first. */
   GQueue waiting; /* for a restart */
@@ -58,6 +58,8 @@ typedef struct
 
 Proxy *proxy_ref (Proxy *self);
 void proxy_unref (Proxy *self);
+/* A tree that owns its keys, which a peer chooses and could make collide in a hash table. */
+GTree *proxy_table_new (GDestroyNotify value_destroy);
 /* Passes on what @client says outside calls. */
 void proxy_listen (Proxy *self, McpClient *client);
 void proxy_subscribe_all (Proxy *self);
