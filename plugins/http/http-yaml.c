@@ -11,6 +11,7 @@
 #include "http-json.h"
 
 #define MAX_DEPTH 128
+#define MAX_KEYS_OF_ONE_HASH 64
 
 /* Aliases let a few lines stand for gigabytes. A value weighs this much, plus its text. */
 #define NODE_WEIGHT 16
@@ -26,7 +27,7 @@ typedef struct
 {
   yaml_parser_t parser;
   yaml_event_t event;
-  GHashTable *anchors;
+  GTree *anchors;
   gsize weight;
 } Reader;
 
@@ -37,6 +38,12 @@ anchor_free (gpointer data)
 {
   json_node_unref (((Anchor *) data)->node);
   g_free (data);
+}
+
+static int
+compare_names (gconstpointer a, gconstpointer b, gpointer user_data)
+{
+  return strcmp (a, b);
 }
 
 static gpointer
@@ -125,10 +132,22 @@ merge (JsonObject *object, JsonNode *source)
       json_object_set_member (object, l->data, json_node_copy (http_json_get (members, l->data)));
 }
 
+/* A JsonObject compares a key with all others of its hash. @counts has how many each hash has. */
+static gboolean
+count_key (GHashTable *counts, const char *name)
+{
+  gpointer hash = GUINT_TO_POINTER (g_str_hash (name));
+  guint count = GPOINTER_TO_UINT (g_hash_table_lookup (counts, hash)) + 1;
+
+  g_hash_table_insert (counts, hash, GUINT_TO_POINTER (count));
+  return count <= MAX_KEYS_OF_ONE_HASH;
+}
+
 static JsonNode *
 read_mapping (Reader *self, guint depth, GError **error)
 {
   g_autoptr (JsonObject) object = json_object_new ();
+  g_autoptr (GHashTable) counts = g_hash_table_new (NULL, NULL);
 
   while (advance (self, error))
     {
@@ -149,8 +168,10 @@ read_mapping (Reader *self, guint depth, GError **error)
 
       if (g_str_equal (name, "<<"))
         merge (object, value);
-      else
+      else if (count_key (counts, name))
         json_object_set_member (object, name, g_steal_pointer (&value));
+      else
+        return fail_at (&self->event.start_mark, _ ("too many keys have the same hash"), error);
     }
 
   return NULL;
@@ -159,7 +180,7 @@ read_mapping (Reader *self, guint depth, GError **error)
 static JsonNode *
 read_alias (Reader *self, GError **error)
 {
-  const Anchor *anchor = g_hash_table_lookup (self->anchors, self->event.data.alias.anchor);
+  const Anchor *anchor = g_tree_lookup (self->anchors, self->event.data.alias.anchor);
 
   if (anchor == NULL)
     return fail_at (&self->event.start_mark, _ ("the alias is unknown, or refers to itself"),
@@ -210,8 +231,8 @@ read_node (Reader *self, guint depth, GError **error)
     {
       Anchor anchor = { json_node_copy (node), self->weight - weight_before };
 
-      g_hash_table_insert (self->anchors, g_steal_pointer (&anchor_name),
-                           g_memdup2 (&anchor, sizeof anchor));
+      g_tree_insert (self->anchors, g_steal_pointer (&anchor_name),
+                     g_memdup2 (&anchor, sizeof anchor));
     }
 
   return node;
@@ -220,8 +241,7 @@ read_node (Reader *self, guint depth, GError **error)
 JsonNode *
 http_yaml_parse (const char *text, gsize length, GError **error)
 {
-  g_autoptr (GHashTable) anchors =
-      g_hash_table_new_full (g_str_hash, g_str_equal, g_free, anchor_free);
+  g_autoptr (GTree) anchors = g_tree_new_full (compare_names, NULL, g_free, anchor_free);
   Reader self = { .anchors = anchors };
   JsonNode *root = NULL;
 
