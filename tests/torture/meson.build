@@ -1,7 +1,7 @@
 # The short forms. CONTRIBUTING.md has the long ones.
 torture_args = {
   'chaos': [],
-  'soak': get_option('b_sanitize').contains('address') ? ['--ignore-memory'] : [],
+  'soak': get_option('b_sanitize') != 'none' ? ['--ignore-memory'] : [],
 }
 
 foreach name, args : torture_args
@@ -14,3 +14,22 @@ foreach name, args : torture_args
     kwargs: test_defaults,
   )
 endforeach
+
+# Under a sanitizer, CPU time says little.
+if get_option('b_sanitize') == 'none'
+  limits_depends = [work_depends, fixture_server, mcp_glib_cli]
+  foreach name, module : modules
+    if not is_disabler(module)
+      limits_depends += module
+    endif
+  endforeach
+
+  test(
+    'limits',
+    find_program('limits.py'),
+    args: meson.project_build_root(),
+    depends: limits_depends,
+    suite: 'torture',
+    kwargs: test_defaults + {'timeout': 900},
+  )
+endif
