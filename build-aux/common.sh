@@ -43,11 +43,16 @@ install_packages() {
     -o DPkg::Lock::Timeout=300 "${missing[@]}"
 }
 
-# install_listed FILE…: the Debian packages in those lists, one on each line.
+# read_lists FILE…: their entries, one on each line, without comments.
+read_lists() {
+  sed -e 's/[[:space:]]*#.*//' -e '/^$/d' "$@" | sort -u
+}
+
+# install_listed FILE…: the Debian packages in those lists.
 install_listed() {
   local packages
 
-  mapfile -t packages < <(sed -e 's/[[:space:]]*#.*//' -e '/^$/d' "$@" | sort -u)
+  mapfile -t packages < <(read_lists "$@")
   install_packages "${packages[@]}"
 }
 

@@ -79,7 +79,7 @@ mcp_test_get_peak_memory (GPid pid)
 gboolean
 mcp_test_can_measure_memory (void)
 {
-#ifdef HAVE_ASAN
+#ifdef HAVE_SANITIZER
   return FALSE;
 #else
   return TRUE;

@@ -11,7 +11,7 @@ guint mcp_test_count_fds (GPid pid);
 guint mcp_test_count_threads (GPid pid);
 /* The most that was ever resident, in bytes. */
 gsize mcp_test_get_peak_memory (GPid pid);
-/* FALSE under AddressSanitizer, whose quarantine hides what a process really holds. */
+/* FALSE under a sanitizer, whose own memory hides what a process really holds. */
 gboolean mcp_test_can_measure_memory (void);
 
 /* Children and theirs, zombies included, as GPid. */

@@ -2,8 +2,8 @@ test_common_args = [
   '-DMCP_COMPILATION',
   '-DSOURCE_DIR="@0@"'.format(meson.project_source_root()),
 ]
-if get_option('b_sanitize').contains('address')
-  test_common_args += '-DHAVE_ASAN'
+if get_option('b_sanitize') != 'none'
+  test_common_args += '-DHAVE_SANITIZER'
 endif
 
 # It links neither the shared nor the static library, so that each test can choose.

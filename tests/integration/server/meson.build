@@ -34,6 +34,7 @@ foreach name : [
   'features',
   'framing',
   'limits',
+  'races',
   'shutdown',
   'subscriptions',
   'tools',
