@@ -2,7 +2,7 @@
 
 #include "files-module.h"
 
-#include <fnmatch.h>
+#include "files-glob.h"
 
 #define MAX_DEPTH 40
 #define MAX_LINE_BYTES 300
@@ -167,52 +167,13 @@ search_file (Search *search, const FilesPlace *place)
     search_lines (search, place->path, text, folded);
 }
 
-/* Two stars stand for any number of folders. Only the latest are ever tried again, which is enough
- * and keeps the time polynomial. */
-static gboolean
-matches_segments (GStrv globs, GStrv names, int flags)
-{
-  GStrv retry_globs = NULL;
-  GStrv retry_names = NULL;
-
-  while (*names != NULL)
-    if (g_strcmp0 (*globs, "**") == 0)
-      {
-        retry_globs = ++globs;
-        retry_names = names;
-      }
-    else if (*globs != NULL && fnmatch (*globs, *names, flags) == 0)
-      {
-        globs++;
-        names++;
-      }
-    else if (retry_globs != NULL)
-      {
-        globs = retry_globs;
-        names = ++retry_names;
-      }
-    else
-      return FALSE;
-
-  return *globs == NULL;
-}
-
 static gboolean
 matches_glob (Search *search, const FilesPlace *place)
 {
   const char *relative = place->path + search->start_length;
-  int flags = search->ignore_case ? FNM_CASEFOLD : 0;
-  g_auto (GStrv) globs = NULL;
-  g_auto (GStrv) names = NULL;
 
-  if (search->glob == NULL)
-    return TRUE;
-  if (strchr (search->glob, '/') == NULL)
-    return fnmatch (search->glob, place->name, flags) == 0;
-
-  globs = g_strsplit (search->glob, "/", -1);
-  names = g_strsplit (relative + (*relative == '/'), "/", -1);
-  return matches_segments (globs, names, flags);
+  return search->glob == NULL || files_glob_matches (search->glob, relative + (*relative == '/'),
+                                                     place->name, search->ignore_case);
 }
 
 static void visit (Search *search, const FilesPlace *place, guint depth);
@@ -272,16 +233,6 @@ visit (Search *search, const FilesPlace *place, guint depth)
     search->n_unsearched++;
 }
 
-static char *
-make_glob (const char *pattern)
-{
-  if (pattern == NULL)
-    return NULL;
-
-  return strpbrk (pattern, "*?[/") != NULL ? g_strdup (pattern)
-                                           : g_strconcat ("*", pattern, "*", NULL);
-}
-
 static void
 answer (Search *search)
 {
@@ -324,7 +275,7 @@ search_files (McpRequest *request, gpointer user_data, GError **error)
   g_auto (Search) search = {
     .files = user_data,
     .request = request,
-    .glob = make_glob (mcp_request_get_string (request, "pattern")),
+    .glob = files_glob_new (mcp_request_get_string (request, "pattern")),
     .ignore_case = ignore_case,
     .time_reserve = (1 - TIME_SHARE) * mcp_request_get_time_left (request),
     .to_skip = mcp_request_get_int (request, "offset", 0),

@@ -1,4 +1,5 @@
 sources = [
+  'files-glob.c',
   'files-list.c',
   'files-module.c',
   'files-place.c',
