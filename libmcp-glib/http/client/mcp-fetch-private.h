@@ -52,7 +52,6 @@ struct _McpFetch
   SoupMessageHeaders *headers;
   GBytes *content;
   McpLease lease;
-  SoupSession *session;
   GCancellable *cancellable;
   GInputStream *stream;
   McpTimer timer;

@@ -14,12 +14,6 @@
 #define MAX_REDIRECTS 5
 #define MAX_RENEWALS 3
 
-static GQuark
-socket_quark (void)
-{
-  return g_quark_from_static_string ("mcp-fetch-socket");
-}
-
 static void acquire (McpFetch *self);
 static void read_next (McpFetch *self);
 
@@ -63,15 +57,13 @@ set_renewing (McpFetch *self, gboolean renewing)
 static void
 release_connection (McpFetch *self, gboolean reusable)
 {
-  GSocket *socket =
-      self->session != NULL ? g_object_get_qdata (G_OBJECT (self->session), socket_quark ()) : NULL;
+  GSocket *socket = mcp_lease_get_socket (&self->lease);
 
   if (socket != NULL && !reusable && !g_socket_is_closed (socket))
     shutdown (g_socket_get_fd (socket), SHUT_RDWR);
   if (self->message != NULL)
     g_signal_handlers_disconnect_by_data (self->message, self);
 
-  self->session = NULL;
   mcp_connection_pool_release (self->pool, &self->lease, reusable);
 }
 
@@ -333,25 +325,10 @@ on_sent (GObject *source, GAsyncResult *result, gpointer user_data)
 }
 
 static void
-on_network_event (McpFetch *self, GSocketClientEvent event, GIOStream *connection)
-{
-  static const char *const http1[] = { "http/1.1", NULL };
-
-  if (event == G_SOCKET_CLIENT_CONNECTED)
-    g_object_set_qdata_full (
-        G_OBJECT (self->session), socket_quark (),
-        g_object_ref (g_socket_connection_get_socket (G_SOCKET_CONNECTION (connection))),
-        g_object_unref);
-
-  /* A connection carries one request at a time, so HTTP/2 has nothing to offer. */
-  if (event == G_SOCKET_CLIENT_TLS_HANDSHAKING)
-    g_tls_connection_set_advertised_protocols (G_TLS_CONNECTION (connection), http1);
-}
-
-static void
 on_starting (McpFetch *self)
 {
   self->sent = TRUE;
+  mcp_connection_pool_end_turn (self->pool, &self->lease);
 }
 
 static void
@@ -384,20 +361,26 @@ build_message (McpFetch *self)
 }
 
 static void
-on_leased (SoupSession *session, gpointer user_data)
+on_turn (SoupSession *session, gpointer user_data)
 {
   McpFetch *self = user_data;
 
   g_clear_object (&self->message);
   self->message = build_message (self);
-  self->session = session;
-  g_signal_connect_swapped (self->message, "network-event", G_CALLBACK (on_network_event), self);
   g_signal_connect_swapped (self->message, "starting", G_CALLBACK (on_starting), self);
 
   g_main_context_push_thread_default (self->context->context);
   soup_session_send_async (session, self->message, G_PRIORITY_DEFAULT, self->cancellable, on_sent,
                            g_rc_box_acquire (self));
   g_main_context_pop_thread_default (self->context->context);
+}
+
+static void
+on_leased (SoupSession *session, gpointer user_data)
+{
+  McpFetch *self = user_data;
+
+  mcp_connection_pool_await_turn (self->pool, &self->lease, on_turn);
 }
 
 static void

@@ -23,6 +23,9 @@ typedef struct
   GQueue idle;    /* most recently used first */
   GQueue waiting; /* McpLease */
   gboolean granting;
+
+  GQueue handshaking; /* McpLease that has a turn */
+  GQueue held;        /* McpLease that waits for one */
 } McpConnectionPool;
 
 typedef void (*McpLeaseFunc) (SoupSession *session, gpointer user_data);
@@ -30,7 +33,8 @@ typedef void (*McpLeaseFunc) (SoupSession *session, gpointer user_data);
 /* Embedded in its owner. All zeroes is a lease that neither waits nor holds. */
 typedef struct
 {
-  GList link; /* has data while it waits */
+  GList link;
+  GQueue *queue; /* the one that @link is in, if any */
   GUri *url;
   struct _McpConnection *connection;
   McpLeaseFunc func;
@@ -44,6 +48,17 @@ void mcp_connection_pool_acquire (McpConnectionPool *self,
                                   GUri *url,
                                   McpLeaseFunc func,
                                   gpointer user_data);
+
+/* Calls @func, perhaps at once, when the lease that is held may send its message.
+ *
+ * Each TLS handshake occupies one of the ten threads that GIO shares with name look-ups, files and
+ * all other handshakes. So an origin gets only a few at a time, and more as it completes them. */
+void mcp_connection_pool_await_turn (McpConnectionPool *self, McpLease *lease, McpLeaseFunc func);
+/* The message of @lease has a connection. */
+void mcp_connection_pool_end_turn (McpConnectionPool *self, McpLease *lease);
+
+/* The last socket that the lease's session connected, or NULL. */
+GSocket *mcp_lease_get_socket (McpLease *lease);
 
 /* Stops waiting or holding. Unless @reusable, the session is dropped, so that whatever it is
  * still busy with cannot delay the next lease. */

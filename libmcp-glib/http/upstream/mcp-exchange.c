@@ -139,15 +139,8 @@ check_address (McpExchange *self, GSocketConnection *connection)
 static void
 on_network_event (McpExchange *self, GSocketClientEvent event, GIOStream *connection)
 {
-  static const char *const http1[] = { "http/1.1", NULL };
-
   if (event == G_SOCKET_CLIENT_CONNECTING && self->policy != NULL)
     check_address (self, G_SOCKET_CONNECTION (connection));
-
-  /* A connection carries one request at a time, so HTTP/2 has nothing to offer, and the checks in
-   * this file are those of HTTP/1. soup_message_set_force_http1() needs libsoup 3.4. */
-  if (event == G_SOCKET_CLIENT_TLS_HANDSHAKING)
-    g_tls_connection_set_advertised_protocols (G_TLS_CONNECTION (connection), http1);
 }
 
 /* libsoup 3.2 reports a clean end if the connection closes between two chunks. The stream that

@@ -164,6 +164,8 @@ enter_phase (McpPhase phase, gpointer user_data)
   run->sent |= phase >= MCP_PHASE_WRITE;
   mcp_timer_start (&run->timer, run->upstream->timers, MIN (end, run->deadline),
                    end < run->deadline ? on_phase_timeout : on_deadline, run);
+  if (phase == MCP_PHASE_WRITE)
+    mcp_connection_pool_end_turn (&run->upstream->pool, &run->lease);
 }
 
 static gboolean
@@ -272,9 +274,19 @@ pass_breaker (Run *run)
 }
 
 static void
-on_lease (SoupSession *session, gpointer user_data)
+on_turn (SoupSession *session, gpointer user_data)
 {
   static const McpExchangeCallbacks callbacks = { enter_phase, on_exchange_done };
+  Run *run = user_data;
+
+  run->message = mcp_upstream_call_build_message (run->call, run->url, run->as_get, run->trusted);
+  run->exchange = mcp_exchange_start (session, run->message, run->upstream->policy,
+                                      run->upstream->max_bytes, &callbacks, run);
+}
+
+static void
+on_lease (SoupSession *session, gpointer user_data)
+{
   Run *run = user_data;
 
   /* While it waited, its time may have run out or the circuit may have opened. */
@@ -288,9 +300,7 @@ on_lease (SoupSession *session, gpointer user_data)
     return;
 
   enter_phase (MCP_PHASE_CONNECT, run);
-  run->message = mcp_upstream_call_build_message (run->call, run->url, run->as_get, run->trusted);
-  run->exchange = mcp_exchange_start (session, run->message, run->upstream->policy,
-                                      run->upstream->max_bytes, &callbacks, run);
+  mcp_connection_pool_await_turn (&run->upstream->pool, &run->lease, on_turn);
 }
 
 static void

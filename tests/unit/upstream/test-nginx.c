@@ -10,6 +10,27 @@ get (Fixture *f, const char *host, guint16 port, const char *path)
   fixture_call (f, "GET", url);
 }
 
+/* More at once than may begin their handshakes together. */
+static void
+get_many (Fixture *f, guint16 port)
+{
+  g_autofree char *url = g_strdup_printf ("https://127.0.0.1:%u/count", port);
+  GAsyncResult *results[20] = { NULL };
+
+  g_object_set (f->upstream, "max-connections", (guint) G_N_ELEMENTS (results), NULL);
+  for (gsize i = 0; i < G_N_ELEMENTS (results); i++)
+    {
+      fixture_prepare (f, "GET", url);
+      mcp_upstream_send_async (f->upstream, f->call, NULL, mcp_test_store_result, &results[i]);
+    }
+  for (gsize i = 0; i < G_N_ELEMENTS (results); i++)
+    {
+      g_assert_true (
+          mcp_upstream_send_finish (f->upstream, mcp_test_wait_result (&results[i]), NULL));
+      g_object_unref (results[i]);
+    }
+}
+
 static void
 test_tls (Fixture *f, gconstpointer data)
 {
@@ -53,6 +74,7 @@ test_tls (Fixture *f, gconstpointer data)
                    ==, "gzip");
   get (f, "127.0.0.1", port, "/count");
   fixture_assert_body (f, "2");
+  get_many (f, port);
 
   get (f, "127.0.0.1", port, "/plain");
   mcp_assert_contains (f->error->message, "from https to http");

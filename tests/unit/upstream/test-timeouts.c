@@ -84,6 +84,29 @@ test_tls_handshake (Fixture *f, gconstpointer data)
 }
 
 static void
+test_stalled_handshakes (Fixture *f, gconstpointer data)
+{
+  g_autoptr (GCancellable) cancellable = g_cancellable_new ();
+  g_autofree char *url =
+      g_strdup_printf ("https://127.0.0.1:%u/", mcp_test_upstream_get_port (f->server));
+  GAsyncResult *results[50] = { NULL };
+
+  g_object_set (f->upstream, "max-connections", 100, "connect-timeout", 60.0, NULL);
+  mcp_test_upstream_stop_reading (f->server);
+  for (gsize i = 0; i < G_N_ELEMENTS (results); i++)
+    start (f, url, cancellable, &results[i]);
+  MCP_TEST_WAIT_UNTIL (mcp_test_upstream_count_connections (f->server) >= 4);
+
+  /* Waiting behind them is part of connecting. Each holds one of GIO's ten threads. */
+  assert_connect_timeout (f, url);
+  g_assert_cmpuint (mcp_test_upstream_count_connections (f->server), ==, 4);
+
+  g_cancellable_cancel (cancellable);
+  for (gsize i = 0; i < G_N_ELEMENTS (results); i++)
+    assert_cancelled (f, &results[i]);
+}
+
+static void
 test_write (Fixture *f, gconstpointer data)
 {
   const gsize size = 32 << 20;
@@ -224,6 +247,7 @@ main (int argc, char **argv)
                "HTTP/1.1 200 OK\r\nContent-Length: 9\r\n\r\nhalf");
   fixture_add ("/upstream/timeout/drip-ends-at-the-deadline", test_drip_ends_at_the_deadline, NULL);
   fixture_add ("/upstream/queue/cancel", test_cancel, NULL);
+  fixture_add ("/upstream/queue/stalled-handshakes-are-few", test_stalled_handshakes, NULL);
   fixture_add ("/upstream/queue/no-limit-but-ours", test_no_limit_but_ours, NULL);
   fixture_add ("/upstream/queue/many-stalled-calls-leak-nothing",
                test_many_stalled_calls_leak_nothing, NULL);
