@@ -121,6 +121,19 @@ mcp_task_fail (McpTask *self, int code, const char *message, const char *data)
   mcp_task_forget (self);
 }
 
+/* The handler did not wait for the store, so however passing the cause, a retry is not safe. */
+static void
+fail_to_create (McpRequest *receipt, const GError *cause)
+{
+  g_autoptr (GError) error =
+      g_error_new (MCP_ERROR, MCP_ERROR_FAILED,
+                   "The task could not be stored, so its call was cancelled. It had started and "
+                   "may have had effects; check before retrying. %s",
+                   cause->message);
+
+  mcp_request_fail (receipt, error);
+}
+
 /* @receipt has taken the task's place in the session, to give the client the id. */
 static void
 on_created (const char *members, const GError *error, McpRequest *receipt)
@@ -130,7 +143,7 @@ on_created (const char *members, const GError *error, McpRequest *receipt)
 
   if (error != NULL)
     {
-      mcp_request_fail (receipt, error);
+      fail_to_create (receipt, error);
       if (self->request != NULL)
         mcp_request_interrupt (self->request, NULL);
     }
