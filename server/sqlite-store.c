@@ -51,15 +51,17 @@ enum
   PARAMETER_VALUE,
 };
 
+#define EXPIRED "(expires <= ?1 AND NOT is_alive (holder))"
+
 static const char *const queries[N_QUERIES] = {
   [QUERY_GET] =
-      "SELECT value, expires, holder, version FROM records WHERE key = ?2 AND expires > ?1",
+      "SELECT value, expires, holder, version FROM records WHERE key = ?2 AND NOT " EXPIRED,
   [QUERY_INSERT] = "INSERT INTO records VALUES (?2, ?4, ?5, ?6, ?7) ON CONFLICT (key) DO UPDATE"
-                   " SET expires = ?4, holder = ?5, version = ?6, value = ?7 WHERE expires <= ?1",
+                   " SET expires = ?4, holder = ?5, version = ?6, value = ?7 WHERE " EXPIRED,
   [QUERY_UPDATE] = "UPDATE records SET expires = ?4, holder = coalesce (?5, holder), version = ?6,"
                    " value = ?7 WHERE key = ?2 AND version = ?3",
   [QUERY_DELETE] = "DELETE FROM records WHERE key = ?2 AND version = ?3",
-  [QUERY_PURGE] = "DELETE FROM records WHERE expires <= ?1",
+  [QUERY_PURGE] = "DELETE FROM records WHERE " EXPIRED,
 };
 
 #define SQLITE_TYPE_STORE (sqlite_store_get_type ())
@@ -141,6 +143,15 @@ classify_holder (SqliteStore *self, gint64 holder)
   return MCP_HOLDER_OTHER;
 }
 
+static void
+sql_is_alive (sqlite3_context *context, int n_arguments, sqlite3_value **arguments)
+{
+  McpHolder holder =
+      classify_holder (sqlite3_user_data (context), sqlite3_value_int64 (arguments[0]));
+
+  sqlite3_result_int (context, holder == MCP_HOLDER_SELF || holder == MCP_HOLDER_OTHER);
+}
+
 static int
 read_version (gpointer data, int n_columns, char **values, char **names)
 {
@@ -180,7 +191,9 @@ open_database (SqliteStore *self, GError **error)
     return fail_in_sqlite (self, error);
   if (version > FORMAT_VERSION)
     return fail (self, MCP_ERROR_FAILED, "it was written by a newer version of mcp-glib", error);
-  if (execute_patiently (self, SET_UP) != SQLITE_OK)
+  if (execute_patiently (self, SET_UP) != SQLITE_OK ||
+      sqlite3_create_function (self->database, "is_alive", 1, SQLITE_UTF8, self, sql_is_alive, NULL,
+                               NULL) != SQLITE_OK)
     return fail_in_sqlite (self, error);
 
   for (guint i = 0; i < N_QUERIES; i++)

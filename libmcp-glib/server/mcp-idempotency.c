@@ -245,8 +245,13 @@ push_outcome (McpServer *server, const char *key, McpEffect effect, char *result
 {
   static const McpStoreJobFuncs funcs = { outcome_edit, outcome_done, outcome_free };
   Outcome outcome = { effect, result, mcp_seconds_to_span (server->policy.retention) };
+  Outcome *self = g_memdup2 (&outcome, sizeof outcome);
 
-  mcp_store_queue_push (server->store, key, &funcs, g_memdup2 (&outcome, sizeof outcome));
+  /* A result may never fit, and outcome_done() falls back on going without it. */
+  if (result != NULL)
+    mcp_store_queue_push (server->store, key, &funcs, self);
+  else
+    mcp_store_queue_insist (server->store, key, &funcs, self);
 }
 
 static char *

@@ -22,7 +22,7 @@ typedef enum
 typedef struct
 {
   char *value;    /* NULL if there is no record, or it has expired */
-  gint64 expires; /* in real time */
+  gint64 expires; /* in real time; but no record expires while its holder lives */
   McpHolder holder;
   gint64 version; /* what swap() compares; 0 if there is no record */
 } McpRecord;

@@ -38,6 +38,13 @@ void mcp_store_queue_push (McpStoreQueue *self,
                            const char *key,
                            const McpStoreJobFuncs *funcs,
                            gpointer data);
+/* For a change that gives up this process's hold on a record, which would otherwise look as if its
+ * work still ran. It is tried again until it is made, and done() hears only of the first failure.
+ * @data must not refer to the server. */
+void mcp_store_queue_insist (McpStoreQueue *self,
+                             const char *key,
+                             const McpStoreJobFuncs *funcs,
+                             gpointer data);
 /* Blocks until every change is written, for at most @seconds. */
 void mcp_store_queue_flush (McpStoreQueue *self, double seconds);
 guint mcp_store_queue_get_length (McpStoreQueue *self);

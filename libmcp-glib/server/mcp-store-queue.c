@@ -11,12 +11,19 @@
 #define FORMAT_VERSION "1"
 #define MAX_JOBS 100000
 #define MAX_ATTEMPTS 100
+#define MAX_OWED 10000
+#define RETRY_INTERVAL G_TIME_SPAN_SECOND
 
 struct _McpStoreQueue
 {
   McpServer *server;
   McpStore *store;
   GThreadPool *pool;
+
+  /* Jobs that insist and have failed. One at a time is tried again, to spare an ailing store. */
+  GQueue owed;
+  gboolean is_retrying;
+  McpTimer retry;
 
   GMutex lock;
   GCond emptied;
@@ -25,21 +32,25 @@ struct _McpStoreQueue
 
 typedef struct
 {
-  McpServer *server;
+  McpServer *server; /* NULL while it is owed, so that it does not keep the server alive */
   char *key;
   const McpStoreJobFuncs *funcs;
   gpointer data;
   GTree *members;
   GError *error;
+  gboolean insists;
+  gboolean is_retry;
 } Job;
 
-static void
-job_deliver (gpointer data)
-{
-  Job *job = data;
+static void submit (McpStoreQueue *self, Job *job);
 
-  if (job->funcs->done != NULL)
-    job->funcs->done (job->server, job->key, job->members, job->error, job->data);
+static Job *
+job_new (const char *key, const McpStoreJobFuncs *funcs, gpointer data, gboolean insists)
+{
+  Job *job = g_new (Job, 1);
+
+  *job = (Job){ NULL, g_strdup (key), funcs, data, mcp_members_new (), .insists = insists };
+  return job;
 }
 
 static void
@@ -47,13 +58,50 @@ job_free (gpointer data)
 {
   Job *job = data;
 
-  if (job->funcs->destroy != NULL)
+  if (job->funcs->destroy != NULL && job->data != NULL)
     job->funcs->destroy (job->data);
   g_tree_unref (job->members);
   g_clear_error (&job->error);
   g_free (job->key);
-  g_object_unref (job->server);
+  g_clear_object (&job->server);
   g_free (job);
+}
+
+static void
+retry_oldest (gpointer data)
+{
+  McpStoreQueue *self = data;
+  Job *job = g_queue_pop_head (&self->owed);
+
+  self->is_retrying = job->is_retry = TRUE;
+  submit (self, job);
+}
+
+static void
+follow_up (McpStoreQueue *self, Job *job)
+{
+  gint64 delay = job->error != NULL ? RETRY_INTERVAL : 0;
+
+  if (job->is_retry)
+    self->is_retrying = FALSE;
+  if (job->error != NULL && self->owed.length < MAX_OWED)
+    g_queue_push_tail (&self->owed,
+                       job_new (job->key, job->funcs, g_steal_pointer (&job->data), TRUE));
+
+  if (self->owed.length > 0 && !self->is_retrying && !mcp_timer_is_running (&self->retry))
+    mcp_timer_start (&self->retry, self->server->timers, g_get_monotonic_time () + delay,
+                     retry_oldest, self);
+}
+
+static void
+job_deliver (gpointer data)
+{
+  Job *job = data;
+
+  if (job->funcs->done != NULL && (job->error == NULL || !job->is_retry))
+    job->funcs->done (job->server, job->key, job->members, job->error, job->data);
+  if (job->insists)
+    follow_up (job->server->store, job);
 }
 
 static gboolean
@@ -141,29 +189,27 @@ mcp_store_queue_new (McpServer *server)
   return self;
 }
 
-/* Each job holds the server, so there is none left by now, and the wait is only for the thread to
- * finish handing over the last. */
+/* Each job under way holds the server, so there is none left by now, and the wait is only for the
+ * thread to finish handing over the last. */
 void
 mcp_store_queue_free (McpStoreQueue *self)
 {
   if (self->pool != NULL)
     g_thread_pool_free (self->pool, FALSE, TRUE);
+  mcp_timer_stop (&self->retry);
+  g_queue_clear_full (&self->owed, job_free);
   g_clear_object (&self->store);
   g_mutex_clear (&self->lock);
   g_cond_clear (&self->emptied);
   g_free (self);
 }
 
-void
-mcp_store_queue_push (McpStoreQueue *self,
-                      const char *key,
-                      const McpStoreJobFuncs *funcs,
-                      gpointer data)
+static void
+submit (McpStoreQueue *self, Job *job)
 {
-  Job *job = g_new (Job, 1);
   gboolean has_room;
 
-  *job = (Job){ g_object_ref (self->server), g_strdup (key), funcs, data, mcp_members_new () };
+  job->server = g_object_ref (self->server);
 
   if (self->store == NULL)
     self->store = mcp_memory_store_new ();
@@ -185,6 +231,24 @@ mcp_store_queue_push (McpStoreQueue *self,
                                 "The store is %d changes behind, which is its limit", MAX_JOBS);
       mcp_mailbox_post (self->server->mailbox, job_deliver, job, job_free);
     }
+}
+
+void
+mcp_store_queue_push (McpStoreQueue *self,
+                      const char *key,
+                      const McpStoreJobFuncs *funcs,
+                      gpointer data)
+{
+  submit (self, job_new (key, funcs, data, FALSE));
+}
+
+void
+mcp_store_queue_insist (McpStoreQueue *self,
+                        const char *key,
+                        const McpStoreJobFuncs *funcs,
+                        gpointer data)
+{
+  submit (self, job_new (key, funcs, data, TRUE));
 }
 
 void

@@ -54,6 +54,12 @@ record_size (const char *key, const McpRecord *record)
                                                  : 0;
 }
 
+static gboolean
+has_expired (const McpRecord *record, gint64 now)
+{
+  return record->expires <= now && record->holder == MCP_HOLDER_NOBODY;
+}
+
 static void
 purge (McpMemoryStore *self)
 {
@@ -68,7 +74,7 @@ purge (McpMemoryStore *self)
 
   g_hash_table_iter_init (&iter, self->records);
   while (g_hash_table_iter_next (&iter, &key, &record))
-    if (((McpRecord *) record)->expires <= now)
+    if (has_expired (record, now))
       {
         self->size -= record_size (key, record);
         g_hash_table_iter_remove (&iter);
@@ -85,7 +91,7 @@ mcp_memory_store_get (McpStore *store, const char *key, McpRecord *record, GErro
   found = g_hash_table_lookup (self->records, key);
 
   *record = (McpRecord){ NULL };
-  if (found != NULL && found->expires > g_get_real_time ())
+  if (found != NULL && !has_expired (found, g_get_real_time ()))
     *record = (McpRecord){ g_strdup (found->value), found->expires, found->holder, 1 };
   return TRUE;
 }

@@ -162,6 +162,13 @@ change_edit (GTree *members, McpRecord *record, gpointer data)
       changed = apply (self, members, record);
     }
 
+  /* A handler can move its deadline past what the record was made for. */
+  if (record->holder != MCP_HOLDER_NOBODY && record->expires - g_get_real_time () < self->retention)
+    {
+      extend_life (members, record, self->task_timeout + self->retention);
+      changed = TRUE;
+    }
+
   if (changed)
     set_time (members, "lastUpdatedAt");
   self->ended = record->holder == MCP_HOLDER_NOBODY;
@@ -231,5 +238,9 @@ mcp_task_record_change (McpServer *server,
   self->task_timeout =
       mcp_seconds_to_span (server->policy.task_timeout + server->policy.input_timeout);
   self->retention = mcp_seconds_to_span (server->policy.retention);
-  mcp_store_queue_push (server->store, key, &funcs, self);
+
+  if (request == NULL && (change == MCP_TASK_CHANGE_FAIL || change == MCP_TASK_CHANGE_CANCEL))
+    mcp_store_queue_insist (server->store, key, &funcs, self);
+  else
+    mcp_store_queue_push (server->store, key, &funcs, self);
 }

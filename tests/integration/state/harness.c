@@ -2,6 +2,8 @@
 
 #include "harness.h"
 
+#include <sqlite3.h>
+
 McpTestPeer *
 start_server (const char *revision, const char *dir, const char *const *flags)
 {
@@ -33,4 +35,16 @@ void
 wait_trace (const char *dir, const char *marks)
 {
   MCP_TEST_WAIT_UNTIL (has_trace (dir, marks));
+}
+
+void
+alter_state (const char *dir, const char *sql)
+{
+  sqlite3 *database;
+
+  g_assert_cmpint (sqlite3_open (mcp_test_dir_path (dir, "state/state.db"), &database), ==,
+                   SQLITE_OK);
+  sqlite3_busy_timeout (database, MCP_TEST_HUNG_SECONDS * 1000);
+  g_assert_cmpint (sqlite3_exec (database, sql, NULL, NULL, NULL), ==, SQLITE_OK);
+  sqlite3_close (database);
 }

@@ -20,6 +20,16 @@ McpTestPeer *start_server (const char *revision, const char *dir, const char *co
 /* Waits until the runs in @dir have left @marks: s for a start, c for a cancellation. */
 void wait_trace (const char *dir, const char *marks);
 
+/* Runs @sql on the state in @dir. */
+void alter_state (const char *dir, const char *sql);
+
+/* For alter_state(). */
+#define REFUSE_UPDATES(condition)                                  \
+  "CREATE TRIGGER refuse BEFORE UPDATE ON records WHEN " condition \
+  " BEGIN SELECT raise (ABORT, 'no room'); END"
+#define ALLOW_UPDATES "DROP TRIGGER refuse"
+#define TWO_DAYS_PASS "UPDATE records SET expires = expires - 2 * 86400 * 1000000"
+
 static inline const char *
 trace_path (const char *dir)
 {

@@ -189,6 +189,42 @@ test_refuses_newer_state (void)
   mcp_test_peer_finish (peer);
 }
 
+static void
+test_settles_once_the_store_is_back (void)
+{
+  g_autoptr (McpTestDir) dir = mcp_test_dir_new ();
+  g_autoptr (McpTestPeer) peer = START (MCP_TEST_STATELESS, dir);
+
+  work (peer, dir, "a", "'ms': 0");
+  alter_state (dir, "CREATE TRIGGER refuse BEFORE DELETE ON records"
+                    " BEGIN SELECT raise (ABORT, 'no room'); END");
+  mcp_assert_failure (work (peer, dir, "b", "'fail': 'overloaded'"), "overloaded");
+  MCP_TEST_WAIT_UNTIL (strstr (mcp_test_peer_get_stderr (peer), "no room") != NULL);
+
+  alter_state (dir, ALLOW_UPDATES);
+  mcp_assert_failure (work (peer, dir, "b", "'fail': 'overloaded'"), "overloaded");
+  mcp_test_peer_finish (peer);
+}
+
+static void
+test_is_kept_while_its_call_runs (void)
+{
+  g_autoptr (McpTestDir) dir = mcp_test_dir_new ();
+  g_autoptr (McpTestPeer) first = START (MCP_TEST_STATELESS, dir);
+  g_autoptr (McpTestPeer) second = START (MCP_TEST_STATELESS, dir, "--timeout", "0.5");
+  gint64 id = send_work (first, dir, "a", "'ms': " FOREVER_MS);
+
+  wait_trace (dir, "s");
+  alter_state (dir, TWO_DAYS_PASS);
+  mcp_assert_json_includes (
+      mcp_assert_failure (work (second, dir, "a", "'ms': " FOREVER_MS), "timeout"), "",
+      "{'started': false}");
+
+  mcp_test_peer_cancel (first, id);
+  mcp_test_peer_finish (first);
+  mcp_test_peer_finish (second);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -201,6 +237,9 @@ main (int argc, char **argv)
   mcp_test_add_eras ("/idempotency/after-being-cut-off", test_after_being_cut_off);
   mcp_test_add_eras ("/idempotency/keeps-only-final-failures", test_keeps_only_final_failures);
   g_test_add_func ("/idempotency/question-is-no-result", test_question_is_no_result);
+  g_test_add_func ("/idempotency/settles-once-the-store-is-back",
+                   test_settles_once_the_store_is_back);
+  g_test_add_func ("/idempotency/is-kept-while-its-call-runs", test_is_kept_while_its_call_runs);
   g_test_add_func ("/idempotency/refuses-newer-state", test_refuses_newer_state);
 
   return g_test_run ();

@@ -249,22 +249,69 @@ test_fails_if_its_question_is_lost (void)
 {
   g_autoptr (McpTestDir) dir = mcp_test_dir_new ();
   g_autoptr (McpTestPeer) peer = START (STATELESS, dir);
+
+  wait_status (peer, create (peer, "work", dir, "'ms': 0"), "completed");
+  alter_state (dir, REFUSE_UPDATES ("new.value LIKE '%inputRequests%'"));
+
+  mcp_assert_json_contains (wait_status (peer, create (peer, "work", dir, "'ask': 1"), "completed"),
+                            "result.result.structuredContent.message", "no room");
+  mcp_test_peer_finish (peer);
+}
+
+static void
+test_ends_once_the_store_is_back (void)
+{
+  g_autoptr (McpTestDir) dir = mcp_test_dir_new ();
+  g_autoptr (McpTestPeer) peer = START (STATELESS, dir);
+  const char *id;
+
+  wait_status (peer, create (peer, "work", dir, "'ms': 0"), "completed");
+  alter_state (dir, REFUSE_UPDATES ("new.holder = 0"));
+  id = create (peer, "work", dir, "'ms': 0");
+  MCP_TEST_WAIT_UNTIL (strstr (mcp_test_peer_get_stderr (peer), "no room") != NULL);
+
+  alter_state (dir, ALLOW_UPDATES);
+  mcp_assert_json_contains (wait_status (peer, id, "failed"), "result.error.message",
+                            "could not be stored");
+  mcp_test_peer_finish (peer);
+}
+
+static void
+test_busy_store_invites_no_retry (void)
+{
+  g_autoptr (McpTestDir) dir = mcp_test_dir_new ();
+  g_autoptr (McpTestPeer) peer = START (STATELESS, dir);
+  JsonNode *failure;
   sqlite3 *database;
 
   wait_status (peer, create (peer, "work", dir, "'ms': 0"), "completed");
   g_assert_cmpint (sqlite3_open (mcp_test_dir_path (dir, "state/state.db"), &database), ==,
                    SQLITE_OK);
-  sqlite3_busy_timeout (database, MCP_TEST_HUNG_SECONDS * 1000);
-  g_assert_cmpint (sqlite3_exec (database,
-                                 "CREATE TRIGGER refuse BEFORE UPDATE ON records"
-                                 " WHEN new.value LIKE '%inputRequests%'"
-                                 " BEGIN SELECT raise (ABORT, 'no room'); END",
-                                 NULL, NULL, NULL),
-                   ==, SQLITE_OK);
+  g_assert_cmpint (sqlite3_exec (database, "BEGIN IMMEDIATE", NULL, NULL, NULL), ==, SQLITE_OK);
+
+  failure =
+      mcp_test_peer_call (peer, "work", "{'task': 'always', 'trace': '%s'}", trace_path (dir));
   sqlite3_close (database);
 
-  mcp_assert_json_contains (wait_status (peer, create (peer, "work", dir, "'ask': 1"), "completed"),
-                            "result.result.structuredContent.message", "no room");
+  wait_trace (dir, "ss");
+  mcp_assert_json_includes (failure, "result.structuredContent", "{'retryable': false}");
+  mcp_assert_json_contains (failure, "result.structuredContent.message", "may have had effects");
+  mcp_test_peer_finish (peer);
+}
+
+static void
+test_is_kept_while_it_runs (void)
+{
+  g_autoptr (McpTestDir) dir = mcp_test_dir_new ();
+  g_autoptr (McpTestPeer) peer = START (STATELESS, dir);
+  const char *id = create (peer, "work", dir, "'limit': 1e6, 'ms': " FOREVER_MS);
+  gint64 ttl = mcp_test_json_int (get (peer, id), "result.ttlMs");
+  JsonNode *reply;
+
+  alter_state (dir, TWO_DAYS_PASS);
+  reply = get (peer, id);
+  mcp_assert_json_string (reply, "result.status", "working");
+  g_assert_cmpint (mcp_test_json_int (reply, "result.ttlMs"), >, ttl);
   mcp_test_peer_finish (peer);
 }
 
@@ -287,6 +334,9 @@ main (int argc, char **argv)
   g_test_add_data_func ("/tasks/survives/term", GINT_TO_POINTER (SIGTERM), test_survives);
   g_test_add_func ("/tasks/expires", test_expires);
   g_test_add_func ("/tasks/fails-if-its-question-is-lost", test_fails_if_its_question_is_lost);
+  g_test_add_func ("/tasks/ends-once-the-store-is-back", test_ends_once_the_store_is_back);
+  g_test_add_func ("/tasks/busy-store-invites-no-retry", test_busy_store_invites_no_retry);
+  g_test_add_func ("/tasks/is-kept-while-it-runs", test_is_kept_while_it_runs);
   g_test_add_func ("/tasks/is-limited", test_is_limited);
   g_test_add_func ("/tasks/opens-state-on-first-use", test_opens_state_on_first_use);
 
