@@ -39,6 +39,34 @@ class Blocking(support.TestCase):
             )
         client.ping()
 
+    def test_interrupt_in_a_question_ends_the_call(self) -> None:
+        self.addCleanup(signal.signal, signal.SIGINT, signal.getsignal(signal.SIGINT))
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        client = self.connect(PYTHON_FIXTURE, on_form=lambda _: signal.raise_signal(signal.SIGINT))
+        with self.assertRaises(KeyboardInterrupt):
+            client.call_tool("interview")
+        client.ping()
+        self.assertIs(signal.getsignal(signal.SIGINT), signal.default_int_handler)
+
+    def test_async_callbacks(self) -> None:
+        steps = []
+
+        async def note(*step: Any) -> None:
+            steps.append(step)
+
+        async def block() -> None:
+            client.call_tool("interview")
+
+        client = self.connect(PYTHON_FIXTURE, on_form=note, timeout=PATIENCE)
+        client.call_tool("count", on_progress=note)
+        self.assertEqual(steps[0], (1, 2, "step 1"))
+        with self.assertRaisesRegex(RuntimeError, "AsyncClient"):
+            asyncio.run(block())
+
+    def test_arguments_are_not_options(self) -> None:
+        with self.assertRaisesRegex(TypeError, "'a'; arguments go in one dict"):
+            self.connect(PYTHON_FIXTURE).call_tool("add", a=1, stall_timeout=1)
+
     def test_exception_of_a_callback_ends_its_call(self) -> None:
         with self.assertRaises(ZeroDivisionError):
             self.connect(PYTHON_FIXTURE).call_tool("hang", on_progress=lambda done, *_: done / 0)
@@ -50,12 +78,18 @@ class Awaitable(support.TestCase):
             await asyncio.sleep(0.001)
             return {"name": "Ada"} if params["requestedSchema"]["properties"] else True
 
+        async def note(*step: Any) -> None:
+            steps.put_nowait(step)
+
+        steps: asyncio.Queue[Any] = asyncio.Queue()
         options.update(on_form=fill_in, probe_timeout=PATIENCE)
         async with McpGLib.AsyncClient(target, **options) as client:
             replies = await asyncio.gather(*(client.call_tool("add", {"a": a}) for a in range(50)))
             self.assertEqual([reply.data["total"] for reply in replies], list(range(10, 60)))
             self.assertEqual((await client.call_tool("interview")).data, ["Ada", True, 1])
             self.assertEqual((await client.read_resource("test://text")).text, "plain")
+            await client.call_tool("count", on_progress=note)
+            self.assertEqual(await asyncio.wait_for(steps.get(), PATIENCE), (1, 2, "step 1"))
             with self.assertRaisesRegex(McpGLib.ToolError, "it broke"):
                 await client.call_tool("throw")
 
@@ -86,6 +120,23 @@ class Awaitable(support.TestCase):
         McpGLib.run(self.exercise(PYTHON_FIXTURE))
         McpGLib.run(self.cancel())
 
+    def test_interrupt_lets_the_coroutine_clean_up(self) -> None:
+        self.addCleanup(signal.signal, signal.SIGINT, signal.getsignal(signal.SIGINT))
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        cleaned = []
+
+        async def main() -> None:
+            try:
+                asyncio.get_running_loop().call_later(0.01, signal.raise_signal, signal.SIGINT)
+                await asyncio.sleep(PATIENCE)
+            finally:
+                await asyncio.sleep(0)
+                cleaned.append(True)
+
+        with self.assertRaises(KeyboardInterrupt):
+            McpGLib.run(main())
+        self.assertTrue(cleaned)
+
     def test_on_the_loop_of_pygobject(self) -> None:
         try:
             from gi.events import GLibEventLoop
@@ -106,6 +157,10 @@ class Gjs(support.TestCase):
         script = support.HERE / "client.js"
         done = self.run_program("gjs", "-m", script, *target)
         self.assertEqual((done.stdout, done.stderr), ("passed\n", ""))
+
+    def test_conversions_and_mistakes(self) -> None:
+        done = self.run_program("gjs", "-m", support.HERE / "mistakes.js")
+        self.assertEqual(done.stdout, "passed\n")
 
     def test_command(self) -> None:
         self.exercise(*PYTHON_FIXTURE)

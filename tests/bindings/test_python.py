@@ -1,11 +1,13 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """Type hints, threads and asyncio, with the server in this process."""
 
+import ast
 import asyncio
 import contextlib
 import datetime
 import enum
 import functools
+import inspect
 import io
 import os
 import socket
@@ -20,10 +22,16 @@ import support
 from gi.repository import Gio
 from support import PATIENCE, GLib, McpGLib
 
+STUBS = support.SOURCE_ROOT / "libmcp-glib/overrides/python/gi-stubs/repository/McpGLib.pyi"
+
 
 class Colour(enum.Enum):
     RED = "red"
     BLUE = "blue"
+
+
+class Size(enum.IntEnum):
+    SMALL = 1
 
 
 @dataclass
@@ -46,6 +54,7 @@ class Tree:
 class Options(TypedDict):
     colour: Colour
     depth: NotRequired[int]
+    width: "Annotated[NotRequired[int], 'In pixels']"
 
 
 def as_stream(end: socket.socket) -> Any:
@@ -93,6 +102,12 @@ class Hints(InProcess):
             (Path, "/a", Path("/a")),
             (datetime.date | None, "2026-01-02", day),
             (datetime.date | None, None, None),
+            (datetime.date | str, "soon", "soon"),
+            (float | int, 2**53 + 1, 2**53 + 1),
+            (int, 2**63 - 1, 2**63 - 1),
+            (dict[Colour, int], {"red": 1}, {Colour.RED: 1}),
+            (dict[Size, int], {"1": 1}, {Size.SMALL: 1}),
+            (dict[datetime.date, int], {"2026-01-02": 1}, {day: 1}),
             (set[int], [1], {1}),
             (tuple[int, ...], [1, 2], (1, 2)),
             (tuple[str, Colour], ["a", "blue"], ("a", Colour.BLUE)),
@@ -119,6 +134,8 @@ class Hints(InProcess):
             (bytes, "!"),
             (datetime.date, "soon"),
             (Colour, "green"),
+            (datetime.date | bytes, "!"),
+            (dict[Literal["a"], int], {"b": 1}),
             (Point, {"x": 1, "z": 1}),
             (Annotated[int, {"maximum": 3}], 4),
         ):
@@ -135,6 +152,43 @@ class Hints(InProcess):
 
         reply = self.client.call_tool("mirror", {"point": Point(1, 2)})
         self.assertEqual(reply.parse(Point), Point(2, 1))
+
+    def test_defaults_that_json_cannot_hold(self) -> None:
+        unset = object()
+
+        @self.server.tool
+        def defaults(limit: float = float("inf"), mark: Any = unset, big: int = 2**70 + 1) -> Any:
+            return [limit == float("inf"), mark is unset, big == 2**70 + 1]
+
+        self.assertEqual(self.client.call_tool("defaults").data, [True] * 3)
+
+    def test_client_rounds_no_integer(self) -> None:
+        received = self.offer(int)
+        with self.assertRaisesRegex(ValueError, "64 bits"):
+            self.client.call_tool("take", {"value": 2**63})
+        self.assertEqual(received, [])
+
+    def test_image_as_the_return_hint(self) -> None:
+        @self.server.tool
+        def draw() -> McpGLib.Image:
+            return McpGLib.Image(b"png")
+
+        self.assertEqual(self.client.call_tool("draw").blob, b"png")
+        with self.assertRaisesRegex(TypeError, "not a path"):
+            McpGLib.Image("picture.png")
+
+    def test_form_is_flat(self) -> None:
+        @self.server.tool
+        def plant(context: McpGLib.Context) -> None:
+            context.ask("Which?", Tree)
+
+        with self.assertRaisesRegex(McpGLib.ToolError, "children: a form has only"):
+            self.client.call_tool("plant")
+
+    def test_prompt_takes_no_dict_for_a_message(self) -> None:
+        self.server.prompt(lambda: [{"role": "assistant", "content": "Hi"}], name="greet")
+        with self.assertRaisesRegex(GLib.Error, "McpGLib.Message"):
+            self.client.get_prompt("greet")
 
     def test_descriptions(self) -> None:
         @self.server.tool
@@ -181,6 +235,37 @@ class Hints(InProcess):
             self.server.resource("a://fixed")(plain)
         with self.assertRaisesRegex(TypeError, "readonly"):
             self.server.tool(readonly=True)(plain)
+
+    def test_what_cannot_work_is_refused(self) -> None:
+        field_info = type("FieldInfo", (), {"__module__": "pydantic.fields"})()
+
+        class Service:
+            def method(self) -> None: ...
+
+        def generator() -> Any:
+            yield
+
+        async def stream() -> Any:
+            yield
+
+        def local(service: "Service") -> None: ...
+        def noted(count: Annotated[int, field_info]) -> None: ...
+        def preset(count: int = field_info) -> None: ...
+
+        for function, words in (
+            (generator, "yields"),
+            (stream, "yields"),
+            (Service.method, "not bound"),
+            (Point, "not a function"),
+            (lambda: None, "name="),
+            (local, "'Service' .* top level"),
+            (noted, "FieldInfo is not read"),
+            (preset, "FieldInfo is not read"),
+        ):
+            with self.assertRaisesRegex(TypeError, words):
+                self.server.tool(function)
+        self.server.tool(Service().method)
+        self.assertEqual([tool["name"] for tool in self.client.list_tools()], ["method"])
 
     def test_idempotency_key_runs_the_function_once(self) -> None:
         runs: list[None] = []
@@ -278,6 +363,45 @@ class Asyncio(InProcess):
 
         self.assertEqual(self.client.call_tool("busy").text, "hello\n")
 
+    def test_failure_in_a_task_group_is_the_failure_of_the_call(self) -> None:
+        async def refuse() -> None:
+            raise McpGLib.ToolError("Not yours", "denied")
+
+        @self.server.tool
+        async def grouped() -> None:
+            async with asyncio.TaskGroup() as group:
+                group.create_task(refuse())
+
+        self.assertEqual(self.client.call_tool("grouped", check=False).data["error"], "denied")
+
+    def test_exit_of_a_task_fails_only_its_call(self) -> None:
+        async def leave() -> None:
+            sys.exit(3)
+
+        @self.server.tool
+        async def parent() -> None:
+            await asyncio.create_task(leave())
+
+        with self.assertRaisesRegex(McpGLib.ToolError, "SystemExit: 3"):
+            self.client.call_tool("parent")
+
+    def test_main_loop_is_not_put_to_sleep(self) -> None:
+        @self.server.tool
+        async def nap(context: McpGLib.Context) -> None:
+            await asyncio.to_thread(context.sleep, 0)
+            context.sleep(0)
+
+        with self.assertRaisesRegex(McpGLib.ToolError, "await asyncio.sleep"):
+            self.client.call_tool("nap")
+
+    def test_server_is_not_run_from_a_coroutine(self) -> None:
+        async def main(**options: Any) -> None:
+            self.server.run(**options)
+
+        for options in ({}, {"http": 0}):
+            with self.assertRaisesRegex(RuntimeError, "from a coroutine"):
+                asyncio.run(main(**options))
+
     def test_subprocess(self) -> None:
         @self.server.tool
         async def child() -> str:
@@ -331,14 +455,28 @@ class Stubs(support.TestCase):
     def test_stubs_name_all_of_the_override(self) -> None:
         from gi.overrides import McpGLib as override
 
-        stubs = support.SOURCE_ROOT / "libmcp-glib/overrides/python/gi-stubs/repository"
-        text = (stubs / "McpGLib.pyi").read_text()
+        text = STUBS.read_text()
         for name in override.__all__:
             self.assertRegex(text, rf"(class|def) {name}\b")
         for cls in (McpGLib.Context, McpGLib.Server, McpGLib.BlockingClient.__base__):
             for name in vars(cls):
                 if not name.startswith("_"):
                     self.assertIn(f"def {name}(", text)
+
+    def test_stubs_have_the_parameters_of_the_override(self) -> None:
+        classes = [node for node in ast.parse(STUBS.read_text()).body if type(node) is ast.ClassDef]
+        for cls in classes:
+            methods = [n for n in cls.body if isinstance(n, ast.FunctionDef | ast.AsyncFunctionDef)]
+            for method in (each for each in methods if not each.decorator_list):
+                owner = "BlockingClient" if cls.name == "_Client" else cls.name
+                function = getattr(getattr(McpGLib, owner), method.name, None)
+                if inspect.isfunction(function):
+                    real = inspect.getfullargspec(function)
+                    stub = method.args
+                    self.assertEqual(
+                        [each.arg for each in stub.posonlyargs + stub.args], real.args, function
+                    )
+                    self.assertEqual([each.arg for each in stub.kwonlyargs], real.kwonlyargs)
 
     def test_mypy_finds_a_mistake(self) -> None:
         script = self.make_directory() / "script.py"

@@ -166,6 +166,11 @@ class Shared:
                 self.assertEqual(client.call_tool("interview").parse(list), ["Ada", True, 1])
                 self.assertEqual(client.call_tool("interview").text, "refused")
 
+        def test_asking_for_one_value(self) -> None:
+            answers = iter([{"value": "Ada"}, {"value": 36}])
+            client = self.connect(self.fixture, on_form=lambda _: next(answers))
+            self.assertEqual(client.call_tool("introduce").data, ["Ada", 36])
+
         def test_several_questions_in_one_round(self) -> None:
             for era in ERAS:
                 client = self.connect(
@@ -223,6 +228,8 @@ class Shared:
                 [(each["role"], each["content"]["text"]) for each in messages],
                 [("user", "Be kind: x"), ("assistant", "Gladly")],
             )
+            with self.assertRaisesRegex(GLib.Error, "tone.*harsh"):
+                client.get_prompt("review", {"code": "x", "tone": "odd"})
 
         def test_completion(self) -> None:
             client = self.connect(self.fixture)
@@ -230,7 +237,9 @@ class Shared:
             self.assertEqual(client.complete("review", "tone", "H"), ["harsh"])
             self.assertEqual(client.complete("review", "code"), [])
             self.assertEqual(client.complete(template, "team", "r"), ["red"])
-            self.assertEqual(client.complete(template, "name", "a", {"team": "red"}), ["a1", "red"])
+            self.assertEqual(
+                client.complete(template, "name", "a", filled={"team": "red"}), ["a1", "red"]
+            )
 
         def test_http(self) -> None:
             process, url = self.start_http(self.fixture)

@@ -4,13 +4,14 @@ import Gio from 'gi://Gio';
 import GLib from 'gi://GLib';
 import McpGLib from 'gi://McpGLib?version=1';
 
-import { ToolError } from './errors.js';
-import { clean, fromNode, stringify, toNode } from './json.js';
+import { toLogLevel } from './context.js';
+import { ToolError, describe } from './errors.js';
+import { fromNode, stringify, toNode } from './json.js';
 
 const { ListKind, LogLevel, QuestionKind } = McpGLib;
 
 /** The result of a tool, a resource or a prompt. `json` is all of it, as it came. */
-class Reply {
+export class Reply {
   constructor(result) {
     this.json = fromNode(result.to_json());
     this.text = result.dup_text();
@@ -66,7 +67,9 @@ function createClient(target, env, cwd, headers) {
     return endpoint.create_client();
   }
 
-  if (!(target?.length > 0)) throw new TypeError('The command is empty');
+  if (!Array.isArray(target))
+    throw new TypeError('The target is a command as an array, a URL, a stream or a client');
+  if (target.length === 0) throw new TypeError('The command is empty');
 
   let envp = GLib.get_environ();
   for (const [name, value] of Object.entries(env))
@@ -81,7 +84,7 @@ function createCall({ onProgress, onTask, onLog, logLevel = 'info', meta, ...pro
   if (onProgress) call.connect('progress', (_call, ...args) => onProgress(...args));
   if (onTask) call.connect('task-changed', (_call, ...args) => onTask(...args));
   if (onLog) {
-    call.set_log_level(LogLevel[logLevel.toUpperCase()]);
+    call.set_log_level(toLogLevel(logLevel));
     call.connect('log-message', (_call, level, _logger, data) => {
       const name = Object.keys(LogLevel).find((key) => LogLevel[key] === level);
 
@@ -110,7 +113,7 @@ async function answer(inquiry, callback) {
       inquiry.accept(kind === QuestionKind.URL ? null : toNode(value === true ? {} : value));
     }
   } catch (thrown) {
-    inquiry.fail(clean(String(thrown)));
+    inquiry.fail(describe(thrown));
   }
 }
 
@@ -226,10 +229,9 @@ export class Client {
 
   /** Gets a prompt. Arguments that are not strings are sent as JSON text. */
   async getPrompt(name, args = {}, options = {}) {
-    const texts = Object.entries(args).map(([key, value]) => [
-      key,
-      typeof value === 'string' ? value : stringify(value),
-    ]);
+    const texts = Object.entries(args)
+      .filter(([, value]) => value !== undefined)
+      .map(([key, value]) => [key, typeof value === 'string' ? value : stringify(value)]);
 
     return new Reply(await this.#invoke('get_prompt', [name, toNode(new Map(texts))], options));
   }

@@ -9,6 +9,29 @@ import { clean, fromNode, objectSchema, stringify, toNode } from './json.js';
 
 const { Question } = McpGLib;
 
+export function toLogLevel(name) {
+  const level = McpGLib.LogLevel[name.toUpperCase()];
+
+  if (level === undefined) throw new TypeError(`Unknown log level '${name}'`);
+  return level;
+}
+
+// Clients demand a type of each field, also of a choice.
+function formSchema(fields) {
+  const form = objectSchema(fields);
+  const typed = (field) => ('enum' in field ? { type: 'string', ...field } : field);
+
+  for (const [name, given] of Object.entries(form.properties)) {
+    const field = typed(given);
+
+    if (field.items?.enum || field.items?.anyOf) field.items = typed(field.items);
+    else if (!['string', 'integer', 'number', 'boolean'].includes(field.type))
+      throw new TypeError(`${name}: a form has only text, numbers, booleans and choices`);
+    form.properties[name] = field;
+  }
+  return form;
+}
+
 /** A handler's view of its call, and its second argument. */
 export class Context {
   #asked = null;
@@ -70,9 +93,8 @@ export class Context {
 
   /** Sends a log message, if the client asked for its level. */
   log(data, level = 'info', logger = null) {
-    const severity = McpGLib.LogLevel[level.toUpperCase()];
+    const severity = toLogLevel(level);
 
-    if (severity === undefined) throw new TypeError(`Unknown log level '${level}'`);
     if (severity >= this.request.get_log_level()) this.request.log(severity, logger, toNode(data));
   }
 
@@ -105,9 +127,15 @@ export class Context {
     return fromNode(node);
   }
 
-  /** Asks the user to fill in fields, written as a tool's `input`. Gives null if they refuse. */
-  ask(message, fields, { key } = {}) {
-    const question = Question.new_form(clean(message), stringify(objectSchema(fields)));
+  /**
+   * Asks the user for a value of a type, or to fill in fields that are written as a tool's
+   * `input`. Gives null if they refuse.
+   */
+  ask(message, fields = 'string', { key } = {}) {
+    if (typeof fields === 'string')
+      return this.ask(message, { value: fields }, { key })?.value ?? null;
+
+    const question = Question.new_form(clean(message), stringify(formSchema(fields)));
     const answer = this.#put(question, message, key);
 
     return answer.action === 'accept' ? (answer.content ?? {}) : null;

@@ -36,6 +36,17 @@ export function newProtocolError(code, message) {
   return GLib.Error.new_literal(McpGLib.protocol_error_quark(), code, clean(message));
 }
 
+/** Gives words for anything that can be thrown. */
+export function describe(thrown) {
+  try {
+    const isData = [undefined, Object.prototype.toString].includes(thrown?.toString);
+
+    return clean(thrown && isData ? JSON.stringify(thrown) : thrown);
+  } catch {
+    return 'Something was thrown that has no text';
+  }
+}
+
 /** Answers a request with whatever was thrown, and logs it unless that was on purpose. */
 export function fail(request, thrown) {
   if (thrown instanceof GLib.Error) {
@@ -43,13 +54,13 @@ export function fail(request, thrown) {
   } else if (thrown instanceof ToolError) {
     try {
       for (const [key, value] of Object.entries(thrown.details))
-        request.set_failure_detail(key, toNode(value));
+        if (value !== undefined) request.set_failure_detail(key, toNode(value));
       request.return_error(newError(thrown.kind, thrown.message));
     } catch (second) {
       fail(request, second);
     }
   } else {
-    const text = String(thrown);
+    const text = describe(thrown);
 
     request.return_error(newError('failed', text));
     console.log(`${JSON.stringify(request.get_name())} failed: ${text}\n${thrown?.stack ?? ''}`);

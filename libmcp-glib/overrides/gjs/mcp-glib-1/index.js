@@ -2,7 +2,7 @@
 
 // MCP servers and clients with plain objects and promises, on top of the McpGLib typelib.
 
-export { Client } from './client.js';
+export { Client, Reply } from './client.js';
 export { Context } from './context.js';
 export { InputRequired, ToolError } from './errors.js';
 export { audio, image, message } from './results.js';

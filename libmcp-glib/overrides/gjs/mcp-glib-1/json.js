@@ -5,28 +5,42 @@
 import GLib from 'gi://GLib';
 import McpGLib from 'gi://McpGLib?version=1';
 
+// Every schema that is meant as one has some of these.
+const KEYWORDS =
+  /^(type|properties|enum|const|(any|one|all)Of|not|\$ref|description|default|optional)$/;
+
 /** Replaces what a C string cannot hold. */
 export function clean(text) {
-  return text.replaceAll('\0', '\ufffd');
+  return String(text).replaceAll('\0', '\ufffd');
 }
 
+// JSON.stringify() would make null or {} of what it does not know.
 function simplify(_key, value) {
-  if (typeof value !== 'object') {
-    if (typeof value === 'number' && !Number.isFinite(value))
-      throw new TypeError(`${value} cannot be converted to JSON`);
-    return value;
+  if (typeof value === 'number' && !Number.isFinite(value))
+    throw new TypeError(`${value} cannot be converted to JSON`);
+  if (typeof value === 'bigint') {
+    if (Number.isSafeInteger(Number(value))) return Number(value);
+    throw new TypeError(`${value}n is too large to be converted to JSON; give it as a string`);
   }
+  if (typeof value !== 'object' || value === null || Array.isArray(value)) return value;
+  if (value.constructor === Object) return value;
 
+  const tag = Object.prototype.toString.call(value).slice('[object '.length, -1);
+  const gtype = value.constructor?.$gtype;
+  if (tag === 'Object' && !gtype) return value;
   if (value instanceof Uint8Array) return GLib.base64_encode(value);
+  if (value instanceof GLib.Bytes) return GLib.base64_encode(value.toArray());
   if (value instanceof Map) return Object.fromEntries(value);
-  if (value instanceof Set) return [...value];
-  return value;
+  if (value instanceof Set || (ArrayBuffer.isView(value) && tag !== 'DataView')) return [...value];
+
+  const advice = value instanceof Promise ? '; an await is missing' : '';
+  throw new TypeError(`${gtype?.name ?? tag} cannot be converted to JSON${advice}`);
 }
 
 export function stringify(value) {
   const text = JSON.stringify(value, simplify);
 
-  if (text === undefined) throw new TypeError(`A ${typeof value} cannot be converted to JSON`);
+  if (text === undefined) throw new TypeError(`${typeof value} cannot be converted to JSON`);
   return text;
 }
 
@@ -47,13 +61,22 @@ export function objectSchema(members) {
   const required = [];
 
   for (const [name, member] of Object.entries(members)) {
-    const { optional, ...schema } = typeof member === 'string' ? expandType(member) : member;
+    const { optional, ...schema } =
+      typeof member === 'string' ? expandType(member) : checkSchema(name, member);
 
     properties[name] = schema;
     if (!optional && !('default' in schema)) required.push(name);
   }
 
   return { type: 'object', properties, required };
+}
+
+/** A validator ignores what it does not know, so a mistake for a schema would let anything in. */
+export function checkSchema(name, schema) {
+  const keys = schema?.constructor === Object ? Object.keys(schema) : null;
+
+  if (keys?.length === 0 || keys?.some((key) => KEYWORDS.test(key))) return schema;
+  throw new TypeError(`“${name}” is not a JSON Schema, such as { type: 'string' }`);
 }
 
 function expandType(type) {

@@ -70,6 +70,8 @@ export function answerPrompt(request, value) {
   if (value instanceof Result) return request.return_result(value);
 
   const messages = Array.isArray(value) ? value : (asBlocks(value) ?? [value]);
+  if (messages.some((each) => each?.constructor === Object))
+    throw new TypeError('A prompt gives text or message(role, content), not an object');
   return returnBlocks(request, messages, 'result:prompt');
 }
 

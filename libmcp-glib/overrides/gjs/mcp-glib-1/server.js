@@ -4,14 +4,12 @@ import GLib from 'gi://GLib';
 import McpGLib from 'gi://McpGLib?version=1';
 
 import { Context } from './context.js';
-import { fail } from './errors.js';
-import { objectSchema, refuseUnknown, stringify } from './json.js';
+import { fail, newProtocolError } from './errors.js';
+import { checkSchema, objectSchema, refuseUnknown, stringify } from './json.js';
 import { answerCompletion, answerPrompt, answerResource, answerTool } from './results.js';
 
 // Gives an McpHandler. To the library a promise is only `true`, so a rejection is caught here.
 function makeHandler(func, answer) {
-  if (typeof func !== 'function') throw new TypeError('The handler must be a function');
-
   return (request) => {
     try {
       const value = func(JSON.parse(request.dup_arguments_text()), new Context(request));
@@ -31,8 +29,11 @@ function makeHandler(func, answer) {
 }
 
 // The options can be left out, or be just the description.
-function sortOut(options, func) {
-  if (typeof options === 'function') return [{}, options];
+function sortOut(name, rest) {
+  const [options, func] = rest.length === 1 ? [{}, ...rest] : rest;
+
+  if (typeof name !== 'string' || typeof func !== 'function')
+    throw new TypeError('The arguments are a name or URI, the options if any, and a function');
   return [typeof options === 'string' ? { description: options } : options, func];
 }
 
@@ -41,6 +42,16 @@ function configure(feature, { title = null, description = null, timeout = 0, ...
   feature.set_title(title);
   feature.set_description(description);
   feature.set_timeout(timeout);
+}
+
+function checkChoices(given, choices) {
+  for (const [name, values] of Object.entries(choices)) {
+    if (Object.hasOwn(given, name) && !values.map(String).includes(given[name])) {
+      const text = `'${name}' must be one of ${stringify(values)}`;
+
+      throw newProtocolError(McpGLib.ProtocolError.INVALID_PARAMS, text);
+    }
+  }
 }
 
 // A loop that is run from a promise job would keep GJS from running any other job.
@@ -60,6 +71,9 @@ function runFromIdle(func) {
 /** An MCP server. `raw` is its McpGLib.Server, and `properties` are that object's. */
 export class Server {
   constructor(name, properties = {}) {
+    if (typeof name !== 'string' && !(name instanceof McpGLib.Server))
+      throw new TypeError("A server needs a name: new Server('name', { version })");
+
     this.raw =
       name instanceof McpGLib.Server
         ? name
@@ -68,7 +82,7 @@ export class Server {
 
   /** Adds a tool, whose handler gets the arguments and a Context. Gives its McpGLib.Tool. */
   tool(name, ...rest) {
-    const [options, func] = sortOut(...rest);
+    const [options, func] = sortOut(name, rest);
     const {
       input = {},
       inputSchema = { ...objectSchema(input), additionalProperties: false },
@@ -82,10 +96,10 @@ export class Server {
       ...common
     } = options;
     const { ToolHints } = McpGLib;
-    const tool = McpGLib.Tool.new(name, null, stringify(inputSchema));
+    const tool = McpGLib.Tool.new(name, null, stringify(checkSchema('inputSchema', inputSchema)));
 
     configure(tool, common);
-    if (outputSchema) tool.set_output_schema(stringify(outputSchema));
+    if (outputSchema) tool.set_output_schema(stringify(checkSchema('outputSchema', outputSchema)));
     tool.set_idempotency(idempotency);
     tool.set_hints(
       (readOnly ? ToolHints.READ_ONLY : 0) |
@@ -100,7 +114,7 @@ export class Server {
 
   /** Adds a resource, or a template whose variables are the arguments of the handler. */
   resource(uri, ...rest) {
-    const [{ name = uri, mimeType = null, complete, ...common }, func] = sortOut(...rest);
+    const [{ name = uri, mimeType = null, complete, ...common }, func] = sortOut(uri, rest);
     const resource = uri.includes('{')
       ? McpGLib.Resource.new_template(uri, name, mimeType)
       : McpGLib.Resource.new(uri, name, mimeType);
@@ -116,7 +130,7 @@ export class Server {
 
   /** Adds a prompt. Its `input` is written as a tool's, but every argument is a string. */
   prompt(name, ...rest) {
-    const [{ input = {}, complete, ...common }, func] = sortOut(...rest);
+    const [{ input = {}, complete, ...common }, func] = sortOut(name, rest);
     const { properties, required } = objectSchema(input);
     const prompt = McpGLib.Prompt.new(name, null);
     const defaults = {};
@@ -129,7 +143,10 @@ export class Server {
       if ('enum' in schema) choices[key] = schema.enum;
     }
 
-    const fillIn = func && ((given, context) => func({ ...defaults, ...given }, context));
+    const fillIn = (given, context) => {
+      checkChoices(given, choices);
+      return func({ ...defaults, ...given }, context);
+    };
     this.raw.add_prompt(prompt, makeHandler(fillIn, answerPrompt));
     this.#addCompleter(prompt, { ...choices, ...complete });
     return prompt;

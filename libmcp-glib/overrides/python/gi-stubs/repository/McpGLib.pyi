@@ -3,7 +3,8 @@
 
 import os
 from collections.abc import Callable, Coroutine, Iterable, Mapping, Sequence
-from typing import Any, Literal, NamedTuple, Self, TypeAlias, TypedDict, TypeVar, Unpack, overload
+from dataclasses import dataclass
+from typing import Any, Literal, Self, TypeAlias, TypedDict, TypeVar, Unpack, overload
 
 _T = TypeVar("_T")
 _F = TypeVar("_F", bound=Callable[..., Any])
@@ -24,21 +25,23 @@ class ToolError(Exception):
 
 class InputRequired(BaseException): ...
 
-class Image(NamedTuple):
+@dataclass(frozen=True)
+class Image:
     data: bytes
     mime_type: str = "image/png"
 
-class Audio(NamedTuple):
+@dataclass(frozen=True)
+class Audio:
     data: bytes
     mime_type: str = "audio/wav"
 
-class Message(NamedTuple):
+@dataclass(frozen=True)
+class Message:
     role: Literal["user", "assistant"]
     content: Any
 
 class Context:
     request: Any
-    def __init__(self, request: Any) -> None: ...
     @property
     def caller(self) -> str | None: ...
     @property
@@ -64,7 +67,7 @@ class Context:
     def ask(self, message: str, hint: object, *, key: str | None = None) -> Any: ...
     def confirm(self, message: str, *, key: str | None = None) -> bool: ...
     def open_url(self, message: str, url: str, *, key: str | None = None) -> bool: ...
-    def sample(self, prompt: str, max_tokens: int = 1024, *, key: str | None = None) -> str: ...
+    def sample(self, prompt: str, *, max_tokens: int = 1024, key: str | None = None) -> str: ...
     def roots(self) -> list[str]: ...
     def gather(self, *questions: Callable[[], Any]) -> list[Any]: ...
 
@@ -183,6 +186,7 @@ class BlockingClient(_Client):
         name: str,
         argument: str,
         typed: str = "",
+        *,
         filled: Mapping[str, str] | None = None,
         **options: Unpack[_BlockingCall],
     ) -> list[str]: ...
@@ -214,6 +218,7 @@ class AsyncClient(_Client):
         name: str,
         argument: str,
         typed: str = "",
+        *,
         filled: Mapping[str, str] | None = None,
         **options: Unpack[_Call],
     ) -> list[str]: ...

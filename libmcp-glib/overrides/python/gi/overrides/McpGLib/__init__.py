@@ -12,13 +12,13 @@ from typing import Any, TextIO
 
 import gi
 from gi.overrides import override
-from gi.repository import McpGLib
+from gi.repository import GLib, McpGLib
 
 from . import _features
 from ._client import AsyncClient, BlockingClient, Reply
 from ._context import Context, InputRequired
 from ._errors import ToolError
-from ._loop import call_in_context, get_context, run
+from ._loop import call_in_context, get_context, refuse_running_loop, run
 from ._results import Audio, Image, Message
 
 __all__ = [
@@ -37,11 +37,17 @@ __all__ = [
 
 _RawServer = McpGLib.Server
 
+_RUN_IN_COROUTINE = (
+    "A server cannot be run from a coroutine, whose loop it would block. Do the async setup in "
+    "McpGLib.run(), and run the server after that"
+)
+
 
 class Server(_RawServer):  # type: ignore[misc,valid-type]
     """An MCP server. Keyword arguments are its GObject properties."""
 
     _stdout: TextIO | None = None
+    _main_context: Any = GLib.MainContext.default()
 
     def __init__(self, name: str | None = None, version: str = "1.0", **properties: Any) -> None:
         name = name or os.path.splitext(os.path.basename(sys.argv[0]))[0]
@@ -92,7 +98,7 @@ class Server(_RawServer):  # type: ignore[misc,valid-type]
 
     def _in_context(self, function: Callable[..., Any], *args: Any) -> Any:
         # Plain handlers run on workers, but a server belongs to its context.
-        return call_in_context(self.__dict__.get("_main_context"), function, *args)
+        return call_in_context(self._main_context, function, *args)
 
     def serve(self, stream: Any) -> Any:
         """Serves one peer on a Gio.IOStream, in a program that runs its own main loop."""
@@ -113,11 +119,13 @@ class Server(_RawServer):  # type: ignore[misc,valid-type]
 
     def run_stdio(self) -> bool:
         """Serves standard input and output until they end."""
+        refuse_running_loop(_RUN_IN_COROUTINE)
         McpGLib.stdio_claim()
         with _printing_without_waiting():
             return bool(super().run_stdio())
 
     def _run_http(self, address: str, properties: dict[str, Any]) -> None:
+        refuse_running_loop(_RUN_IN_COROUTINE)
         gi.require_version("McpGLibHttp", "1")
         from gi.repository import McpGLibHttp
 

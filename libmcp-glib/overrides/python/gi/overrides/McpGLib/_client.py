@@ -4,6 +4,7 @@
 import asyncio
 import base64
 import contextlib
+import functools
 import inspect
 import os
 import threading
@@ -14,6 +15,7 @@ import gi
 from gi.repository import Gio, GLib, GObject, McpGLib
 
 from . import _json, _loop
+from ._context import to_log_level
 from ._errors import ToolError, clean, describe
 from ._schema import compile_hint
 
@@ -104,15 +106,15 @@ def _answer(inquiry: Any, kind: Any, value: Any) -> None:
         if isinstance(value, str):
             content = {"type": "text", "text": value}
             value = {"role": "assistant", "model": "unknown", "content": content}
-        inquiry.answer(_json.to_node(value))
+        inquiry.answer(_json.to_exact_node(value))
     elif kind == _Kind.ROOTS:
-        inquiry.answer(_json.to_node({"roots": [{"uri": uri} for uri in value]}))
+        inquiry.answer(_json.to_exact_node({"roots": [{"uri": uri} for uri in value]}))
     elif value is None or value is False:
         inquiry.decline()
     elif kind == _Kind.URL:
         inquiry.accept(None)
     else:
-        inquiry.accept(_json.to_node({} if value is True else value))
+        inquiry.accept(_json.to_exact_node({} if value is True else value))
 
 
 async def _answer_later(inquiry: Any, kind: Any, awaitable: Any) -> None:
@@ -135,7 +137,6 @@ class _Answerer:
     def __init__(self, callbacks: dict[Any, Callback]) -> None:
         self.callbacks = callbacks
         self.loop: asyncio.AbstractEventLoop | None = None
-        self._tasks: set[asyncio.Task[None]] = set()
 
     def on_question(self, _client: Any, inquiry: Any) -> bool:
         if inquiry.get_question().get_kind() not in self.callbacks:
@@ -149,12 +150,10 @@ class _Answerer:
         try:
             value = self.callbacks[kind](_json.from_node(question.get_params()))
             if inspect.isawaitable(value):
-                task = _loop.spawn(_answer_later(inquiry, kind, value))
-                self._tasks.add(task)
-                task.add_done_callback(self._tasks.discard)
+                _loop.detach(_answer_later(inquiry, kind, value))
             else:
                 _answer(inquiry, kind, value)
-        except Exception as exception:
+        except (Exception, KeyboardInterrupt) as exception:
             inquiry.fail(clean(describe(exception)))
 
 
@@ -168,15 +167,20 @@ def _new_call(
     meta: Mapping[str, Any] | None = None,
     **properties: Any,
 ) -> Any:
-    call = McpGLib.Call(**properties)
+    try:
+        call = McpGLib.Call(**properties)
+    except TypeError:
+        for name in properties.keys() - dir(McpGLib.Call.props):
+            raise TypeError(f"Unknown option {name!r}; arguments go in one dict") from None
+        raise
     if meta is not None:
-        call.set_meta(_json.to_node(dict(meta)))
+        call.set_meta(_json.to_exact_node(dict(meta)))
     if on_progress is not None:
         call.connect("progress", lambda _, *args: wrap(on_progress)(*args))
     if on_task is not None:
         call.connect("task-changed", lambda _, *args: wrap(on_task)(*args))
     if on_log is not None:
-        call.set_log_level(getattr(McpGLib.LogLevel, log_level.upper()))
+        call.set_log_level(to_log_level(log_level))
         call.connect(
             "log-message",
             lambda _, level, logger, data: wrap(on_log)(level.value_nick, _json.from_node(data)),
@@ -247,7 +251,7 @@ class _Client:
         self, name: str, arguments: Any = None, *, check: bool = True, **options: Any
     ) -> Any:
         """Calls a tool. An error result raises ToolError, unless `check` is false."""
-        args = (name, _json.to_node({} if arguments is None else arguments))
+        args = (name, _json.to_exact_node({} if arguments is None else arguments))
         return self._invoke("call_tool", args, _check if check else Reply, options)
 
     def wait_task(self, task_id: str, *, check: bool = True, **options: Any) -> Any:
@@ -263,14 +267,14 @@ class _Client:
         texts = {
             k: v if isinstance(v, str) else _json.dumps(v) for k, v in (arguments or {}).items()
         }
-        return self._invoke("get_prompt", (name, _json.to_node(texts)), Reply, options)
+        return self._invoke("get_prompt", (name, _json.to_exact_node(texts)), Reply, options)
 
     def complete(
-        self, name: str, argument: str, typed: str = "", filled: Any = None, **options: Any
+        self, name: str, argument: str, typed: str = "", *, filled: Any = None, **options: Any
     ) -> Any:
         """Gives suggestions for an argument of a prompt, or for a variable of a URI template."""
         kind = _List.TEMPLATES if "{" in name else _List.PROMPTS
-        args = (kind, name, argument, typed, _json.to_node(filled) if filled else None)
+        args = (kind, name, argument, typed, _json.to_exact_node(filled) if filled else None)
         return self._invoke("complete", args, list, options)
 
     def subscribe(self, uri: str, **options: Any) -> Any:
@@ -279,7 +283,7 @@ class _Client:
 
     def request(self, method: str, params: Any = None, **options: Any) -> Any:
         """Sends any request."""
-        args = (method, None if params is None else _json.to_node(params))
+        args = (method, None if params is None else _json.to_exact_node(params))
         return self._invoke("request", args, _json.from_node, options)
 
 
@@ -287,6 +291,12 @@ class BlockingClient(_Client):
     """A client for a command (a list), a URL, a Gio.IOStream or an McpGLib.Client."""
 
     def _invoke(self, method: str, args: Any, convert: Callback, options: dict[str, Any]) -> Any:
+        if any(map(inspect.iscoroutinefunction, self._answerer.callbacks.values())):
+            _loop.refuse_running_loop(
+                "A blocking call would keep this loop from running its async callbacks; "
+                "use AsyncClient"
+            )
+
         cancellable = options.pop("cancellable", None) or Gio.Cancellable()
         raised: list[BaseException] = []
 
@@ -294,7 +304,7 @@ class BlockingClient(_Client):
         def guard(function: Callback) -> Callback:
             def guarded(*args: Any) -> None:
                 try:
-                    function(*args)
+                    _loop.call_or_detach(function, *args)
                 except BaseException as exception:
                     raised.append(exception)
                     cancellable.cancel()
@@ -319,8 +329,7 @@ class BlockingClient(_Client):
         try:
             start = getattr(self.raw, f"{method}_async")
             start(*args, cancellable, lambda _, result: results.append(result))
-            while not results:
-                self._context.iteration(True)
+            _loop.iterate_until(self._context, lambda: results)
         except BaseException:
             cancellable.cancel()
             raise
@@ -353,7 +362,11 @@ class AsyncClient(_Client):
         self, method: str, args: Any, convert: Callback, options: dict[str, Any]
     ) -> Any:
         loop = self._answerer.loop = asyncio.get_running_loop()
-        call = _new_call(lambda f: _loop.on_loop(loop, f), **options) if options else None
+
+        def post(function: Callback) -> Callback:
+            return _loop.on_loop(loop, functools.partial(_loop.call_or_detach, function))
+
+        call = _new_call(post, **options) if options else None
         return convert(await self._wait(method, *args, call))
 
     async def _wait(self, method: str, *args: Any) -> Any:

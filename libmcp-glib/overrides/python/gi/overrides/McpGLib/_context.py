@@ -3,9 +3,10 @@
 
 import contextlib
 import hashlib
+import inspect
 import threading
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from typing import Any
 
 from gi.repository import GLib, GObject, McpGLib
@@ -22,19 +23,35 @@ class InputRequired(BaseException):
     """
 
 
-def _form_field(schema: dict[str, Any]) -> dict[str, Any]:
-    """A form has no null: an optional field is one that may be left out."""
+def to_log_level(name: str) -> Any:
+    level = getattr(McpGLib.LogLevel, name.upper(), None)
+    if level is None:
+        raise ValueError(f"Unknown log level {name!r}")
+    return level
+
+
+async def _at_once(value: Any) -> Any:
+    return value
+
+
+def _form_field(name: str, schema: dict[str, Any]) -> dict[str, Any]:
+    # A form has no null: an optional field is one that may be left out.
     choices = [each for each in schema.get("anyOf", ()) if each != {"type": "null"}]
-    if len(choices) != 1:
-        return schema
-    return {**choices[0], **{key: value for key, value in schema.items() if key != "anyOf"}}
+    if len(choices) == 1:
+        schema = {**choices[0], **{key: value for key, value in schema.items() if key != "anyOf"}}
+
+    is_scalar = schema.get("type") in ("string", "integer", "number", "boolean")
+    if not is_scalar and not {"enum", "anyOf"} & set(schema.get("items", ())):
+        raise TypeError(f"{name}: a form has only text, numbers, booleans and choices")
+    return schema
 
 
 class Context:
     """Given to a parameter with this type. Its methods work on any thread and need no await."""
 
-    def __init__(self, request: Any) -> None:
+    def __init__(self, request: Any, main_context: Any) -> None:
         self.request = request
+        self._main_context = main_context
         self._asked: Counter[str] = Counter()
         self._task: Any = None
 
@@ -70,6 +87,9 @@ class Context:
 
     def sleep(self, seconds: float) -> None:
         """Is time.sleep() for a plain handler, but leaves it as soon as the call is over."""
+        if self._main_context.is_owner():
+            raise RuntimeError("context.sleep() would block the main loop; await asyncio.sleep()")
+
         over = threading.Event()
         cancellable = self.cancellable
         handler = GObject.Object.connect(cancellable, "cancelled", lambda _: over.set())
@@ -86,7 +106,7 @@ class Context:
 
     def log(self, data: Any, level: str = "info", logger: str | None = None) -> None:
         """Sends a log message, if the client asked for its level."""
-        severity = getattr(McpGLib.LogLevel, level.upper())
+        severity = to_log_level(level)
         if severity >= self.request.get_log_level():
             self.request.log(severity, logger, _json.to_node(data))
 
@@ -109,13 +129,23 @@ class Context:
     def once(self, key: str, function: Callable[[], Any]) -> Any:
         """Calls a function in the handler's first run only, and gives its result as JSON has it.
 
-        The client may be able to read that result.
+        If the function gives something to await, so does this. The client may be able to read the
+        result.
         """
-        node = self.request.dup_saved(key)
-        if node is None:
-            node = _json.to_node(function())
+        saved = _json.from_node(self.request.dup_saved(key))
+        if saved is not None:
+            return _at_once(saved["value"]) if saved["awaited"] else saved["value"]
+
+        def save(value: Any, awaited: bool) -> Any:
+            node = _json.to_exact_node({"value": value, "awaited": awaited})
             self.request.save(key, node)
-        return _json.from_node(node)
+            return _json.from_node(node)["value"]
+
+        async def save_later(awaitable: Awaitable[Any]) -> Any:
+            return save(await awaitable, True)
+
+        value = function()
+        return save_later(value) if inspect.isawaitable(value) else save(value, False)
 
     def ask(self, message: str, hint: Any = str, *, key: str | None = None) -> Any:
         """Asks the user for a value or a flat record of a type. Gives None if they refuse."""
@@ -123,7 +153,7 @@ class Context:
             schema, decode = compile_hint(hint)
         else:
             schema, decode = Compiler().members([Member("value", hint, True)], closed=False)
-        fields = {name: _form_field(field) for name, field in schema["properties"].items()}
+        fields = {name: _form_field(name, each) for name, each in schema["properties"].items()}
 
         content = self._fill_in(message, fields, schema.get("required", []), key)
         if content is None:
@@ -143,7 +173,7 @@ class Context:
         question = McpGLib.Question.new_url(clean(message), url)
         return bool(self._put(question, message, key)["action"] == "accept")
 
-    def sample(self, prompt: str, max_tokens: int = 1024, *, key: str | None = None) -> str:
+    def sample(self, prompt: str, *, max_tokens: int = 1024, key: str | None = None) -> str:
         """Has the client's model answer a prompt."""
         question = McpGLib.Question.new_sampling(clean(prompt), max_tokens)
         content = self._put(question, prompt, key)["content"]

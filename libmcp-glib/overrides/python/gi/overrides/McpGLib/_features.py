@@ -12,7 +12,7 @@ from . import _json, _results
 from ._context import Context
 from ._errors import ToolError
 from ._handler import make_handler
-from ._schema import Schema, matcher
+from ._schema import matcher, takes_text
 from ._signature import Signature
 
 Arguments = dict[str, Any]
@@ -22,16 +22,17 @@ _TEMPLATE_EXPRESSION = re.compile(r"\{[+#./;?&]?([^}]*)\}")
 
 
 def _bind(
-    signature: Signature, prepare: Callable[[Arguments], Arguments] | None
+    server: Any, signature: Signature, prepare: Callable[[Arguments], Arguments] | None
 ) -> Callable[[Any], Any]:
     function, context_name, loads = signature.function, signature.context_name, _json.loads
+    main_context = server._main_context
 
     def call(request: Any) -> Any:
         arguments = loads(request.dup_arguments_text())
         if prepare is not None:
             arguments = prepare(arguments)
         if context_name is not None:
-            arguments[context_name] = Context(request)
+            arguments[context_name] = Context(request, main_context)
         return function(**arguments)
 
     return call
@@ -52,19 +53,13 @@ def _prepare_values(signature: Signature, unwanted: str | None) -> Any:
     return None if decode is None and unwanted is None else prepare
 
 
-def _takes_text(schema: Schema) -> bool:
-    if "anyOf" in schema:
-        return any(map(_takes_text, schema["anyOf"]))
-    return "string" in schema.get("type", "string")
-
-
 def _prepare_texts(signature: Signature) -> Callable[[Arguments], Arguments]:
     """For a prompt or a template, whose arguments are all text whatever their hints."""
     properties = signature.schema["properties"]
     check = matcher(signature.schema)
 
     def read(name: str, value: Any) -> Any:
-        if isinstance(value, str) and not _takes_text(properties.get(name, {})):
+        if isinstance(value, str) and not takes_text(properties.get(name, {})):
             try:
                 return _json.loads(value)
             except ValueError:
@@ -129,6 +124,12 @@ def _add_completer(server: Any, feature: Any, signature: Signature, given: Compl
         server.set_completer(feature, handler)
 
 
+def _choose_name(signature: Signature, name: str | None) -> str:
+    if not name and signature.name == "<lambda>":
+        raise TypeError("A lambda needs name=")
+    return name or signature.name
+
+
 def _check_names(signature: Signature, names: Iterable[str], where: str) -> None:
     for name in names:
         if name not in signature.schema["properties"] and not signature.takes_any:
@@ -148,7 +149,7 @@ def add_tool(
     **options: Any,
 ) -> Any:
     signature = Signature(function)
-    tool = McpGLib.Tool.new(name or signature.name, None, _json.dumps(signature.schema))
+    tool = McpGLib.Tool.new(_choose_name(signature, name), None, _json.dumps(signature.schema))
     blocking = _configure(tool, signature, **options)
 
     hints = McpGLib.ToolHints.NONE
@@ -166,7 +167,9 @@ def add_tool(
         tool.set_output_schema(_json.dumps(output_schema))
 
     hides_key = idempotency and "idempotency_key" not in signature.schema["properties"]
-    call = _bind(signature, _prepare_values(signature, "idempotency_key" if hides_key else None))
+    call = _bind(
+        server, signature, _prepare_values(signature, "idempotency_key" if hides_key else None)
+    )
     server.add_tool(tool, make_handler(call, _results.answer_tool, blocking))
     return tool
 
@@ -181,14 +184,14 @@ def add_prompt(
 ) -> Any:
     signature = Signature(function)
     _check_names(signature, complete or (), "complete")
-    prompt = McpGLib.Prompt.new(name or signature.name, None)
+    prompt = McpGLib.Prompt.new(_choose_name(signature, name), None)
     blocking = _configure(prompt, signature, **options)
 
     for member in signature.members:
         description = signature.schema["properties"][member.name].get("description")
         prompt.add_argument(member.name, description, member.required)
 
-    call = _bind(signature, _prepare_texts(signature))
+    call = _bind(server, signature, _prepare_texts(signature))
     server.add_prompt(prompt, make_handler(call, _results.answer_prompt, blocking))
     _add_completer(server, prompt, signature, complete or {})
     return prompt
@@ -217,10 +220,10 @@ def add_resource(
             raise TypeError(f"{signature.name}() needs {member.name!r}, which is not in {uri}")
 
     new = McpGLib.Resource.new_template if variables else McpGLib.Resource.new
-    resource = new(uri, name or signature.name, mime_type)
+    resource = new(uri, _choose_name(signature, name), mime_type)
     blocking = _configure(resource, signature, **options)
 
-    call = _bind(signature, _prepare_texts(signature) if variables else None)
+    call = _bind(server, signature, _prepare_texts(signature) if variables else None)
     answer = functools.partial(_results.answer_resource, mime_type)
     server.add_resource(resource, make_handler(call, answer, blocking))
     if variables:

@@ -70,15 +70,17 @@ async def _finish(request: Any, awaitable: Awaitable[Any], answer: Answer) -> No
         _fail(request, exception)
 
 
-def _wants_input(exception: BaseException) -> bool:
-    grouped = getattr(exception, "exceptions", None)  # from an asyncio.TaskGroup
-    if isinstance(grouped, tuple):
-        return all(map(_wants_input, grouped))
-    return isinstance(exception, InputRequired)
+def _find_cause(exception: BaseException) -> BaseException:
+    """Of what an asyncio.TaskGroup raises, the first failure, or else a question."""
+    if not isinstance(exception, BaseExceptionGroup):
+        return exception
+    causes = map(_find_cause, exception.exceptions)
+    return min(causes, key=lambda cause: isinstance(cause, InputRequired))
 
 
 def _fail(request: Any, exception: BaseException) -> None:
-    if _wants_input(exception):
+    exception = _find_cause(exception)
+    if isinstance(exception, InputRequired):
         request.return_error(new_error("input_required", "A question has no answer yet"))
         return
     if isinstance(exception, asyncio.CancelledError):

@@ -2,12 +2,15 @@
 """Python values as JSON. They cross to C as text, which costs less than building nodes."""
 
 import base64
+import contextlib
 import dataclasses
 import datetime
 import decimal
 import enum
+import inspect
 import json
 import pathlib
+import re
 import uuid
 from collections.abc import Mapping, Set
 from typing import Any
@@ -15,6 +18,9 @@ from typing import Any
 from gi.repository import McpGLib
 
 from ._errors import clean
+
+_Scalar = str | int | float | None
+_LONG_DIGITS = re.compile(r"[0-9]{19}")
 
 
 def _simplify(value: Any) -> Any:
@@ -32,7 +38,20 @@ def _simplify(value: Any) -> Any:
         return dict(value)
     if isinstance(value, Set):
         return list(value)
-    raise TypeError(f"{type(value).__name__} cannot be converted to JSON")
+    advice = "; an await is missing" if inspect.isawaitable(value) else ""
+    raise TypeError(f"{type(value).__name__} cannot be converted to JSON{advice}")
+
+
+def _simplify_keys(value: Any) -> Any:
+    """The encoder asks `_simplify` about values only."""
+    if isinstance(value, dict):
+        return {
+            key if isinstance(key, _Scalar | tuple) else _simplify(key): _simplify_keys(item)
+            for key, item in value.items()
+        }
+    if isinstance(value, list | tuple):
+        return [_simplify_keys(item) for item in value]
+    return value if isinstance(value, _Scalar) else _simplify_keys(_simplify(value))
 
 
 _encode = json.JSONEncoder(
@@ -43,11 +62,28 @@ loads = json.JSONDecoder().decode
 
 
 def dumps(value: Any) -> str:
-    return clean(_encode(value))
+    with contextlib.suppress(TypeError):
+        return clean(_encode(value))
+    return clean(_encode(_simplify_keys(value)))
 
 
 def to_node(value: Any) -> Any:
     return McpGLib.json_parse(dumps(value), -1)
+
+
+def _check_integer(digits: str) -> None:
+    if not -(2**63) <= int(digits) < 2**63:
+        raise ValueError(
+            f"{digits} has more than 64 bits and would be rounded; give it as a string"
+        )
+
+
+def to_exact_node(value: Any) -> Any:
+    """Refuses an integer that a node could only hold as a double."""
+    text = dumps(value)
+    if _LONG_DIGITS.search(text):
+        json.loads(text, parse_int=_check_integer)
+    return McpGLib.json_parse(text, -1)
 
 
 def from_node(node: Any) -> Any:

@@ -8,10 +8,12 @@ but only once the program has installed its event loop; a handler should work wi
 import asyncio
 import concurrent.futures
 import contextlib
+import inspect
 import math
 import selectors
+import signal
 import threading
-from collections.abc import Callable, Coroutine, Iterator
+from collections.abc import Awaitable, Callable, Coroutine, Iterator
 from typing import Any, TypeVar
 
 from gi.repository import GLib
@@ -37,6 +39,7 @@ class GuestLoop(asyncio.SelectorEventLoop):
         self._watch: Any = None
         self._in_turn = False
         self._is_woken = False
+        self.escaped: BaseException | None = None
         super().__init__(self._guest_selector)
 
     def start(self, coroutine: Coroutine[Any, Any, T]) -> "asyncio.Task[T]":
@@ -67,6 +70,9 @@ class GuestLoop(asyncio.SelectorEventLoop):
             # Stopped beforehand, a loop polls once without waiting and runs what is ready.
             self.stop()
             self.run_forever()
+        except (KeyboardInterrupt, SystemExit) as exception:
+            # The task that raised it has it too. Whoever gave the loop this turn is not concerned.
+            self.escaped = exception
         finally:
             self._in_turn = False
             self._set_alarm(self._get_timeout())
@@ -111,19 +117,62 @@ class GuestLoop(asyncio.SelectorEventLoop):
 
 _guests = threading.local()
 
+# asyncio holds its tasks weakly.
+_detached: set["asyncio.Task[None]"] = set()
+
+
+def _get_guest() -> GuestLoop:
+    context = get_context()
+    loops: dict[int, GuestLoop] = _guests.__dict__.setdefault("loops", {})
+    if hash(context) not in loops:
+        loops[hash(context)] = GuestLoop(context)
+    return loops[hash(context)]
+
 
 def spawn(coroutine: Coroutine[Any, Any, T]) -> "asyncio.Task[T]":
     """Starts a coroutine from a callback of the main context."""
     running = asyncio._get_running_loop()
-    if running is not None:
-        return running.create_task(coroutine)
+    return _get_guest().start(coroutine) if running is None else running.create_task(coroutine)
 
-    context = get_context()
-    loops: dict[int, GuestLoop] = _guests.__dict__.setdefault("loops", {})
-    loop = loops.get(hash(context))
-    if loop is None:
-        loop = loops[hash(context)] = GuestLoop(context)
-    return loop.start(coroutine)
+
+def detach(awaitable: Awaitable[Any]) -> None:
+    """Starts what nobody will wait for."""
+
+    async def wait() -> None:
+        await awaitable
+
+    task = spawn(wait())
+    _detached.add(task)
+    task.add_done_callback(_detached.discard)
+
+
+def call_or_detach(function: Callable[..., Any], *args: Any) -> None:
+    """Calls a callback that may be async."""
+    if inspect.isawaitable(value := function(*args)):
+        detach(value)
+
+
+def refuse_running_loop(message: str) -> None:
+    if asyncio._get_running_loop() is not None:
+        raise RuntimeError(message)
+
+
+def iterate_until(context: Any, condition: Callable[[], object]) -> None:
+    """Runs a context, and raises a Ctrl-C even if it hit a callback, where PyGObject ends it."""
+    interrupts: list[None] = []
+
+    def on_interrupt(*_: Any) -> None:
+        interrupts.append(None)
+        raise KeyboardInterrupt
+
+    with contextlib.ExitStack() as stack:
+        is_main = threading.current_thread() is threading.main_thread()
+        if is_main and signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+            stack.callback(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, on_interrupt))
+        while not interrupts and not condition():
+            context.iteration(True)
+    if interrupts:
+        raise KeyboardInterrupt
 
 
 def run(coroutine: Coroutine[Any, Any, T]) -> T:
@@ -133,9 +182,19 @@ def run(coroutine: Coroutine[Any, Any, T]) -> T:
         raise RuntimeError("McpGLib.run() cannot be called from a running event loop")
 
     context = get_context()
-    task = spawn(coroutine)
-    while not task.done():
-        context.iteration(True)
+    loop = _get_guest()
+    loop.escaped = None
+    task = loop.start(coroutine)
+    try:
+        iterate_until(context, lambda: task.done() or loop.escaped)
+        if loop.escaped is not None and not task.done():
+            raise loop.escaped
+    except BaseException:
+        task.cancel()
+        iterate_until(context, task.done)
+        if not task.cancelled():
+            task.exception()  # or asyncio reports it as lost
+        raise
     return task.result()
 
 
@@ -191,8 +250,7 @@ def on_loop(loop: asyncio.AbstractEventLoop, function: Callable[..., Any]) -> Ca
 
 
 def call_in_context(context: Any, function: Callable[..., T], *args: Any) -> T:
-    """Calls a function as the owner of a context (None is the default one), and waits for it."""
-    context = context or GLib.MainContext.default()
+    """Calls a function as the owner of a context, and waits for it."""
     outcome: concurrent.futures.Future[T] = concurrent.futures.Future()
 
     def call(*_: Any) -> bool:

@@ -1,8 +1,10 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """What a handler returns, as the answer to its request."""
 
-from collections.abc import Callable
-from typing import Any, NamedTuple
+import os
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
 
 from gi.repository import GLib, McpGLib
 
@@ -17,28 +19,38 @@ _BYTES = (bytes, bytearray, memoryview)
 _ROLES = {"user": McpGLib.Role.USER, "assistant": McpGLib.Role.ASSISTANT}
 
 
-class Image(NamedTuple):
+@dataclass(frozen=True)
+class _Media:
+    data: bytes
+
+    def __post_init__(self) -> None:
+        if isinstance(self.data, str | os.PathLike):
+            raise TypeError(f"{type(self).__name__} takes bytes, not a path or Base64")
+
+
+@dataclass(frozen=True)
+class Image(_Media):
     """An image in a result."""
 
-    data: bytes
     mime_type: str = "image/png"
 
 
-class Audio(NamedTuple):
+@dataclass(frozen=True)
+class Audio(_Media):
     """A sound in a result."""
 
-    data: bytes
     mime_type: str = "audio/wav"
 
 
-class Message(NamedTuple):
+@dataclass(frozen=True)
+class Message:
     """A message of a prompt, from the "user" or the "assistant"."""
 
     role: str
     content: Any
 
 
-_BLOCKS = (Image, Audio, Message, _Content)
+BLOCKS = (Image, Audio, Message, _Content)
 
 
 def _to_content(value: Any, uri: str, mime_type: str | None) -> Any:
@@ -71,9 +83,9 @@ def _as_blocks(value: Any) -> Any:
     """Gives the blocks that a value stands for, or None if it is data."""
     if value is None:
         return ()
-    if isinstance(value, _BLOCKS + _BYTES):
+    if isinstance(value, BLOCKS + _BYTES):
         return (value,)
-    if isinstance(value, list | tuple) and any(isinstance(item, _BLOCKS) for item in value):
+    if isinstance(value, list | tuple) and any(isinstance(item, BLOCKS) for item in value):
         return value
     return None
 
@@ -92,9 +104,14 @@ def answer_tool(request: Any, value: Any) -> None:
 def answer_prompt(request: Any, value: Any) -> None:
     if isinstance(value, _Result):
         request.return_result(value)
-    else:
-        messages = value if isinstance(value, list) else _as_blocks(value)
-        _return_blocks(request, [value] if messages is None else messages, "result:prompt")
+        return
+
+    messages = value if isinstance(value, list | tuple) else _as_blocks(value)
+    if messages is None:
+        messages = [value]
+    if any(isinstance(each, Mapping) for each in messages):
+        raise TypeError("A prompt gives text or McpGLib.Message(role, content), not a dict")
+    _return_blocks(request, messages, "result:prompt")
 
 
 def answer_resource(mime_type: str | None, request: Any, value: Any) -> None:

@@ -2,6 +2,7 @@
 """Type hints as JSON Schema, with the way back from a valid JSON value to that type."""
 
 import base64
+import contextlib
 import dataclasses
 import datetime
 import decimal
@@ -78,11 +79,22 @@ _ARRAYS: dict[Any, Any] = {
     abc.Set: frozenset,
 }
 
+_BAD_VALUE = (ValueError, TypeError, ArithmeticError)
 _JSON_TYPES = {str: "string", int: "integer", bool: "boolean", float: "number"}
 
 
 def is_record(hint: Any) -> bool:
     return isinstance(hint, type) and (dataclasses.is_dataclass(hint) or typing.is_typeddict(hint))
+
+
+def read_hints(owner: Any, names: dict[str, Any] | None = None) -> dict[str, Any]:
+    try:
+        return typing.get_type_hints(owner, localns=names, include_extras=True)
+    except NameError as error:
+        raise TypeError(
+            f"{owner.__name__}: {error}; a hint that is a string, or under `from __future__ import "
+            "annotations`, can only name what the top level of its module has by now"
+        ) from None
 
 
 def matcher(schema: Schema) -> Callable[[Any], str | None]:
@@ -97,6 +109,29 @@ def matcher(schema: Schema) -> Callable[[Any], str | None]:
         return None
 
     return check
+
+
+def takes_text(schema: Schema) -> bool:
+    if "anyOf" in schema:
+        return any(map(takes_text, schema["anyOf"]))
+    return "string" in schema.get("type", "string")
+
+
+def _refuse_pydantic(note: Any) -> None:
+    """To ignore its constraints would let in what the author meant to keep out."""
+    if type(note).__module__.partition(".")[0] in ("pydantic", "annotated_types"):
+        raise TypeError(
+            f'{type(note).__name__} is not read; write Annotated[int, "Text", {{"minimum": 1}}]'
+        )
+
+
+def _survives_json(default: Any) -> bool:
+    """The library fills in the defaults of a schema. Any other is left to Python."""
+    try:
+        _json.to_exact_node(default)
+    except (TypeError, ValueError):
+        return False
+    return True
 
 
 def _choices(values: Iterable[Any]) -> Schema:
@@ -156,18 +191,19 @@ class Compiler:
         raise TypeError(f"{hint!r} has no JSON Schema")
 
     def members(self, members: Iterable[Member], *, closed: bool) -> Shape:
-        """Gives the shape of an object. Its decoder changes the dict in place."""
+        """Gives the shape of an object."""
         properties, required, decoders = {}, [], []
 
         for member in members:
             try:
                 schema, decode = self.shape(member.hint)
+                _refuse_pydantic(member.default)
             except TypeError as error:
                 raise TypeError(f"{member.name}: {error}") from None
             schema = dict(schema)
             if member.description:
                 schema.setdefault("description", member.description)
-            if member.default is not NO_DEFAULT and member.default is not None:
+            if member.default is not None and _survives_json(member.default):
                 schema["default"] = member.default
             if member.required:
                 required.append(member.name)
@@ -176,11 +212,12 @@ class Compiler:
             properties[member.name] = schema
 
         def decode_members(values: dict[str, Any]) -> dict[str, Any]:
+            values = dict(values)
             for name, decode in decoders:
                 if name in values:
                     try:
                         values[name] = decode(values[name])
-                    except (ValueError, TypeError, ArithmeticError) as error:
+                    except _BAD_VALUE as error:
                         raise ValueError(f"{name}: {error}") from None
             return values
 
@@ -194,6 +231,7 @@ class Compiler:
     def _annotated(self, hint: Any, notes: Iterable[Any]) -> Shape:
         schema, decode = self.shape(hint)
         for note in notes:
+            _refuse_pydantic(note)
             if isinstance(note, str):
                 schema = {**schema, "description": note}
             elif isinstance(note, dict):
@@ -219,13 +257,31 @@ class Compiler:
         return Shape(schema, lambda xs: tuple(f(x) for f, x in zip(decoders, xs, strict=True)))
 
     def _mapping(self, key_hint: Any, value_hint: Any) -> Shape:
-        key = self.shape(key_hint).decode
+        key = self._key(key_hint)
         values, value = self.shape(value_hint)
         schema = {"type": "object", **({"additionalProperties": values} if values else {})}
         if key is None and value is None:
             return Shape(schema)
         decode_key, decode_value = key or _unchanged, value or _unchanged
         return Shape(schema, lambda xs: {decode_key(k): decode_value(v) for k, v in xs.items()})
+
+    def _key(self, hint: Any) -> Decoder | None:
+        """In JSON every key is text."""
+        if hint in (str, Any):
+            return None
+        schema, decode = self.shape(hint)
+        check, is_text = matcher(schema), takes_text(schema)
+
+        def decode_key(text: str) -> Any:
+            key = text
+            if not is_text:
+                with contextlib.suppress(ValueError):  # the schema has the better message
+                    key = _json.loads(text)
+            if problem := check(key):
+                raise ValueError(f"the key {text!r}: {problem}")
+            return (decode or _unchanged)(key)
+
+        return decode_key
 
     def _union(self, hints: tuple[Any, ...]) -> Shape:
         shapes = [self.shape(hint) for hint in hints]
@@ -240,11 +296,18 @@ class Compiler:
             return checks[index](value) is None
 
         def decode(value: Any) -> Any:
-            if value is None:
-                return None
-            last = len(choices) - 1
-            chosen = next((i for i in range(last) if fits(i, value)), last)
-            return (choices[chosen].decode or _unchanged)(value)
+            if value is None or (type(value) in (int, float) and type(value) in hints):
+                return value
+
+            # A schema cannot tell a date from other text, so the decoder has the last word.
+            errors = []
+            for index, choice in enumerate(choices):
+                if len(choices) == 1 or fits(index, value):
+                    try:
+                        return (choice.decode or _unchanged)(value)
+                    except _BAD_VALUE as error:
+                        errors.append(str(error))
+            raise ValueError("; ".join(errors) or "it fits none of the types")
 
         return Shape(schema, decode if any(shape.decode for shape in choices) else None)
 
@@ -268,12 +331,13 @@ class Compiler:
         return shape
 
     def _fields(self, cls: Any) -> Iterable[Member]:
-        hints = typing.get_type_hints(cls, localns={cls.__name__: cls}, include_extras=True)
+        hints = read_hints(cls, {cls.__name__: cls})
 
         if typing.is_typeddict(cls):
             for name, hint in hints.items():
                 # __required_keys__ is wrong where annotations are strings.
-                marker = getattr(typing.get_origin(hint), "_name", None)
+                inner = hint.__origin__ if typing.get_origin(hint) is typing.Annotated else hint
+                marker = getattr(typing.get_origin(inner), "_name", None)
                 required = name in cls.__required_keys__ and marker != "NotRequired"
                 yield Member(name, hint, required or marker == "Required")
             return

@@ -9,7 +9,8 @@ from collections.abc import Callable
 from typing import Any
 
 from ._context import Context
-from ._schema import Compiler, Member, Schema, compile_hint, is_record
+from ._results import BLOCKS
+from ._schema import Compiler, Member, Schema, compile_hint, is_record, read_hints
 
 _ARGS_SECTION = re.compile(r"^(?:Args|Arguments|Parameters):\n((?:[ \t]+.*\n?|\n)*)", re.MULTILINE)
 _ARGS_ENTRY = re.compile(r"^(\w+)(?: \(.*?\))?:(.*(?:\n[ \t]+.*)*)", re.MULTILINE)
@@ -32,8 +33,15 @@ class Signature:
         while isinstance(source, functools.partial):
             source = source.func
         self.name: str = getattr(source, "__name__", type(source).__name__)
+        if isinstance(source, type) or not callable(source):
+            raise TypeError(f"{source!r} is not a function")
         if not inspect.isroutine(source):
             source = source.__call__
+        if inspect.isgeneratorfunction(source) or inspect.isasyncgenfunction(source):
+            raise TypeError(
+                f"{self.name}() yields, but a call has one result; "
+                "return a list, or report with context.progress()"
+            )
 
         self.function = function
         self.is_async = inspect.iscoroutinefunction(source)
@@ -41,7 +49,7 @@ class Signature:
         self.context_name: str | None = None
         self.takes_any = False
 
-        self._hints = typing.get_type_hints(source, include_extras=True)
+        self._hints = read_hints(source)
         self.members = self._read_parameters(notes)
 
         compiler = Compiler()
@@ -57,6 +65,8 @@ class Signature:
             hint = self._hints.get(name, Any)
             if parameter.kind in (parameter.POSITIONAL_ONLY, parameter.VAR_POSITIONAL):
                 raise TypeError(f"{self.name}(): {name} cannot be passed by name")
+            if name in ("self", "cls") and name not in self._hints:
+                raise TypeError(f"{self.name}() is not bound; add instance.{self.name} instead")
             if parameter.kind is parameter.VAR_KEYWORD:
                 self.takes_any = True
             elif hint is Context or Context in typing.get_args(hint):
@@ -69,4 +79,6 @@ class Signature:
     def get_output_schema(self) -> Schema | None:
         """Only a record has one, because most revisions of the protocol demand an object."""
         hint = self._hints.get("return")
-        return compile_hint(hint, output=True).schema if is_record(hint) else None
+        if not is_record(hint) or hint in BLOCKS:
+            return None
+        return compile_hint(hint, output=True).schema
