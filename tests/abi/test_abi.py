@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """Holds the libraries against the baselines, which they may add to but not otherwise change.
 
-Usage: test_abi.py check|update CPU-FAMILY (LIBRARY|GIR)...
+Usage: test_abi.py check|update CPU-FAMILY (LIBRARY|GIR|STUBS.pyi|INDEX.js)...
 """
 
 import functools
@@ -10,16 +10,19 @@ import tempfile
 from pathlib import Path
 
 import binary
+import gjs_module
 import introspected
 import mcp_tap
+import python_stubs
 from mcp_tap import Skip, require, run
 
 BASELINES = Path(__file__).resolve().parent / "baseline"
-
-
-def find_baseline(cpu: str, built: Path) -> Path:
-    name = built.name.partition(".")[0]
-    return BASELINES / (f"{name}.txt" if built.suffix == ".gir" else f"{name}.{cpu}.abi")
+# What is described in lines, by its suffix, with the name of its baseline.
+LISTED = {
+    ".gir": (introspected, "{name}.txt"),
+    ".pyi": (python_stubs, "python.txt"),
+    ".js": (gjs_module, "gjs.txt"),
+}
 
 
 def check_library(built: Path, baseline: Path) -> None:
@@ -35,8 +38,9 @@ def check_library(built: Path, baseline: Path) -> None:
         run("abidiff", "--no-default-suppression", "--no-added-syms", baseline, current.name)
 
 
-def check_gir(built: Path, baseline: Path) -> None:
-    current = set(introspected.describe(built).splitlines())
+def check_lines(built: Path, baseline: Path) -> None:
+    kind, _ = LISTED[built.suffix]
+    current = set(kind.describe(built).splitlines())
     broken = [line for line in baseline.read_text().splitlines() if line not in current]
     assert not broken, "removed or changed:\n" + "\n".join(broken)
 
@@ -44,10 +48,9 @@ def check_gir(built: Path, baseline: Path) -> None:
 def main(action: str, cpu: str, *files: str) -> int:
     cases = []
     for built in map(Path, files):
-        baseline = find_baseline(cpu, built)
-        kind, check = (
-            (introspected, check_gir) if built.suffix == ".gir" else (binary, check_library)
-        )
+        kind, pattern = LISTED.get(built.suffix, (binary, "{name}.{cpu}.abi"))
+        baseline = BASELINES / pattern.format(name=built.name.partition(".")[0], cpu=cpu)
+        check = check_library if kind is binary else check_lines
         if action == "update":
             baseline.write_text(kind.describe(built))
         cases.append((baseline.stem, functools.partial(check, built, baseline)))
