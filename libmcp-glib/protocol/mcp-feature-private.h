@@ -57,4 +57,8 @@ void mcp_feature_write (McpFeature *self,
                         McpRevision revision,
                         GString *out);
 
+/* Both are separated by spaces. With NULL, everything is @held, or nothing @needed. */
+MCP_PRIVATE_API
+gboolean mcp_scopes_cover (const char *held, const char *needed);
+
 G_END_DECLS

@@ -485,3 +485,20 @@ mcp_feature_to_json (McpFeature *self)
 
   return mcp_object_to_node (self->definition);
 }
+
+gboolean
+mcp_scopes_cover (const char *held, const char *needed)
+{
+  g_auto (GStrv) held_scopes = NULL;
+  g_auto (GStrv) needed_scopes = NULL;
+
+  if (held == NULL || needed == NULL)
+    return TRUE;
+
+  held_scopes = g_strsplit (held, " ", -1);
+  needed_scopes = g_strsplit (needed, " ", -1);
+  for (char **scope = needed_scopes; *scope != NULL; scope++)
+    if (**scope != '\0' && !g_strv_contains ((const char *const *) held_scopes, *scope))
+      return FALSE;
+  return TRUE;
+}

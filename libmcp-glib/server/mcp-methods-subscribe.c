@@ -27,7 +27,8 @@ mcp_serve_subscribe (McpRequest *request, GError **error)
   McpListener *listener = request->session->listener;
 
   if (!check_access (request, request->name, error) ||
-      (listener != NULL && !mcp_listener_add_uri (listener, request->name, error)))
+      (listener != NULL &&
+       !mcp_listener_add_uri (listener, request->name, request->outlet->scopes, error)))
     return FALSE;
 
   mcp_request_succeed_with (request, "");
@@ -73,7 +74,8 @@ add_uri (McpRequest *request, const char *uri, GError **error)
 {
   if (mcp_listener_has_uri (request->listener, uri))
     return TRUE;
-  if (!check_access (request, uri, error) || !mcp_listener_add_uri (request->listener, uri, error))
+  if (!check_access (request, uri, error) ||
+      !mcp_listener_add_uri (request->listener, uri, request->outlet->scopes, error))
     return FALSE;
 
   /* A handler of ::subscription-changed may have closed the session, which ends the stream. */

@@ -33,6 +33,7 @@ struct _McpOutlet
   const McpOutletFuncs *funcs;
   guint holds;        /* starts at 1, for the transport; each pending request has one */
   const char *caller; /* who was authenticated, or NULL */
+  const char *scopes; /* those of the caller's token; NULL allows everything */
 };
 
 static inline McpOutlet *

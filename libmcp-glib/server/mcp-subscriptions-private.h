@@ -49,7 +49,11 @@ McpListener *mcp_listener_new (McpServer *server,
                                McpLists lists);
 void mcp_listener_free (McpListener *self);
 gboolean mcp_listener_has_uri (McpListener *self, const char *uri);
-gboolean mcp_listener_add_uri (McpListener *self, const char *uri, GError **error);
+/* @scopes are the subscriber's, as an outlet has them. */
+gboolean mcp_listener_add_uri (McpListener *self,
+                               const char *uri,
+                               const char *scopes,
+                               GError **error);
 void mcp_listener_remove_uri (McpListener *self, const char *uri);
 gboolean mcp_listener_add_task (McpListener *self, const char *key, GError **error);
 /* Sends a notification with @members, which may be empty, and the id of the subscription. */

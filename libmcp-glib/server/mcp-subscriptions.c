@@ -4,6 +4,7 @@
 
 #include "server/mcp-subscriptions-private.h"
 
+#include "protocol/mcp-feature-private.h"
 #include "server/mcp-members-private.h"
 #include "server/mcp-methods-private.h"
 #include "server/mcp-session-private.h"
@@ -18,7 +19,7 @@ struct _McpListener
   McpRequest *request;
 
   McpLists lists;
-  GTree *uris;  /* a set */
+  GTree *uris;  /* URI → the scopes that it was subscribed to with, or NULL */
   GTree *tasks; /* store key → what was last seen of the task, or NULL */
 
   GList behind_link; /* its data is NULL while there is nothing to tell */
@@ -186,16 +187,20 @@ mcp_listener_has_uri (McpListener *self, const char *uri)
 }
 
 gboolean
-mcp_listener_add_uri (McpListener *self, const char *uri, GError **error)
+mcp_listener_add_uri (McpListener *self, const char *uri, const char *scopes, GError **error)
 {
   if (contains (self->uris, uri))
-    return TRUE;
+    {
+      g_tree_insert (self->uris, g_strdup (uri), g_strdup (scopes));
+      return TRUE;
+    }
+
   if (strlen (uri) > MAX_URI_LENGTH)
     return mcp_invalid_params (error, "A URI to subscribe to has at most %d bytes", MAX_URI_LENGTH);
   if (!check_room (self, error))
     return FALSE;
 
-  g_tree_insert (self->uris, g_strdup (uri), NULL);
+  g_tree_insert (self->uris, g_strdup (uri), g_strdup (scopes));
   if (index_add (self->server->subscriptions.uris, uri, self))
     mcp_server_emit_subscription_changed (self->server, uri, TRUE);
   return TRUE;
@@ -362,6 +367,15 @@ mcp_subscriptions_collect_tasks (McpServer *server, GHashTable *keys)
     g_hash_table_add (keys, g_strdup (g_tree_node_key (node)));
 }
 
+static const char *
+get_needed_scopes (McpServer *server, const char *uri)
+{
+  g_autoptr (JsonObject) variables = NULL;
+  McpEntry *entry = mcp_find_resource (server, uri, &variables);
+
+  return entry != NULL ? entry->feature->scopes : NULL;
+}
+
 /**
  * mcp_server_notify_resource_updated:
  * @self: a server
@@ -374,14 +388,21 @@ void
 mcp_server_notify_resource_updated (McpServer *self, const char *uri)
 {
   g_autoptr (GList) listeners = NULL;
+  const char *needed;
 
   g_return_if_fail (MCP_IS_SERVER (self));
   g_return_if_fail (uri != NULL);
 
   listeners = index_list (self->subscriptions.uris, uri);
+  needed = listeners != NULL ? get_needed_scopes (self, uri) : NULL;
+
   for (GList *link = listeners; link != NULL; link = link->next)
     {
       McpListener *listener = link->data;
+
+      /* The resource may have come after the subscription, which nothing then refused. */
+      if (!mcp_scopes_cover (g_tree_lookup (listener->uris, uri), needed))
+        continue;
 
       g_tree_replace (listener->changed_uris, g_strdup (uri), NULL);
       fall_behind (listener);

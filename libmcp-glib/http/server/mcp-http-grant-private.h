@@ -28,8 +28,8 @@ void mcp_http_grant_unref (McpHttpGrant *self);
 const char *mcp_http_grant_get_caller (McpHttpGrant *self);
 /* The seconds until the token expires. @self may be NULL. */
 double mcp_http_grant_get_time_left (McpHttpGrant *self);
-/* Both may be NULL. */
-gboolean mcp_http_grant_covers (McpHttpGrant *self, const char *scopes);
+/* NULL if everything is allowed. @self may be NULL. */
+const char *mcp_http_grant_get_scopes (McpHttpGrant *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (McpHttpGrant, mcp_http_grant_unref)
 

@@ -127,19 +127,8 @@ mcp_http_grant_get_time_left (McpHttpGrant *self)
   return self != NULL ? self->expiry - (double) g_get_real_time () / G_USEC_PER_SEC : G_MAXDOUBLE;
 }
 
-gboolean
-mcp_http_grant_covers (McpHttpGrant *self, const char *scopes)
+const char *
+mcp_http_grant_get_scopes (McpHttpGrant *self)
 {
-  g_auto (GStrv) needed = NULL;
-  g_auto (GStrv) held = NULL;
-
-  if (self == NULL || self->scopes == NULL || scopes == NULL)
-    return TRUE;
-
-  needed = g_strsplit (scopes, " ", -1);
-  held = g_strsplit (self->scopes, " ", -1);
-  for (char **scope = needed; *scope != NULL; scope++)
-    if (**scope != '\0' && !g_strv_contains ((const char *const *) held, *scope))
-      return FALSE;
-  return TRUE;
+  return self != NULL ? self->scopes : NULL;
 }

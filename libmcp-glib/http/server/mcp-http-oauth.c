@@ -7,6 +7,7 @@
 #include "http/oauth/mcp-credentials-private.h"
 #include "http/server/mcp-http-server-private.h"
 #include "http/server/mcp-token-check-private.h"
+#include "protocol/mcp-feature-private.h"
 #include "runtime/mcp-error.h"
 
 #define CHECK_SECONDS 10
@@ -101,7 +102,7 @@ mcp_http_add_challenge (McpHttpServer *server,
 static gboolean
 admit (McpHttpServer *server, McpHttpConnection *connection, McpHttpGrant *grant)
 {
-  if (mcp_http_grant_covers (grant, server->scopes))
+  if (mcp_scopes_cover (mcp_http_grant_get_scopes (grant), server->scopes))
     {
       connection->grant = mcp_http_grant_ref (grant);
       return TRUE;

@@ -343,7 +343,7 @@ stream_check (McpOutlet *outlet, McpFeature *feature, const McpJson *params, GEr
 {
   McpHttpStream *self = (McpHttpStream *) outlet;
 
-  if (!mcp_http_grant_covers (self->grant, feature->scopes))
+  if (!mcp_scopes_cover (outlet->scopes, feature->scopes))
     {
       g_free (self->lacking_scopes);
       self->lacking_scopes = g_strdup (feature->scopes);
@@ -454,6 +454,7 @@ mcp_http_stream_serve (McpHttpServer *server,
 
   self->flags = flags;
   self->grant = connection->grant != NULL ? mcp_http_grant_ref (connection->grant) : NULL;
+  self->outlet.scopes = mcp_http_grant_get_scopes (self->grant);
   self->takes_json = mcp_http_accepts (connection, "application/json");
   self->takes_events = mcp_http_accepts (connection, "text/event-stream");
   self->session =

@@ -218,6 +218,68 @@ test_resource_scopes (Site *site)
   g_assert_cmpuint (raw_wait_status (site->client), ==, 200);
 }
 
+static RawClient *
+listen_in_session (Site *site, const char *bearer)
+{
+  const char *session = site_join (initialize_as (site->client, bearer), bearer);
+  RawClient *client = raw_connect (site->port);
+
+  raw_request (site->client, "POST", session,
+               "[{'jsonrpc': '2.0', 'id': 1, 'method': 'resources/subscribe', "
+               "'params': {'uri': 'diary://1'}}, "
+               "{'jsonrpc': '2.0', 'id': 2, 'method': 'resources/subscribe', "
+               "'params': {'uri': 'news://1'}}]");
+  raw_wait_json (site->client, 200);
+  raw_request (client, "GET", session, NULL);
+  return client;
+}
+
+static RawClient *
+listen_statelessly (Site *site, const char *bearer)
+{
+  RawClient *client = raw_connect (site->port);
+
+  raw_request (client, "POST", site_join (LISTEN_HEADERS, bearer),
+               LISTEN ("'resourceSubscriptions': ['diary://1', 'news://1']"));
+  return client;
+}
+
+static const char *
+wait_update (RawClient *client)
+{
+  JsonNode *event = NULL;
+
+  while (event == NULL || mcp_test_json_find (event, "params.uri") == NULL)
+    event = raw_wait_event (client);
+  return mcp_test_json_string (event, "params.uri");
+}
+
+static void
+test_late_resource_scopes (Site *site)
+{
+  g_autoptr (McpResource) diary = mcp_resource_new_template ("diary://{day}", "diary", NULL);
+  RawClient *clients[4];
+
+  protect (site);
+  clients[0] = listen_in_session (site, BEARER ("ann"));
+  clients[1] = listen_statelessly (site, BEARER ("ann"));
+  clients[2] = listen_in_session (site, BEARER ("admin"));
+  clients[3] = listen_statelessly (site, BEARER ("admin"));
+  for (gsize i = 0; i < G_N_ELEMENTS (clients); i++)
+    g_assert_cmpuint (raw_wait_status (clients[i]), ==, 200);
+
+  g_object_set (diary, "scopes", "write", NULL);
+  g_assert_true (mcp_server_add_resource (site->server, diary, read_diary, NULL, NULL, NULL));
+  mcp_server_notify_resource_updated (site->server, "diary://1");
+  mcp_server_notify_resource_updated (site->server, "news://1");
+
+  for (gsize i = 0; i < G_N_ELEMENTS (clients); i++)
+    {
+      g_assert_cmpstr (wait_update (clients[i]), ==, i < 2 ? "news://1" : "diary://1");
+      raw_free (clients[i]);
+    }
+}
+
 static void
 test_streams_end_with_their_token (Site *site)
 {
@@ -472,6 +534,7 @@ main (int argc, char **argv)
   site_add_test ("/http/oauth/claims-are-checked", test_claims);
   site_add_test ("/http/oauth/tool-needs-its-scopes", test_scopes);
   site_add_test ("/http/oauth/resource-needs-its-scopes", test_resource_scopes);
+  site_add_test ("/http/oauth/late-resource-needs-its-scopes", test_late_resource_scopes);
   site_add_test ("/http/oauth/streams-end-with-their-token", test_streams_end_with_their_token);
   site_add_test ("/http/oauth/session-is-bound-to-its-caller", test_session_is_bound);
   site_add_test ("/http/oauth/slow-verifier-holds-up-nobody-else", test_slow_verifier);
