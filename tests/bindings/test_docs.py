@@ -1,7 +1,9 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """Runs the code in the guides. A block whose first line names a file starts it; others go on."""
 
+import os
 import re
+import subprocess
 import sys
 from pathlib import Path
 
@@ -35,9 +37,24 @@ class Docs(support.TestCase):
         self.assertEqual(client.complete("notes://{name}", "name", "i"), ["ideas"])
         self.assertIn("short", client.get_prompt("summarize", {"text": "x"}).text)
 
+    def check_application(self, argv: list[str], directory: Path) -> None:
+        daemon = ["dbus-daemon", "--session", "--nofork", "--print-address"]
+        bus = self.start([*daemon, f"--address=unix:dir={directory}"], stdout=subprocess.PIPE)
+        assert bus.stdout is not None
+        env = {**os.environ, "DBUS_SESSION_BUS_ADDRESS": bus.stdout.readline().strip()}
+
+        app = self.start(argv, cwd=directory, env=env, stdout=subprocess.PIPE)
+        self.run_program("gdbus", "wait", "--session", "org.example.Player", env=env)
+        for tool, text in (("shuffle", "Done\n"), ("playing", "Nothing\n")):
+            done = self.run_program(support.CLI, "call", tool, "--app=org.example.Player", env=env)
+            self.assertEqual(done.stdout, text)
+        app.terminate()
+        self.assertEqual(app.communicate()[0], "Ready\n")
+
     def test_python(self) -> None:
         directory = self.extract("python.md", "python")
         self.check_server([sys.executable, "notes.py"], directory)
+        self.check_application([sys.executable, "player.py"], directory)
         for script in ("blocking.py", "awaiting.py"):
             done = self.run_program(sys.executable, script, cwd=directory)
             self.assertEqual(done.stdout, "5\n")
@@ -45,4 +62,5 @@ class Docs(support.TestCase):
     def test_javascript(self) -> None:
         directory = self.extract("javascript.md", "js")
         self.check_server(["gjs", "-m", "notes.js"], directory)
+        self.check_application(["gjs", "-m", "player.js"], directory)
         self.assertEqual(self.run_program("gjs", "-m", "client.js", cwd=directory).stdout, "5\n")

@@ -263,6 +263,10 @@ class Gjs(Shared.Cases):
     example = ["gjs", "-m", str(support.SOURCE_ROOT / "examples/js/echo-server.js")]
     raw = ["gjs", "-m", str(support.HERE / "fixtures/raw.js")]
 
+    def test_main_loop_that_stops_promises_is_named(self) -> None:
+        client = self.connect([*self.fixture, "--own-loop"])
+        self.assertIn("runAsync", str(self.failure(client, "count")))
+
 
 class Vala(support.TestCase):
     def test_server_and_client(self) -> None:

@@ -8,6 +8,19 @@ import { fail, newProtocolError } from './errors.js';
 import { checkSchema, objectSchema, refuseUnknown, stringify } from './json.js';
 import { answerCompletion, answerPrompt, answerResource, answerTool } from './results.js';
 
+let promisesRun = false;
+
+// Within a promise job, which is all that follows an await, a main loop runs no other job.
+function checkPromisesRun(request) {
+  Promise.resolve().then(() => (promisesRun = true));
+  GLib.idle_add(GLib.PRIORITY_DEFAULT_IDLE, () => {
+    const text = 'Promises cannot run; start the main loop with runAsync() or in an idle callback';
+
+    if (!promisesRun) fail(request, new Error(text));
+    return GLib.SOURCE_REMOVE;
+  });
+}
+
 // Gives an McpHandler. To the library a promise is only `true`, so a rejection is caught here.
 function makeHandler(func, answer) {
   return (request) => {
@@ -15,6 +28,7 @@ function makeHandler(func, answer) {
       const value = func(JSON.parse(request.dup_arguments_text()), new Context(request));
 
       if (typeof value?.then === 'function') {
+        if (!promisesRun) checkPromisesRun(request);
         Promise.resolve(value)
           .then((result) => answer(request, result))
           .catch((thrown) => fail(request, thrown));

@@ -105,6 +105,11 @@ class Server(_RawServer):  # type: ignore[misc,valid-type]
         self._release_stdout()
         return super().serve(stream)
 
+    def export(self, application: Any) -> None:
+        """Serves on the bus connection of a Gio.Application."""
+        self._release_stdout()
+        super().export(application)
+
     def run(self, http: str | int | None = None, **properties: Any) -> None:
         """Serves standard input and output until they end, or `http` ([HOST:]PORT) until a signal.
 
