@@ -146,7 +146,7 @@ class Session:
         """Return the next message, but for news of a plugin that loaded late."""
         while line := self.program.read_line():
             message = json.loads(line)
-            if not message.get("method", "").endswith("/list_changed"):
+            if "method" not in message or not message["method"].endswith("/list_changed"):
                 return message
         raise AssertionError("the server has gone")
 
