@@ -496,6 +496,38 @@ test_no_task_on_a_draining_exchange (void)
   json_node_unref (exchange.reply);
 }
 
+static gboolean
+start_long_task (McpRequest *request, gpointer user_data, GError **error)
+{
+  if (mcp_request_start_task (request, error) == NULL)
+    return FALSE;
+
+  mcp_request_set_timeout (request, 600);
+  return TRUE;
+}
+
+static void
+test_running_task_does_not_expire (void)
+{
+  g_autoptr (McpServer) server = mcp_server_new ("test", "1");
+  g_autoptr (McpTestPeer) peer = NULL;
+  JsonNode *reply;
+
+  g_object_set (server, "task-timeout", 0.01, "input-timeout", 0.01, "retention", 0.01, NULL);
+  add_tool (server, "long", start_long_task, NULL);
+  peer = connect_peer (server, MCP_TEST_STATELESS, NULL);
+  mcp_test_peer_set_capabilities (peer, "{'extensions': {'io.modelcontextprotocol/tasks': {}}}");
+  reply = mcp_test_peer_call (peer, "long", NULL);
+
+  g_usleep ((mcp_test_json_int (reply, "result.ttlMs") + 1) * G_TIME_SPAN_MILLISECOND);
+  mcp_assert_json_string (mcp_test_peer_request (peer, "tasks/get", "{'taskId': '%s'}",
+                                                 mcp_test_json_string (reply, "result.taskId")),
+                          "result.status", "working");
+
+  mcp_server_close (server);
+  mcp_test_peer_wait_output_end (peer);
+}
+
 static void
 note_thread (gpointer location)
 {
@@ -635,6 +667,8 @@ main (int argc, char **argv)
                    test_no_task_from_a_worker_while_draining);
   g_test_add_func ("/server/embedding/no-task-on-a-draining-exchange",
                    test_no_task_on_a_draining_exchange);
+  g_test_add_func ("/server/embedding/running-task-does-not-expire",
+                   test_running_task_does_not_expire);
   g_test_add_data_func ("/server/embedding/last-reference-on-another-thread/request", NULL,
                         test_last_reference_on_another_thread);
   g_test_add_data_func ("/server/embedding/last-reference-on-another-thread/task", "",
