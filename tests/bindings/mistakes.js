@@ -85,6 +85,9 @@ for (const options of [
 await expect(/^throws The arguments are/, () => server.tool(nothing));
 await expect(/^throws .*needs a name/, () => new Server({ name: 'a' }));
 await expect(/^throws The target is/, () => new Client({ command: 'a' }));
+await expect(/^throws headers go/, () => new Client(['true'], { headers: { A: 'b' } }));
+await expect(/^throws env and cwd go/, () => new Client(client.raw, { env: { A: 'b' } }));
+await expect(/^throws timeout is/, () => server.tool('it', { timeout: -1 }, nothing));
 
 const ask = (fields) => call((_args, context) => context.ask('Which?', fields));
 await expect(/^{"size":"string"}$/, () => ask({ size: { enum: ['string', 'rope'] } }));

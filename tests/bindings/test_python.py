@@ -267,6 +267,14 @@ class Hints(InProcess):
         self.server.tool(Service().method)
         self.assertEqual([tool["name"] for tool in self.client.list_tools()], ["method"])
 
+    def test_options_that_cannot_apply_are_refused(self) -> None:
+        with self.assertRaisesRegex(ValueError, "timeout is"):
+            self.server.tool(lambda: None, name="hasty", timeout=-1)
+        with self.assertRaisesRegex(TypeError, "headers go"):
+            McpGLib.BlockingClient(["true"], headers={"A": "b"})
+        with self.assertRaisesRegex(TypeError, "env and cwd go"):
+            McpGLib.BlockingClient(self.client.raw, env={"A": "b"})
+
     def test_idempotency_key_runs_the_function_once(self) -> None:
         runs: list[None] = []
 

@@ -53,6 +53,11 @@ function toReply(result, check) {
 }
 
 function createClient(target, env, cwd, headers) {
+  if (Object.keys(headers).length > 0 && typeof target !== 'string')
+    throw new TypeError('headers go only with a URL');
+  if ((Object.keys(env).length > 0 || cwd) && !Array.isArray(target))
+    throw new TypeError('env and cwd go only with a command');
+
   if (target instanceof McpGLib.Client) return target;
   if (target instanceof Gio.IOStream) return McpGLib.Client.new_for_stream(target);
 

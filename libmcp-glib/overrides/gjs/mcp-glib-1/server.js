@@ -53,6 +53,8 @@ function sortOut(name, rest) {
 
 function configure(feature, { title = null, description = null, timeout = 0, ...unknown }) {
   refuseUnknown(unknown);
+  if (!(timeout >= 0)) throw new RangeError(`timeout is a number of seconds, not ${timeout}`);
+
   feature.set_title(title);
   feature.set_description(description);
   feature.set_timeout(timeout);

@@ -78,6 +78,11 @@ def _describe_all(features: Any) -> list[Any]:
 
 
 def _connect(target: Any, env: Any, cwd: Any, headers: Mapping[str, str] | None) -> Any:
+    if headers and not isinstance(target, str):
+        raise TypeError("headers go only with a URL")
+    if (env or cwd) and isinstance(target, (str, McpGLib.Client, Gio.IOStream)):
+        raise TypeError("env and cwd go only with a command")
+
     if isinstance(target, McpGLib.Client):
         return target
     if isinstance(target, Gio.IOStream):

@@ -91,6 +91,9 @@ def _configure(
     main_thread: bool = False,
 ) -> bool:
     """Applies the options that all features have, and tells whether it runs on a worker."""
+    if not timeout >= 0:
+        raise ValueError(f"timeout is a number of seconds, not {timeout!r}")
+
     blocking = not (signature.is_async or main_thread)
     feature.set_title(title)
     feature.set_description(description or signature.description)
