@@ -6,12 +6,22 @@
 #include "http-openapi.h"
 
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static void
 on_loaded (GObject *source, GAsyncResult *result, gpointer location)
 {
   *(GAsyncResult **) location = g_object_ref (result);
+}
+
+static guint
+count_threads (void)
+{
+  struct stat status;
+
+  g_assert_no_errno (stat ("/proc/self/task", &status));
+  return status.st_nlink - 2;
 }
 
 int
@@ -21,6 +31,7 @@ LLVMFuzzerTestOneInput (const uint8_t *data, size_t size)
   int fd = memfd_create ("openapi", MFD_CLOEXEC);
   g_autofree char *path = g_strdup_printf ("/proc/self/fd/%d", fd);
   g_autoptr (GAsyncResult) result = NULL;
+  guint n_threads = count_threads ();
   HttpApi *api;
 
   g_assert_cmpint (write (fd, data, size), ==, size);
@@ -28,6 +39,10 @@ LLVMFuzzerTestOneInput (const uint8_t *data, size_t size)
   while (result == NULL)
     g_main_context_iteration (NULL, TRUE);
   close (fd);
+
+  /* While a thread ends, the search for leaks cannot see who holds GLib's data for it. */
+  while (count_threads () > n_threads)
+    g_thread_yield ();
 
   api = http_api_load_finish (result, NULL);
   for (guint i = 0; api != NULL && i < api->operations->len; i++)
