@@ -107,14 +107,15 @@ mcp_memory_store_swap (McpStore *store,
   McpMemoryStore *self = MCP_MEMORY_STORE (store);
   gsize size = self->size - record_size (key, g_hash_table_lookup (self->records, key)) +
                record_size (key, record);
+  /* Work that has started can always record that it ended, if not how. */
+  gsize limit = record->version == 0 ? MAX_BYTES / 2 : MAX_BYTES;
   McpRecord *copy;
 
-  /* Work that has started can always record that it ended, if not how. */
-  if (size > (record->version == 0 ? MAX_BYTES / 2 : MAX_BYTES) && size > self->size)
+  if (size > limit && size > self->size)
     {
       g_set_error (error, MCP_ERROR, MCP_ERROR_OVERLOADED,
                    "Tasks and idempotency keys fill the %" G_GSIZE_FORMAT " MiB that they may take",
-                   MAX_BYTES >> 20);
+                   limit >> 20);
       return FALSE;
     }
 

@@ -159,7 +159,7 @@ def repeats_of_one_key(trial, n):
     assert session.sync() == []
 
 
-@case(128, "256 MiB")
+@case(128, "128 MiB")
 def memory_store(trial, n):
     """New keys may fill half of it, so that the calls under way can store their results."""
     session = trial.fixture()
