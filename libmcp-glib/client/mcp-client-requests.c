@@ -107,13 +107,19 @@ ask (McpClient *self, const char *id, const char *key, McpQuestion *question, gi
 {
   ServerRequest *request = g_new0 (ServerRequest, 1);
   GPtrArray *related = mcp_client_dup_related (self, related_id);
-  gboolean is_guess = related->len > 1;
+  guint n_related = related->len;
+  gboolean is_guess = n_related > 1;
 
-  for (guint i = related->len; i-- > 0;)
-    if (!is_guess && ((McpOperation *) related->pdata[i])->clock.total_holds >= MAX_HOLDS)
-      g_ptr_array_remove_index (related, i);
-    else
-      mcp_operation_hold (related->pdata[i]);
+  for (guint i = n_related; i-- > 0;)
+    {
+      McpOperation *operation = related->pdata[i];
+
+      operation->all_questions += 1.0 / n_related;
+      if (operation->all_questions > MAX_HOLDS)
+        g_ptr_array_remove_index (related, i);
+      else
+        mcp_operation_hold (operation);
+    }
 
   request->client = self;
   request->id = g_strdup (id);

@@ -93,7 +93,6 @@ mcp_operation_note_progress (McpOperation *self)
 void
 mcp_operation_hold (McpOperation *self)
 {
-  self->clock.total_holds++;
   if (self->clock.holds++ == 0)
     self->clock.held_since = g_get_monotonic_time ();
   arm (self);

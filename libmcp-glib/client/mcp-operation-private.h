@@ -45,7 +45,6 @@ typedef struct
   gboolean timeout_is_default;
   gint64 last_progress; /* 0 before the first request */
   guint holds;
-  guint total_holds;
   gint64 held_since;
   gint64 held_span;
   double exceeded; /* the limit that ended the operation */
@@ -102,6 +101,7 @@ struct _McpOperation
   McpOperationFunc next;
 
   guint open_questions; /* in the handshake era */
+  double all_questions; /* one that may be about any of n calls counts as 1/n for each */
   guint rounds;
   guint retries;
   McpRound *round;

@@ -201,6 +201,29 @@ test_ambiguous_question_goes_to_client (void)
   g_assert_true (g_cancellable_is_cancelled (mcp_inquiry_get_cancellable (for_client->pdata[0])));
 }
 
+/* Each question is asked before the last is withdrawn, so that one is always open. */
+static void
+test_endless_questions_stop_no_clock (void)
+{
+  g_auto (Asking) a = asking_start (MCP_TEST_HANDSHAKE, 3);
+  g_autoptr (GAsyncResult) other = NULL;
+
+  g_signal_connect (a.f->client, "question", G_CALLBACK (fixture_keep_inquiry), a.inquiries);
+  fixture_call (a.f, NULL, NULL, &other);
+  call_and_ask (&a);
+
+  for (guint i = 0; i < 2 * 256; i++)
+    {
+      gint64 last = a.question_id;
+
+      a.question_id = mcp_test_peer_send_request (a.f->server, "elicitation/create", FORM);
+      mcp_test_peer_cancel (a.f->server, last);
+    }
+
+  fixture_assert_error (a.f, &a.result, MCP_CLIENT_ERROR, MCP_CLIENT_ERROR_TIMEOUT);
+  mcp_client_close (a.f->client, NULL, NULL);
+}
+
 static void
 test_rounds (void)
 {
@@ -384,6 +407,8 @@ main (int argc, char **argv)
   g_test_add_func ("/client/input/server-withdraws", test_server_withdraws);
   g_test_add_func ("/client/input/ambiguous-goes-to-client",
                    test_ambiguous_question_goes_to_client);
+  g_test_add_func ("/client/input/endless-questions-stop-no-clock",
+                   test_endless_questions_stop_no_clock);
   g_test_add_func ("/client/input/rounds", test_rounds);
   g_test_add_func ("/client/input/unanswered-and-endless", test_unanswered_and_endless);
   g_test_add_func ("/client/task/with-input", test_task_with_input);
