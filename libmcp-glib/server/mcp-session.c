@@ -94,7 +94,8 @@ compare_ids (gconstpointer a, gconstpointer b)
 void
 mcp_session_add_request (McpSession *self, McpRequest *request)
 {
-  request->session = self;
+  /* The application's code runs while a request ends, and may close the session. */
+  request->session = g_object_ref (self);
   g_queue_push_tail_link (&self->pending, &request->session_link);
 }
 
@@ -124,18 +125,12 @@ mcp_session_remove_request (McpSession *self, McpRequest *request)
       self->pending_bytes -= request->size;
     }
 
-  /* While a message is being received, the receiver holds the session and settles it. */
-  if (self->n_receiving > 0)
-    {
-      mcp_outlet_release (outlet);
-    }
-  else
-    {
-      g_object_ref (self);
-      mcp_outlet_release (outlet);
-      mcp_session_settle (self);
-      g_object_unref (self);
-    }
+  mcp_outlet_release (outlet);
+
+  /* While a message is being received, the receiver settles the session. */
+  if (self->n_receiving == 0)
+    mcp_session_settle (self);
+  g_object_unref (self);
 }
 
 McpRequest *

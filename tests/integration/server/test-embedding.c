@@ -592,6 +592,36 @@ test_close_when_a_subscriber_comes (void)
   mcp_test_peer_assert_quiet (peer);
 }
 
+static void
+abort_and_drop (McpSession **session)
+{
+  McpSession *dropped = *session;
+
+  g_object_add_weak_pointer (G_OBJECT (dropped), (gpointer *) session);
+  mcp_session_abort (dropped);
+  g_object_unref (dropped);
+  g_assert_nonnull (*session);
+}
+
+/* An application that shuts down does this to its sessions on the bus. */
+static void
+test_session_outlives_a_call_that_is_ending (void)
+{
+  g_autoptr (GPtrArray) held = g_ptr_array_new_with_free_func (g_object_unref);
+  g_autoptr (McpServer) server = mcp_server_new ("test", "1");
+  g_autoptr (McpTestPeer) peer = NULL;
+  McpSession *session;
+
+  add_tool (server, "hold", hold, held);
+  peer = connect_peer (server, MCP_TEST_STATELESS, &session);
+  g_signal_connect_swapped (server, "call-finished", G_CALLBACK (abort_and_drop), &session);
+
+  mcp_test_peer_send_call (peer, "hold", NULL);
+  MCP_TEST_WAIT_UNTIL (held->len == 1);
+  mcp_request_return_text (held->pdata[0], "last");
+  MCP_TEST_WAIT_UNTIL (session == NULL);
+}
+
 static gboolean
 answer_and_keep (McpRequest *request, gpointer held, GError **error)
 {
@@ -674,6 +704,8 @@ main (int argc, char **argv)
   g_test_add_data_func ("/server/embedding/last-reference-on-another-thread/task", "",
                         test_last_reference_on_another_thread);
   mcp_test_add_eras ("/server/embedding/every-request-looks-new", test_every_request_looks_new);
+  g_test_add_func ("/server/embedding/session-outlives-a-call-that-is-ending",
+                   test_session_outlives_a_call_that_is_ending);
   g_test_add_func ("/server/embedding/close-when-a-subscriber-comes",
                    test_close_when_a_subscriber_comes);
 
