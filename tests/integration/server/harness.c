@@ -53,3 +53,41 @@ harness_echo_line (const char *revision, const char *id, const char *text)
 
   return mcp_test_json_requote (line);
 }
+
+McpTestPeer *
+harness_connect_peer (McpServer *server, const char *revision, McpSession **out_session)
+{
+  g_autoptr (GIOStream) stream = NULL;
+  McpTestPeer *peer = mcp_test_peer_new_pair (revision, &stream);
+  g_autoptr (McpSession) session = mcp_server_serve (server, stream);
+
+  mcp_test_peer_handshake (peer);
+  if (out_session != NULL)
+    *out_session = g_steal_pointer (&session);
+
+  return peer;
+}
+
+gboolean
+harness_answer (McpRequest *request, gpointer user_data, GError **error)
+{
+  mcp_request_return_text (request, "here");
+
+  return TRUE;
+}
+
+gboolean
+harness_hold (McpRequest *request, gpointer held, GError **error)
+{
+  g_ptr_array_add (held, g_object_ref (request));
+
+  return TRUE;
+}
+
+void
+harness_add_tool (McpServer *server, const char *name, McpHandler handler, gpointer data)
+{
+  g_autoptr (McpTool) tool = mcp_tool_new (name, "For the tests", NULL);
+
+  g_assert_true (mcp_server_add_tool (server, tool, handler, data, NULL, NULL));
+}

@@ -30,6 +30,15 @@ void harness_wait_count (McpTestPeer *peer, const char *which, gint64 expected);
 /* A call of echo without a newline. @id is JSON. */
 char *harness_echo_line (const char *revision, const char *id, const char *text);
 
+/* For a server in the test's own process. The peer has shaken hands. */
+McpTestPeer *harness_connect_peer (McpServer *server,
+                                   const char *revision,
+                                   McpSession **out_session);
+void harness_add_tool (McpServer *server, const char *name, McpHandler handler, gpointer data);
+/* Handlers: one answers "here", and the other adds the request to a GPtrArray. */
+gboolean harness_answer (McpRequest *request, gpointer user_data, GError **error);
+gboolean harness_hold (McpRequest *request, gpointer held, GError **error);
+
 #define assert_rpc_error(response, code) \
   g_assert_cmpint (mcp_test_json_int (response, "error.code"), ==, MCP_PROTOCOL_ERROR_##code)
 

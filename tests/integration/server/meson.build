@@ -33,6 +33,7 @@ foreach name : [
   'eras',
   'features',
   'framing',
+  'lifetimes',
   'limits',
   'races',
   'shutdown',

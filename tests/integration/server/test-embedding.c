@@ -9,44 +9,6 @@
 
 #include <glib-unix.h>
 
-static McpTestPeer *
-connect_peer (McpServer *server, const char *revision, McpSession **out_session)
-{
-  g_autoptr (GIOStream) stream = NULL;
-  McpTestPeer *peer = mcp_test_peer_new_pair (revision, &stream);
-  g_autoptr (McpSession) session = mcp_server_serve (server, stream);
-
-  mcp_test_peer_handshake (peer);
-  if (out_session != NULL)
-    *out_session = g_steal_pointer (&session);
-
-  return peer;
-}
-
-static gboolean
-answer (McpRequest *request, gpointer user_data, GError **error)
-{
-  mcp_request_return_text (request, "here");
-
-  return TRUE;
-}
-
-static gboolean
-hold (McpRequest *request, gpointer held, GError **error)
-{
-  g_ptr_array_add (held, g_object_ref (request));
-
-  return TRUE;
-}
-
-static void
-add_tool (McpServer *server, const char *name, McpHandler handler, gpointer data)
-{
-  g_autoptr (McpTool) tool = mcp_tool_new (name, "For the tests", NULL);
-
-  g_assert_true (mcp_server_add_tool (server, tool, handler, data, NULL, NULL));
-}
-
 static gboolean
 is_cancelled (GPtrArray *held, guint index)
 {
@@ -70,14 +32,14 @@ test_bad_tools_are_refused (void)
       g_autoptr (McpTool) tool = mcp_tool_new ("bad", NULL, schemas[i]);
 
       g_assert_false (
-          mcp_server_add_tool (server, tool, answer, g_strdup ("freed"), g_free, &error));
+          mcp_server_add_tool (server, tool, harness_answer, g_strdup ("freed"), g_free, &error));
       mcp_assert_contains (error->message, "bad");
       g_clear_error (&error);
     }
   g_assert_null (mcp_server_lookup_tool (server, "bad"));
 
-  add_tool (server, "taken", answer, NULL);
-  g_assert_false (mcp_server_add_tool (server, twin, answer, NULL, NULL, &error));
+  harness_add_tool (server, "taken", harness_answer, NULL);
+  g_assert_false (mcp_server_add_tool (server, twin, harness_answer, NULL, NULL, &error));
   g_assert_error (error, G_IO_ERROR, G_IO_ERROR_EXISTS);
 }
 
@@ -90,9 +52,9 @@ test_sessions_are_apart (void)
   g_autoptr (McpTestPeer) old = NULL;
   g_autoptr (McpTestPeer) modern = NULL;
 
-  add_tool (server, "hold", hold, held);
-  old = connect_peer (server, "2024-11-05", NULL);
-  modern = connect_peer (server, MCP_TEST_STATELESS, &session);
+  harness_add_tool (server, "hold", harness_hold, held);
+  old = harness_connect_peer (server, "2024-11-05", NULL);
+  modern = harness_connect_peer (server, MCP_TEST_STATELESS, &session);
 
   g_assert_cmpint (mcp_test_peer_send_call (old, "hold", NULL), ==, 2);
   MCP_TEST_WAIT_UNTIL (held->len == 1);
@@ -119,8 +81,8 @@ test_drain_and_close (const char *revision)
   g_autoptr (McpSession) session = NULL;
   g_autoptr (McpTestPeer) peer = NULL;
 
-  add_tool (server, "hold", hold, held);
-  peer = connect_peer (server, revision, &session);
+  harness_add_tool (server, "hold", harness_hold, held);
+  peer = harness_connect_peer (server, revision, &session);
   mcp_test_peer_send_call (peer, "hold", NULL);
   mcp_test_peer_send_call (peer, "hold", NULL);
   MCP_TEST_WAIT_UNTIL (held->len == 2);
@@ -135,33 +97,6 @@ test_drain_and_close (const char *revision)
   mcp_test_peer_wait_output_end (peer);
   g_assert_true (is_cancelled (held, 1));
   g_assert_true (mcp_session_is_closed (session));
-}
-
-static gboolean
-close_server (McpRequest *request, gpointer server, GError **error)
-{
-  mcp_server_close (server);
-
-  return TRUE;
-}
-
-/* A handler that holds its server, as a closure in a binding does, is a cycle that closing breaks.
- */
-static void
-test_close_from_a_handler_frees_all (const char *revision)
-{
-  McpServer *server = mcp_server_new ("test", "1");
-  g_autoptr (McpTool) tool = mcp_tool_new ("quit", NULL, NULL);
-  g_autoptr (McpTestPeer) peer = NULL;
-
-  g_object_add_weak_pointer (G_OBJECT (server), (gpointer *) &server);
-  mcp_server_add_tool (server, tool, close_server, g_object_ref (server), g_object_unref, NULL);
-  peer = connect_peer (server, revision, NULL);
-  g_object_unref (server);
-
-  mcp_assert_failure (mcp_test_peer_call (peer, "quit", NULL), "shutdown");
-  mcp_test_peer_wait_output_end (peer);
-  MCP_TEST_WAIT_UNTIL (server == NULL);
 }
 
 static void
@@ -185,10 +120,10 @@ test_own_context_and_nothing_left (const char *revision)
   server = mcp_server_new ("test", "1");
   g_object_add_weak_pointer (G_OBJECT (server), (gpointer *) &server);
   mcp_feature_set_blocking (MCP_FEATURE (tool), TRUE);
-  mcp_server_add_tool (server, tool, answer, NULL, NULL, NULL);
-  add_tool (server, "hold", hold, held);
+  mcp_server_add_tool (server, tool, harness_answer, NULL, NULL, NULL);
+  harness_add_tool (server, "hold", harness_hold, held);
 
-  peer = connect_peer (server, revision, NULL);
+  peer = harness_connect_peer (server, revision, NULL);
   mcp_test_peer_send_call (peer, "hold", NULL);
   mcp_assert_json_string (mcp_test_peer_call (peer, "work", NULL), TEXT, "here");
   mcp_test_peer_free (peer);
@@ -220,7 +155,7 @@ test_memory_streams (void)
   g_autoptr (McpSession) session = NULL;
   g_autoptr (JsonNode) reply = NULL;
 
-  add_tool (server, "echo", answer, NULL);
+  harness_add_tool (server, "echo", harness_answer, NULL);
   session = mcp_server_serve (server, stream);
   MCP_TEST_WAIT_UNTIL (mcp_session_is_closed (session));
 
@@ -234,7 +169,7 @@ block (McpRequest *request, gpointer gate, GError **error)
 {
   g_async_queue_pop (gate);
 
-  return answer (request, NULL, error);
+  return harness_answer (request, NULL, error);
 }
 
 static void
@@ -259,8 +194,8 @@ test_bulkheads (const char *revision)
   mcp_feature_set_blocking (MCP_FEATURE (other), TRUE);
   mcp_bulkhead_set_max_concurrency (bulkhead, 200);
   mcp_server_add_full (server, MCP_FEATURE (stuck), NULL, bulkhead, block, gate, NULL, NULL);
-  mcp_server_add_tool (server, other, answer, NULL, NULL, NULL);
-  peer = connect_peer (server, revision, NULL);
+  mcp_server_add_tool (server, other, harness_answer, NULL, NULL, NULL);
+  peer = harness_connect_peer (server, revision, NULL);
 
   for (int i = 0; i < 210; i++)
     mcp_test_peer_send_call (peer, "stuck", NULL);
@@ -288,9 +223,9 @@ test_listing_waits_for_loading (const char *revision)
   gint64 late;
   gint64 never;
 
-  add_tool (server, "early", answer, NULL);
+  harness_add_tool (server, "early", harness_answer, NULL);
   mcp_server_begin_loading (server);
-  peer = connect_peer (server, revision, NULL);
+  peer = harness_connect_peer (server, revision, NULL);
 
   listing = mcp_test_peer_send_request (peer, "tools/list", NULL);
   late = mcp_test_peer_send_call (peer, "late", NULL);
@@ -299,7 +234,7 @@ test_listing_waits_for_loading (const char *revision)
   mcp_assert_json_string (mcp_test_peer_call (peer, "early", NULL), TEXT, "here");
   mcp_test_peer_assert_quiet (peer);
 
-  add_tool (server, "late", answer, NULL);
+  harness_add_tool (server, "late", harness_answer, NULL);
   mcp_server_end_loading (server);
   mcp_assert_json_includes (mcp_test_peer_wait_response (peer, listing), "result.tools",
                             "[{'name': 'early'}, {'name': 'late'}]");
@@ -315,10 +250,10 @@ static void
 test_loading_is_not_waited_for_long (void)
 {
   g_autoptr (McpServer) server = mcp_server_new ("test", "1");
-  g_autoptr (McpTestPeer) peer = connect_peer (server, MCP_TEST_STATELESS, NULL);
+  g_autoptr (McpTestPeer) peer = harness_connect_peer (server, MCP_TEST_STATELESS, NULL);
   gint64 call;
 
-  add_tool (server, "early", answer, NULL);
+  harness_add_tool (server, "early", harness_answer, NULL);
   mcp_server_begin_loading (server);
   call = mcp_test_peer_send_call (peer, "late", NULL);
   mcp_assert_json_includes (mcp_test_peer_request (peer, "tools/list", NULL), "result",
@@ -338,8 +273,8 @@ test_application_hears_of_subscribers (void)
 {
   g_autoptr (GString) log = g_string_new (NULL);
   g_autoptr (McpServer) server = mcp_server_new ("test", "1");
-  g_autoptr (McpTestPeer) old = connect_peer (server, MCP_TEST_HANDSHAKE, NULL);
-  g_autoptr (McpTestPeer) modern = connect_peer (server, MCP_TEST_STATELESS, NULL);
+  g_autoptr (McpTestPeer) old = harness_connect_peer (server, MCP_TEST_HANDSHAKE, NULL);
+  g_autoptr (McpTestPeer) modern = harness_connect_peer (server, MCP_TEST_STATELESS, NULL);
 
   g_signal_connect (server, "subscription-changed", G_CALLBACK (note_subscription), log);
   mcp_test_peer_request (old, "resources/subscribe", "{'uri': 'a:1'}");
@@ -418,7 +353,7 @@ test_state_is_bound_to_its_caller (void)
   g_autoptr (JsonNode) own = NULL;
   g_autofree char *answered = NULL;
 
-  add_tool (server, "ask", ask_then_name_caller, NULL);
+  harness_add_tool (server, "ask", ask_then_name_caller, NULL);
   first = call_as (server, "one", "");
   answered = g_strdup_printf ("'inputResponses': {'roots': {'roots': []}}, 'requestState': '%s',",
                               mcp_test_json_string (first, "result.requestState"));
@@ -437,7 +372,7 @@ block_then_start_task (McpRequest *request, gpointer gate, GError **error)
   g_async_queue_pop (gate);
   mcp_request_start_task (request, NULL);
 
-  return answer (request, NULL, error);
+  return harness_answer (request, NULL, error);
 }
 
 static void
@@ -452,7 +387,7 @@ test_no_task_from_a_worker_while_draining (void)
 
   mcp_feature_set_blocking (MCP_FEATURE (tool), TRUE);
   mcp_server_add_tool (server, tool, block_then_start_task, gate, NULL, NULL);
-  peer = connect_peer (server, MCP_TEST_STATELESS, &session);
+  peer = harness_connect_peer (server, MCP_TEST_STATELESS, &session);
   mcp_test_peer_set_capabilities (peer, "{'extensions': {'io.modelcontextprotocol/tasks': {}}}");
   call = mcp_test_peer_send_call (peer, "work", NULL);
   MCP_TEST_WAIT_UNTIL (g_async_queue_length (gate) == -1);
@@ -468,7 +403,7 @@ start_task_and_answer (McpRequest *request, gpointer user_data, GError **error)
 {
   mcp_request_start_task (request, NULL);
 
-  return answer (request, NULL, error);
+  return harness_answer (request, NULL, error);
 }
 
 /* Over HTTP the client could come back for the result, but the server will be gone. */
@@ -486,7 +421,7 @@ test_no_task_on_a_draining_exchange (void)
       "'io.modelcontextprotocol/clientCapabilities':"
       "{'extensions': {'io.modelcontextprotocol/tasks': {}}}}}}");
 
-  add_tool (server, "hold", hold, held);
+  harness_add_tool (server, "hold", harness_hold, held);
   mcp_session_receive_text (session, json, strlen (json), &exchange.outlet);
   mcp_server_drain (server);
   mcp_request_call_later (held->pdata[0], 0, start_task_and_answer, NULL, NULL);
@@ -514,8 +449,8 @@ test_running_task_does_not_expire (void)
   JsonNode *reply;
 
   g_object_set (server, "task-timeout", 0.01, "input-timeout", 0.01, "retention", 0.01, NULL);
-  add_tool (server, "long", start_long_task, NULL);
-  peer = connect_peer (server, MCP_TEST_STATELESS, NULL);
+  harness_add_tool (server, "long", start_long_task, NULL);
+  peer = harness_connect_peer (server, MCP_TEST_STATELESS, NULL);
   mcp_test_peer_set_capabilities (peer, "{'extensions': {'io.modelcontextprotocol/tasks': {}}}");
   reply = mcp_test_peer_call (peer, "long", NULL);
 
@@ -529,59 +464,10 @@ test_running_task_does_not_expire (void)
 }
 
 static void
-note_thread (gpointer location)
-{
-  g_atomic_pointer_set ((GThread **) location, g_thread_self ());
-}
-
-static gpointer
-drop (gpointer object)
-{
-  g_object_unref (object);
-
-  return NULL;
-}
-
-/* A request and its task each hold the server, and any thread may keep one past the rest. */
-static void
-test_last_reference_on_another_thread (gconstpointer keeps_task)
-{
-  g_autoptr (GPtrArray) held = g_ptr_array_new_with_free_func (g_object_unref);
-  g_autoptr (McpTool) tool = mcp_tool_new ("other", NULL, NULL);
-  McpServer *server = mcp_server_new ("test", "1");
-  McpSession *session;
-  McpTestPeer *peer;
-  GThread *freed_on = NULL;
-  GObject *kept;
-
-  add_tool (server, "hold", hold, held);
-  mcp_server_add_tool (server, tool, answer, &freed_on, note_thread, NULL);
-  peer = connect_peer (server, MCP_TEST_STATELESS, &session);
-  mcp_test_peer_set_capabilities (peer, "{'extensions': {'io.modelcontextprotocol/tasks': {}}}");
-  mcp_test_peer_send_call (peer, "hold", NULL);
-  MCP_TEST_WAIT_UNTIL (held->len == 1);
-
-  kept = held->pdata[0];
-  if (keeps_task != NULL)
-    kept = G_OBJECT (mcp_request_start_task (held->pdata[0], NULL));
-  g_object_ref (kept);
-  g_ptr_array_set_size (held, 0);
-  mcp_session_abort (session);
-  mcp_test_peer_free (peer);
-  g_object_unref (session);
-  g_object_unref (server);
-  MCP_TEST_WAIT_UNTIL (kept->ref_count == 1);
-
-  g_thread_join (g_thread_new ("drop", drop, kept));
-  MCP_TEST_WAIT_UNTIL (freed_on != NULL);
-  g_assert_true (freed_on == g_thread_self ());
-}
-
-static void
 test_close_when_a_subscriber_comes (void)
 {
   g_autoptr (McpServer) server = mcp_server_new ("test", "1");
-  g_autoptr (McpTestPeer) peer = connect_peer (server, MCP_TEST_STATELESS, NULL);
+  g_autoptr (McpTestPeer) peer = harness_connect_peer (server, MCP_TEST_STATELESS, NULL);
 
   g_signal_connect (server, "subscription-changed", G_CALLBACK (mcp_server_close), NULL);
   mcp_assert_json_string (
@@ -592,86 +478,6 @@ test_close_when_a_subscriber_comes (void)
   mcp_test_peer_assert_quiet (peer);
 }
 
-static void
-abort_and_drop (McpSession **session)
-{
-  McpSession *dropped = *session;
-
-  g_object_add_weak_pointer (G_OBJECT (dropped), (gpointer *) session);
-  mcp_session_abort (dropped);
-  g_object_unref (dropped);
-  g_assert_nonnull (*session);
-}
-
-/* An application that shuts down does this to its sessions on the bus. */
-static void
-test_session_outlives_a_call_that_is_ending (void)
-{
-  g_autoptr (GPtrArray) held = g_ptr_array_new_with_free_func (g_object_unref);
-  g_autoptr (McpServer) server = mcp_server_new ("test", "1");
-  g_autoptr (McpTestPeer) peer = NULL;
-  McpSession *session;
-
-  add_tool (server, "hold", hold, held);
-  peer = connect_peer (server, MCP_TEST_STATELESS, &session);
-  g_signal_connect_swapped (server, "call-finished", G_CALLBACK (abort_and_drop), &session);
-
-  mcp_test_peer_send_call (peer, "hold", NULL);
-  MCP_TEST_WAIT_UNTIL (held->len == 1);
-  mcp_request_return_text (held->pdata[0], "last");
-  MCP_TEST_WAIT_UNTIL (session == NULL);
-}
-
-static gboolean
-answer_and_keep (McpRequest *request, gpointer held, GError **error)
-{
-  return answer (request, NULL, error) && hold (request, held, error);
-}
-
-static gboolean
-answer_and_watch (McpRequest *request, gpointer location, GError **error)
-{
-  g_set_weak_pointer ((McpRequest **) location, request);
-
-  return answer (request, NULL, error);
-}
-
-static gboolean
-fail_with_detail (McpRequest *request, gpointer user_data, GError **error)
-{
-  if (mcp_request_has_argument (request, "n"))
-    mcp_request_set_failure_detail (request, "given", mcp_request_get_arguments (request));
-
-  return FALSE;
-}
-
-/* The object of a call that was answered at once serves the next one, if nobody could tell. */
-static void
-test_every_request_looks_new (const char *revision)
-{
-  g_autoptr (GPtrArray) held = g_ptr_array_new_with_free_func (g_object_unref);
-  g_autoptr (McpServer) server = mcp_server_new ("test", "1");
-  g_autoptr (McpTestPeer) peer = NULL;
-  McpRequest *watched = NULL;
-
-  add_tool (server, "keep", answer_and_keep, held);
-  add_tool (server, "watch", answer_and_watch, &watched);
-  add_tool (server, "fail", fail_with_detail, NULL);
-  peer = connect_peer (server, revision, NULL);
-
-  mcp_assert_json_string (mcp_test_peer_call (peer, "keep", "{'n': 1}"), TEXT, "here");
-  mcp_assert_json_string (mcp_test_peer_call (peer, "watch", NULL), TEXT, "here");
-  g_assert_null (watched);
-
-  mcp_assert_contains (mcp_test_json_string (mcp_test_peer_call (peer, "fail", "{'n': 2}"), TEXT),
-                       "\"given\":{\"n\":2}");
-  g_assert_null (
-      strstr (mcp_test_json_string (mcp_test_peer_call (peer, "fail", NULL), TEXT), "given"));
-
-  g_assert_cmpstr (mcp_request_get_name (held->pdata[0]), ==, "keep");
-  g_assert_cmpint (mcp_request_get_int (held->pdata[0], "n", 0), ==, 1);
-}
-
 int
 main (int argc, char **argv)
 {
@@ -680,8 +486,6 @@ main (int argc, char **argv)
   g_test_add_func ("/server/embedding/bad-tools-are-refused", test_bad_tools_are_refused);
   g_test_add_func ("/server/embedding/sessions-are-apart", test_sessions_are_apart);
   mcp_test_add_eras ("/server/embedding/drain-and-close", test_drain_and_close);
-  mcp_test_add_eras ("/server/embedding/close-from-a-handler-frees-all",
-                     test_close_from_a_handler_frees_all);
   mcp_test_add_eras ("/server/embedding/own-context-and-nothing-left",
                      test_own_context_and_nothing_left);
   g_test_add_func ("/server/embedding/memory-streams", test_memory_streams);
@@ -699,13 +503,6 @@ main (int argc, char **argv)
                    test_no_task_on_a_draining_exchange);
   g_test_add_func ("/server/embedding/running-task-does-not-expire",
                    test_running_task_does_not_expire);
-  g_test_add_data_func ("/server/embedding/last-reference-on-another-thread/request", NULL,
-                        test_last_reference_on_another_thread);
-  g_test_add_data_func ("/server/embedding/last-reference-on-another-thread/task", "",
-                        test_last_reference_on_another_thread);
-  mcp_test_add_eras ("/server/embedding/every-request-looks-new", test_every_request_looks_new);
-  g_test_add_func ("/server/embedding/session-outlives-a-call-that-is-ending",
-                   test_session_outlives_a_call_that_is_ending);
   g_test_add_func ("/server/embedding/close-when-a-subscriber-comes",
                    test_close_when_a_subscriber_comes);
 
