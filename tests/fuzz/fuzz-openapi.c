@@ -6,7 +6,6 @@
 #include "http-openapi.h"
 
 #include <sys/mman.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 static void
@@ -15,13 +14,22 @@ on_loaded (GObject *source, GAsyncResult *result, gpointer location)
   *(GAsyncResult **) location = g_object_ref (result);
 }
 
-static guint
-count_threads (void)
+static gboolean
+loader_is_running (void)
 {
-  struct stat status;
+  g_autoptr (GDir) threads = g_dir_open ("/proc/self/task", 0, NULL);
+  const char *id;
 
-  g_assert_no_errno (stat ("/proc/self/task", &status));
-  return status.st_nlink - 2;
+  while ((id = g_dir_read_name (threads)) != NULL)
+    {
+      g_autofree char *path = g_strdup_printf ("/proc/self/task/%s/comm", id);
+      g_autofree char *name = NULL;
+
+      if (g_file_get_contents (path, &name, NULL, NULL) && g_str_equal (name, "mcp-openapi\n"))
+        return TRUE;
+    }
+
+  return FALSE;
 }
 
 int
@@ -31,7 +39,6 @@ LLVMFuzzerTestOneInput (const uint8_t *data, size_t size)
   int fd = memfd_create ("openapi", MFD_CLOEXEC);
   g_autofree char *path = g_strdup_printf ("/proc/self/fd/%d", fd);
   g_autoptr (GAsyncResult) result = NULL;
-  guint n_threads = count_threads ();
   HttpApi *api;
 
   g_assert_cmpint (write (fd, data, size), ==, size);
@@ -41,7 +48,7 @@ LLVMFuzzerTestOneInput (const uint8_t *data, size_t size)
   close (fd);
 
   /* While a thread ends, the search for leaks cannot see who holds GLib's data for it. */
-  while (count_threads () > n_threads)
+  while (loader_is_running ())
     g_thread_yield ();
 
   api = http_api_load_finish (result, NULL);
