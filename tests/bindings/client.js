@@ -21,8 +21,9 @@ function rejection(promise) {
   );
 }
 
-const client = new Client(ARGV.length === 1 ? ARGV[0] : ARGV, {
-  headers: { Authorization: 'Bearer secret' },
+const isUrl = ARGV.length === 1;
+const client = new Client(isUrl ? ARGV[0] : ARGV, {
+  headers: isUrl ? { Authorization: 'Bearer secret' } : {},
   onForm: async ({ message }) => (message === 'Sure?' ? true : { name: 'Ada' }),
   onSampling: () => 'hi',
   onUrl: () => false,
