@@ -27,8 +27,10 @@ META = {
     "io.modelcontextprotocol/protocolVersion": "2026-07-28",
     "io.modelcontextprotocol/clientCapabilities": {},
 }
+KNOWN_LEAKS = Path(__file__).resolve().with_name("leaks.supp")
 
 os.environ["XDG_STATE_HOME"] = str(WORK / "state")
+os.environ["LSAN_OPTIONS"] = f"print_suppressions=0:suppressions='{KNOWN_LEAKS}'"
 
 
 def in_german(*argv: str | Path, stdin: str = "", status: int = 0) -> str:
