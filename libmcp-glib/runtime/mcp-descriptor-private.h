@@ -26,6 +26,8 @@ typedef struct
 
 void mcp_descriptor_init (McpDescriptor *self, int fd, GIOCondition direction);
 void mcp_descriptor_clear (McpDescriptor *self);
+/* If it is a pipe, lets it hold at least @size bytes, where the user's quota allows. */
+void mcp_descriptor_widen (McpDescriptor *self, int size);
 
 /* As read() and write(). They fail with EAGAIN, and never with EINTR. */
 gssize mcp_descriptor_read (McpDescriptor *self, char *buffer, gsize length);

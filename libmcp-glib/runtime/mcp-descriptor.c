@@ -63,6 +63,15 @@ mcp_descriptor_clear (McpDescriptor *self)
   self->fd = self->io_fd = -1;
 }
 
+void
+mcp_descriptor_widen (McpDescriptor *self, int size)
+{
+  int current = fcntl (self->fd, F_GETPIPE_SZ);
+
+  if (current >= 0 && current < size)
+    fcntl (self->fd, F_SETPIPE_SZ, size);
+}
+
 static gboolean
 would_wait (McpDescriptor *self, short events)
 {

@@ -72,8 +72,12 @@ set_input_state (McpChannel *self, InputState state)
 static inline void
 note_size (McpChannel *self, const McpBuffer *buffer)
 {
-  if (G_UNLIKELY (buffer->length > KEPT_CAPACITY))
-    self->last_large = g_source_get_time (self->source);
+  if (G_LIKELY (buffer->length <= KEPT_CAPACITY))
+    return;
+
+  if (self->last_large == 0)
+    mcp_link_widen (self->link);
+  self->last_large = g_source_get_time (self->source);
 }
 
 /* Returns the number of bytes that came. */

@@ -19,6 +19,10 @@ McpLink *mcp_link_new (GIOStream *stream, GSource *source);
 /* Closes the stream as well. */
 void mcp_link_free (McpLink *self);
 
+/* For long messages. If a pipe holds only one chunk, its two ends take turns, and each has to be
+ * woken for every chunk. */
+void mcp_link_widen (McpLink *self);
+
 gboolean mcp_link_input_is_file (McpLink *self);
 /* Whether input wakes the source. It does not at first. */
 void mcp_link_watch_input (McpLink *self, gboolean watch);

@@ -10,6 +10,8 @@
 #include "runtime/mcp-descriptor-private.h"
 #include "transport/mcp-link-private.h"
 
+#define WIDE_PIPE (2 * MCP_LINK_CHUNK)
+
 typedef enum
 {
   SIDE_READY,
@@ -146,6 +148,15 @@ mcp_link_free (McpLink *self)
   side_unwatch (&self->output, self->source);
   g_cancellable_cancel (self->cancellable);
   link_unref (self);
+}
+
+void
+mcp_link_widen (McpLink *self)
+{
+  if (self->input.has_descriptor)
+    mcp_descriptor_widen (&self->input.descriptor, WIDE_PIPE);
+  if (self->output.has_descriptor)
+    mcp_descriptor_widen (&self->output.descriptor, WIDE_PIPE);
 }
 
 gboolean

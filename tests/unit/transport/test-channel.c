@@ -515,6 +515,27 @@ test_oversize_is_not_held (void)
 }
 
 static void
+test_long_line_widens_pipes (void)
+{
+  g_auto (Fixture) f;
+  g_autofree char *block = g_strnfill (MIB, 'x');
+
+  open_channel (&f, PIPES, MIB);
+  g_assert_no_errno (fcntl (f.feed, F_SETPIPE_SZ, 65536));
+  g_assert_no_errno (fcntl (f.drain, F_SETPIPE_SZ, MIB));
+
+  feed (&f, "short\n");
+  MCP_TEST_WAIT_UNTIL (f.n_lines == 1);
+  g_assert_cmpint (fcntl (f.feed, F_GETPIPE_SZ), ==, 65536);
+
+  feed (&f, block);
+  feed (&f, "\n");
+  MCP_TEST_WAIT_UNTIL (f.n_lines == 2);
+  g_assert_cmpint (fcntl (f.feed, F_GETPIPE_SZ), >, 65536);
+  g_assert_cmpint (fcntl (f.drain, F_GETPIPE_SZ), ==, MIB);
+}
+
+static void
 test_buffers_are_given_back (void)
 {
   g_auto (Fixture) f;
@@ -614,6 +635,7 @@ main (int argc, char **argv)
   g_test_add_func ("/channel/replies-to-one-read-share-a-write", test_coalescing);
   g_test_add_func ("/channel/file", test_file);
   g_test_add_func ("/channel/oversize-line-is-not-held", test_oversize_is_not_held);
+  g_test_add_func ("/channel/long-line-widens-pipes", test_long_line_widens_pipes);
   g_test_add_func ("/channel/buffers-are-given-back", test_buffers_are_given_back);
   g_test_add_func ("/channel/any-split-gives-the-same-lines", test_any_split);
   add_for_media ("reader-gone", test_reader_gone, 1 << PIPES | 1 << SOCKET);
