@@ -44,7 +44,7 @@ struct _Subject
   gboolean failed;
 };
 
-static int n_rounds = 5;
+static int n_rounds = 9;
 static double run_seconds = 0.4;
 
 static void
@@ -171,9 +171,12 @@ measure_single (Subject *self, GError **error)
 {
   g_autoptr (GArray) latencies = g_array_new (FALSE, FALSE, sizeof (double));
   BenchLoad load = { 1, self->scenario->text_size, G_MAXUINT, run_seconds / 2, latencies };
+  /* A server may have given its memory back while the others had their turns. */
+  BenchLoad wake = { 1, self->scenario->text_size, 1, run_seconds };
   BenchOutcome outcome;
 
-  if (!bench_server_run (self->server, &load, &outcome, error))
+  if (!bench_server_run (self->server, &wake, &outcome, error) ||
+      !bench_server_run (self->server, &load, &outcome, error))
     return FALSE;
 
   g_array_sort (latencies, compare_doubles);
@@ -309,7 +312,7 @@ int
 main (int argc, char **argv)
 {
   const GOptionEntry entries[] = {
-    { "rounds", 0, 0, G_OPTION_ARG_INT, &n_rounds, "Runs of each measurement (5)", "N" },
+    { "rounds", 0, 0, G_OPTION_ARG_INT, &n_rounds, "Runs of each measurement (9)", "N" },
     { "seconds", 0, 0, G_OPTION_ARG_DOUBLE, &run_seconds, "Length of a run (0.4)", "S" },
     G_OPTION_ENTRY_NULL,
   };
