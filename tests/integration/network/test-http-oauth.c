@@ -486,6 +486,23 @@ test_program (void)
 }
 
 static void
+test_program_scopes (void)
+{
+  g_auto (Issuer) issuer = issuer_start ();
+  g_autoptr (McpTestDir) dir = mcp_test_dir_new ();
+  g_auto (Server) server = server_start (
+      MCP_TEST_STRV ("--oauth-issuer", ISSUER, "--oauth-resource", RESOURCE,
+                     "--oauth-introspection", issuer.url, "--oauth-client-id", "mcp",
+                     "--oauth-client-secret-file", mcp_test_dir_write (dir, "secret", "s:cret\n"),
+                     "--oauth-scope", "use", "--oauth-scope", "write"));
+
+  mcp_assert_contains (assert_call (server.port, BEARER ("ann"), "echo", 403),
+                       "scope=\"use write\"");
+  assert_call (server.port, BEARER ("admin"), "echo", 200);
+  server_stop (&server);
+}
+
+static void
 test_job_is_bound (gconstpointer isolate)
 {
   g_autoptr (McpTestDir) dir = mcp_test_dir_new ();
@@ -540,6 +557,7 @@ main (int argc, char **argv)
   site_add_test ("/http/oauth/slow-verifier-holds-up-nobody-else", test_slow_verifier);
   site_add_test ("/http/oauth/mute-verifier-has-a-deadline", test_mute_verifier);
   g_test_add_func ("/http/oauth/program-introspects-and-reads-manifests", test_program);
+  g_test_add_func ("/http/oauth/program-requires-every-scope-flag", test_program_scopes);
   g_test_add_data_func ("/http/oauth/job-is-bound-to-its-caller", "false", test_job_is_bound);
   g_test_add_data_func ("/http/oauth/isolated-job-is-bound-to-its-caller", "true",
                         test_job_is_bound);

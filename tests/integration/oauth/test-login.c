@@ -196,6 +196,36 @@ test_client_credentials (Fixture *f, gconstpointer data)
 }
 
 static void
+test_issuer (Fixture *f, gconstpointer data)
+{
+  g_autofree char *other = g_strconcat (f->provider->origin, "/other", NULL);
+
+  assert_run (f, MCP_TEST_STRV ("login", "--issuer", other), 1, other);
+  g_assert_cmpuint (f->provider->registrations, ==, 0);
+  assert_run (f, MCP_TEST_STRV ("login", "--issuer", f->provider->origin), 0, "Logged in");
+}
+
+static void
+test_port_in_use (Fixture *f, gconstpointer data)
+{
+  const char *port = strrchr (f->provider->origin, ':') + 1;
+
+  assert_run (f, MCP_TEST_STRV ("login", "--port", "65536"), 2, "--port");
+  assert_run (f, MCP_TEST_STRV ("login", "--port", port), 1, "Address already in use");
+  g_assert_cmpuint (f->provider->authorizations, ==, 0);
+}
+
+static void
+test_client_metadata_url (Fixture *f, gconstpointer data)
+{
+  f->provider->metadata_extra = ", 'client_id_metadata_document_supported': true";
+  assert_run (f, MCP_TEST_STRV ("login", "--client-metadata-url", "https://app.invalid/me.json"), 0,
+              "client_id=https%3A%2F%2Fapp.invalid%2Fme.json");
+  g_assert_cmpuint (f->provider->registrations, ==, 0);
+  use_and_log_out (f);
+}
+
+static void
 test_proxies_share_a_login (Fixture *f, gconstpointer data)
 {
   const char *manifest =
@@ -317,6 +347,10 @@ main (int argc, char **argv)
   g_test_add ("/login/scope", Fixture, NULL, set_up, test_scope, tear_down);
   g_test_add ("/login/interrupted", Fixture, NULL, set_up, test_interrupted, tear_down);
   g_test_add ("/login/client-credentials", Fixture, NULL, set_up, test_client_credentials,
+              tear_down);
+  g_test_add ("/login/issuer", Fixture, NULL, set_up, test_issuer, tear_down);
+  g_test_add ("/login/port-in-use", Fixture, NULL, set_up, test_port_in_use, tear_down);
+  g_test_add ("/login/client-metadata-url", Fixture, NULL, set_up, test_client_metadata_url,
               tear_down);
   g_test_add ("/login/proxies-share-a-login", Fixture, NULL, set_up, test_proxies_share_a_login,
               tear_down);
