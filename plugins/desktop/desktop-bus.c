@@ -23,6 +23,17 @@ typedef struct
   JsonObject *entry;
 } RoundCall;
 
+/* GIO gives the outcome of one attempt to connect to all who wait for it, so a call that cancelled
+ * the attempt would fail the others. It has a thread of its own, and calls only stop waiting. */
+static struct
+{
+  GMutex mutex;
+  GCond changed;
+  gboolean connecting;
+  GDBusConnection *bus;
+  GError *error; /* of the last attempt */
+} shared;
+
 gboolean
 desktop_check_bus (GError **error)
 {
@@ -41,51 +52,83 @@ desktop_check_bus (GError **error)
   return FALSE;
 }
 
-/* By default the end of the bus ends the process, with all its other plugins. The connection is
- * kept, because the next one would have that default again. */
-static GDBusConnection *
-keep (GDBusConnection *bus)
+static gpointer
+connect_to_bus (gpointer data)
 {
-  static GDBusConnection *kept;
+  g_autoptr (GError) error = NULL;
+  GDBusConnection *bus = g_bus_get_sync (G_BUS_TYPE_SESSION, NULL, &error);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&shared.mutex);
 
-  if (bus == NULL)
-    return NULL;
+  /* By default the end of the bus ends the process, with all its other plugins. The connection is
+   * kept, because the next one would have that default again. */
+  if (bus != NULL)
+    g_dbus_connection_set_exit_on_close (bus, FALSE);
 
-  g_dbus_connection_set_exit_on_close (bus, FALSE);
-  if (!g_atomic_pointer_compare_and_exchange (&kept, NULL, bus))
-    g_object_unref (bus);
-  return g_atomic_pointer_get (&kept);
-}
-
-GDBusConnection *
-desktop_get_bus (McpRequest *request, GError **error)
-{
-  g_autoptr (GError) cause = NULL;
-  GDBusConnection *bus;
-
-  if (!desktop_check_bus (error))
-    return NULL;
-
-  bus = keep (g_bus_get_sync (G_BUS_TYPE_SESSION, mcp_request_get_cancellable (request), &cause));
-  if (bus != NULL && !g_dbus_connection_is_closed (bus))
-    return bus;
-
-  g_set_error (error, MCP_ERROR, MCP_ERROR_NOT_FOUND,
-               "Cannot reach the session bus (DBUS_SESSION_BUS_ADDRESS): %s",
-               cause != NULL ? cause->message : "It has closed the connection");
+  shared.error = g_steal_pointer (&error);
+  shared.bus = bus;
+  shared.connecting = FALSE;
+  g_cond_broadcast (&shared.changed);
   return NULL;
-}
-
-static void
-on_bus_ready (GObject *source, GAsyncResult *result, gpointer user_data)
-{
-  keep (g_bus_get_finish (result, NULL));
 }
 
 void
 desktop_get_bus_in_background (void)
 {
-  g_bus_get (G_BUS_TYPE_SESSION, NULL, on_bus_ready, NULL);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&shared.mutex);
+  g_autoptr (GThread) thread = NULL;
+
+  if (shared.bus != NULL || shared.connecting)
+    return;
+
+  g_clear_error (&shared.error);
+  thread = g_thread_try_new ("mcp-desktop-bus", connect_to_bus, NULL, &shared.error);
+  shared.connecting = thread != NULL;
+}
+
+static void
+wake_waiters (GCancellable *cancellable, gpointer data)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&shared.mutex);
+
+  g_cond_broadcast (&shared.changed);
+}
+
+static GDBusConnection *
+wait_for_bus (GCancellable *cancellable, GError **error)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&shared.mutex);
+
+  while (shared.connecting)
+    {
+      if (g_cancellable_set_error_if_cancelled (cancellable, error))
+        return NULL;
+      g_cond_wait (&shared.changed, &shared.mutex);
+    }
+
+  if (shared.bus != NULL && !g_dbus_connection_is_closed (shared.bus))
+    return shared.bus;
+
+  g_set_error (error, MCP_ERROR, MCP_ERROR_NOT_FOUND,
+               "Cannot reach the session bus (DBUS_SESSION_BUS_ADDRESS): %s",
+               shared.error != NULL ? shared.error->message : "It has closed the connection");
+  return NULL;
+}
+
+GDBusConnection *
+desktop_get_bus (McpRequest *request, GError **error)
+{
+  GCancellable *cancellable = mcp_request_get_cancellable (request);
+  GDBusConnection *bus;
+  gulong handler;
+
+  if (!desktop_check_bus (error))
+    return NULL;
+
+  desktop_get_bus_in_background ();
+  handler = g_cancellable_connect (cancellable, G_CALLBACK (wake_waiters), NULL, NULL);
+  bus = wait_for_bus (cancellable, error);
+  g_cancellable_disconnect (cancellable, handler);
+  return bus;
 }
 
 GVariant *

@@ -280,7 +280,9 @@ session_add_service_file (const char *name, const char *command)
 GSocket *
 session_add_mute_bus (char **out_variable)
 {
-  const char *path = mcp_test_dir_path (home, "mute-bus");
+  static guint n_made;
+  g_autofree char *name = g_strdup_printf ("mute-bus-%u", n_made++);
+  const char *path = mcp_test_dir_path (home, name);
   g_autoptr (GSocketAddress) address = g_unix_socket_address_new (path);
   GSocket *socket = g_socket_new (G_SOCKET_FAMILY_UNIX, G_SOCKET_TYPE_STREAM, 0, NULL);
 

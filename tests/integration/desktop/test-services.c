@@ -301,6 +301,28 @@ test_mute_bus (void)
   mcp_test_peer_finish (peer);
 }
 
+static void
+test_cancel_while_connecting (void)
+{
+  g_autofree char *variable = NULL;
+  g_autoptr (GSocket) bus = session_add_mute_bus (&variable);
+  g_autoptr (McpTestPeer) peer =
+      session_serve (MCP_TEST_STATELESS, MCP_TEST_STRV (variable),
+                     "{'module': 'desktop', 'timeout': 1, 'settings': {'allow': ['media']}}");
+  gint64 first = mcp_test_peer_send_call (peer, "list_media_players", NULL);
+  gint64 others[3];
+
+  MCP_TEST_WAIT_UNTIL (g_socket_condition_check (bus, G_IO_IN) != 0);
+  for (gsize i = 0; i < G_N_ELEMENTS (others); i++)
+    others[i] = mcp_test_peer_send_call (peer, "list_media_players", NULL);
+  mcp_test_peer_ping (peer);
+
+  mcp_test_peer_cancel (peer, first);
+  for (gsize i = 0; i < G_N_ELEMENTS (others); i++)
+    mcp_assert_failure (mcp_test_peer_wait_response (peer, others[i]), "timeout");
+  mcp_test_peer_finish (peer);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -314,6 +336,8 @@ main (int argc, char **argv)
   g_test_add_func ("/desktop/stuck-player", test_stuck_player);
   g_test_add_func ("/desktop/search", test_search);
   g_test_add_func ("/desktop/mute-bus", test_mute_bus);
+  g_test_add_func ("/desktop/cancel-while-connecting-spares-other-calls",
+                   test_cancel_while_connecting);
 
   return session_run_tests ();
 }
