@@ -54,12 +54,6 @@ count_entries (GPid pid, const char *folder)
 }
 
 guint
-mcp_test_count_fds (GPid pid)
-{
-  return count_entries (pid, "fd");
-}
-
-guint
 mcp_test_count_threads (GPid pid)
 {
   return count_entries (pid, "task");
@@ -101,6 +95,45 @@ read_state (GPid pid, char *state, GPid *parent)
   return TRUE;
 }
 
+/* To match a race with its suppressions, ThreadSanitizer starts this child, at any moment, and
+ * keeps two pipes to it. None of that is the program's leak. */
+static gboolean
+is_symbolizer (GPid pid)
+{
+  g_autofree char *name = read_proc (pid, "comm", NULL);
+
+  return g_strcmp0 (name, "llvm-symbolizer\n") == 0;
+}
+
+static guint
+count_symbolizer_fds (GPid pid)
+{
+#ifdef HAVE_SANITIZER
+  g_autoptr (GArray) all = list_numbers ("/proc");
+
+  for (guint i = 0; i < all->len; i++)
+    {
+      GPid other = g_array_index (all, GPid, i);
+      GPid parent;
+      char state;
+
+      if (read_state (other, &state, &parent) && parent == resolve (pid) && is_symbolizer (other))
+        return 2;
+    }
+#endif
+
+  return 0;
+}
+
+guint
+mcp_test_count_fds (GPid pid)
+{
+  /* In this order, a symbolizer that starts meanwhile cannot make the count too low. */
+  guint not_its_own = count_symbolizer_fds (pid);
+
+  return count_entries (pid, "fd") - not_its_own;
+}
+
 GArray *
 mcp_test_list_descendants (GPid pid)
 {
@@ -116,7 +149,8 @@ mcp_test_list_descendants (GPid pid)
   g_array_append_val (found, root);
   for (guint next = 0; next < found->len; next++)
     for (guint i = 0; i < all->len; i++)
-      if (parents[i] == g_array_index (found, GPid, next))
+      if (parents[i] == g_array_index (found, GPid, next) &&
+          !is_symbolizer (g_array_index (all, GPid, i)))
         g_array_append_val (found, g_array_index (all, GPid, i));
 
   return g_array_remove_index (found, 0);

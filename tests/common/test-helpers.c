@@ -4,6 +4,7 @@
 
 #include "mcp-test.h"
 
+#include <dlfcn.h>
 #include <signal.h>
 
 static void
@@ -128,6 +129,19 @@ test_descendants (void)
 }
 
 static void
+test_symbolizer_is_no_leak (gconstpointer symbol)
+{
+  void (*symbolize) (void *pc, const char *format, char *buffer, size_t size) = symbol;
+  guint fds = mcp_test_count_fds (0);
+  char name[64];
+
+  symbolize (__builtin_return_address (0), "%f", name, sizeof name);
+
+  g_assert_cmpuint (mcp_test_count_fds (0), ==, fds);
+  mcp_test_assert_no_children (0);
+}
+
+static void
 test_run (void)
 {
   g_autofree char *out = NULL;
@@ -152,6 +166,8 @@ test_nginx (void)
 int
 main (int argc, char **argv)
 {
+  gconstpointer symbolize = dlsym (RTLD_DEFAULT, "__sanitizer_symbolize_pc");
+
   g_test_init (&argc, &argv, NULL);
 
   g_test_add_func ("/helpers/json/paths-and-quotes", test_paths_and_quotes);
@@ -164,6 +180,8 @@ main (int argc, char **argv)
     }
   mcp_test_add_eras ("/helpers/peer/stdio-kinds", test_stdio_kinds);
   g_test_add_func ("/helpers/peer/descendants", test_descendants);
+  if (symbolize != NULL)
+    g_test_add_data_func ("/helpers/symbolizer-is-no-leak", symbolize, test_symbolizer_is_no_leak);
   g_test_add_func ("/helpers/run", test_run);
   g_test_add_func ("/helpers/nginx", test_nginx);
 
