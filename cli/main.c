@@ -2,8 +2,8 @@
 
 #include "config.h"
 
-#include "mcp-cli-terminal.h"
-#include "mcp-cli.h"
+#include "cli-terminal.h"
+#include "cli.h"
 
 #include <errno.h>
 #include <locale.h>

@@ -7,14 +7,14 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "check.h"
 #include "desktop/mcp-desktop-private.h"
-#include "monitor.h"
-#include "network.h"
-#include "options.h"
 #include "plugin/mcp-plugin-loader-private.h"
-#include "plugins.h"
-#include "service.h"
+#include "server-check.h"
+#include "server-monitor.h"
+#include "server-network.h"
+#include "server-options.h"
+#include "server-plugins.h"
+#include "server-service.h"
 
 #define EXIT_USAGE 2
 

@@ -1,20 +1,20 @@
 server_sources = [
-  'check.c',
+  'server-check.c',
   'main.c',
-  'monitor.c',
-  'network-options.c',
-  'network.c',
-  'options.c',
-  'plugins.c',
-  'service.c',
-  'state.c',
+  'server-monitor.c',
+  'server-network-options.c',
+  'server-network.c',
+  'server-options.c',
+  'server-plugins.c',
+  'server-service.c',
+  'server-state.c',
 ]
 server_deps = [mcp_glib_private_dep, gmodule_dep]
 
 if have_http
   mcp_glib_server_http = shared_module(
     'mcp-glib-server-http',
-    'http-part.c',
+    'server-http-part.c',
     name_prefix: '',
     dependencies: [mcp_glib_http_dep, gmodule_dep],
     include_directories: config_inc,
@@ -26,7 +26,7 @@ if have_http
 endif
 
 if sqlite_dep.found()
-  server_sources += 'sqlite-store.c'
+  server_sources += 'server-sqlite-store.c'
   server_deps += sqlite_dep
 endif
 

@@ -1,1 +1,1 @@
-sources = ['diagnostics.c']
+sources = ['diagnostics-module.c']

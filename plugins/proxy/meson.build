@@ -1,12 +1,12 @@
 sources = [
-  'launcher.c',
-  'mirror.c',
-  'proxy.c',
-  'relay-deadline.c',
-  'relay-failure.c',
-  'relay-questions.c',
-  'relay.c',
-  'supervisor.c',
+  'proxy-launcher.c',
+  'proxy-mirror.c',
+  'proxy-module.c',
+  'proxy-relay-deadline.c',
+  'proxy-relay-failure.c',
+  'proxy-relay-questions.c',
+  'proxy-relay.c',
+  'proxy-supervisor.c',
 ]
 dependencies += [dl_dep, environment_dep, gmodule_dep, random_id_dep]
 
@@ -14,7 +14,7 @@ dependencies += [dl_dep, environment_dep, gmodule_dep, random_id_dep]
 if have_http
   proxy_http = shared_module(
     'http-client',
-    'http-client.c',
+    'proxy-http-client.c',
     name_prefix: '',
     dependencies: mcp_glib_http_dep,
     gnu_symbol_visibility: 'hidden',

@@ -1,8 +1,8 @@
 sources = [
-  'sql-connection.c',
-  'sql-declared.c',
-  'sql-module.c',
-  'sql-query.c',
-  'sql-values.c',
+  'sqlite-connection.c',
+  'sqlite-declared.c',
+  'sqlite-module.c',
+  'sqlite-query.c',
+  'sqlite-values.c',
 ]
 dependencies += sqlite_dep

@@ -8,7 +8,7 @@ work_depends = [mcp_glib_server, work_module, modules['diagnostics']]
 state_tests = {'callers': 'whoami.c'}
 if sqlite_dep.found()
   state_tests += {
-    'formats': ['whoami.c', files('../../../server/sqlite-store.c')],
+    'formats': ['whoami.c', files('../../../server/server-sqlite-store.c')],
     'idempotency': 'harness.c',
     'tasks': 'harness.c',
   }

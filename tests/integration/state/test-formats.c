@@ -3,7 +3,7 @@
 /* What an earlier release stored or signed has to mean the same to this one. That includes the
  * checksums of callers, keys and arguments. */
 
-#include "sqlite-store.h"
+#include "server-sqlite-store.h"
 #include "whoami.h"
 
 #include <sqlite3.h>

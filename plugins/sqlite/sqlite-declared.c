@@ -1,0 +1,179 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "config.h"
+
+#include "sqlite-declared.h"
+
+#include "sqlite-query.h"
+#include "sqlite-values.h"
+
+#include <glib/gi18n-lib.h>
+
+struct _SqlDeclared
+{
+  const SqlDatabase *database;
+  GStrv parts;      /* literal, name, literal, ... */
+  GStrv properties; /* of the input schema */
+};
+
+/* Follows SQL's quoting through @text, from inside what @closer ends or from "" for outside. */
+static const char *
+follow_quotes (const char *text, const char *closer)
+{
+  static const char *const pairs[][2] = {
+    { "'", "'" }, { "\"", "\"" }, { "`", "`" }, { "[", "]" }, { "--", "\n" }, { "/*", "*/" },
+  };
+
+  for (const char *p = text; *p != '\0'; p++)
+    if (*closer == '\0')
+      {
+        for (gsize i = 0; i < G_N_ELEMENTS (pairs); i++)
+          if (g_str_has_prefix (p, pairs[i][0]))
+            closer = pairs[i][1];
+      }
+    else if (g_str_has_prefix (p, closer))
+      {
+        p += strlen (closer) - 1;
+        closer = "";
+      }
+
+  return closer;
+}
+
+static gboolean
+check_placeholders (SqlDeclared *self, GError **error)
+{
+  const char *closer = "";
+
+  for (guint i = 0; self->parts[i + 1] != NULL; i += 2)
+    {
+      closer = follow_quotes (self->parts[i], closer);
+      if (*closer != '\0' && strchr ("'\"`]", *closer) != NULL)
+        {
+          g_set_error (error, MCP_ERROR, MCP_ERROR_INVALID_ARGUMENTS,
+                       _ ("{%1$s} is bound as a value, so it cannot be inside quotes. To build a "
+                          "string, write 'text' || {%1$s}"),
+                       self->parts[i + 1]);
+          return FALSE;
+        }
+    }
+
+  return TRUE;
+}
+
+static GStrv
+list_properties (McpTool *tool)
+{
+  g_autoptr (GStrvBuilder) names = g_strv_builder_new ();
+  JsonObject *schema = json_node_get_object (mcp_tool_get_input_schema (tool));
+  JsonNode *properties = json_object_get_member (schema, "properties");
+
+  if (properties != NULL && JSON_NODE_HOLDS_OBJECT (properties))
+    {
+      g_autoptr (GList) members = json_object_get_members (json_node_get_object (properties));
+
+      for (GList *member = members; member != NULL; member = member->next)
+        g_strv_builder_add (names, member->data);
+    }
+
+  return g_strv_builder_end (names);
+}
+
+SqlDeclared *
+sql_declared_new (McpPlugin *plugin, McpTool *tool, const SqlDatabase *database, GError **error)
+{
+  g_autoptr (SqlDeclared) self = g_new0 (SqlDeclared, 1);
+  JsonObject *declaration = mcp_plugin_get_declaration (plugin, tool);
+
+  self->database = database;
+  self->parts = mcp_placeholders_split (tool, json_object_get_string_member (declaration, "sql"));
+  self->properties = list_properties (tool);
+
+  if (!check_placeholders (self, error))
+    {
+      mcp_plugin_locate_error (plugin, tool, "sql", error);
+      return NULL;
+    }
+
+  return g_steal_pointer (&self);
+}
+
+void
+sql_declared_free (SqlDeclared *self)
+{
+  g_strfreev (self->parts);
+  g_strfreev (self->properties);
+  g_free (self);
+}
+
+static void
+append_parameter (GString *sql, JsonObject *params, JsonNode *value)
+{
+  g_autofree char *name = g_strdup_printf (":_%u", json_object_get_size (params));
+
+  g_string_append (sql, name);
+  json_object_set_member (params, name, json_node_copy (value));
+}
+
+/* An array becomes a list, for IN ({ids}). */
+static void
+append_placeholder (GString *sql, JsonObject *params, JsonNode *value)
+{
+  if (!JSON_NODE_HOLDS_ARRAY (value))
+    {
+      append_parameter (sql, params, value);
+      return;
+    }
+
+  for (guint i = 0; i < json_array_get_length (json_node_get_array (value)); i++)
+    {
+      g_string_append (sql, i > 0 ? "," : "");
+      append_parameter (sql, params, json_array_get_element (json_node_get_array (value), i));
+    }
+}
+
+/* No value ever becomes part of the text. One that is absent from @arguments is NULL. */
+static char *
+build_statement (SqlDeclared *self, JsonObject *arguments, JsonNode **out_params)
+{
+  g_autoptr (JsonObject) params = json_object_new ();
+  GString *sql = g_string_new (self->parts[0]);
+
+  for (guint i = 0; self->properties[i] != NULL; i++)
+    {
+      JsonNode *value = arguments ? json_object_get_member (arguments, self->properties[i]) : NULL;
+
+      json_object_set_member (params, self->properties[i],
+                              value ? json_node_copy (value) : json_node_new (JSON_NODE_NULL));
+    }
+
+  for (guint i = 1; self->parts[i] != NULL; i += 2)
+    {
+      append_placeholder (sql, params, json_object_get_member (params, self->parts[i]));
+      g_string_append_printf (sql, " %s", self->parts[i + 1]);
+    }
+
+  *out_params = json_node_init_object (json_node_alloc (), params);
+  return g_string_free (sql, FALSE);
+}
+
+gboolean
+sql_declared_check (SqlDeclared *self, SqlConnection *connection, GError **error)
+{
+  g_autoptr (JsonNode) params = NULL;
+  g_autofree char *sql = build_statement (self, NULL, &params);
+  g_autoptr (sqlite3_stmt) statement = sql_connection_prepare (connection, sql, error);
+
+  return statement != NULL && sql_values_bind (statement, params, error);
+}
+
+gboolean
+sql_declared_run (McpRequest *request, gpointer user_data, GError **error)
+{
+  SqlDeclared *self = user_data;
+  JsonObject *arguments = json_node_get_object (mcp_request_get_arguments (request));
+  g_autoptr (JsonNode) params = NULL;
+  g_autofree char *sql = build_statement (self, arguments, &params);
+
+  return sql_query_answer (self->database, request, sql, params, error);
+}

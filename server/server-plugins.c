@@ -1,0 +1,148 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "config.h"
+
+#include "server-plugins.h"
+
+#include <glib/gi18n.h>
+
+#include "plugin/mcp-plugin-loader-private.h"
+#include "runtime/mcp-paths-private.h"
+
+McpPluginLoader *
+plugins_create_loader (Options *options)
+{
+  g_autofree char *program = g_file_read_link ("/proc/self/exe", NULL);
+  g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
+  g_auto (GStrv) command = NULL;
+
+  g_strv_builder_add (builder, program ?: g_get_prgname ());
+  g_strv_builder_add (builder, "--no-call-log");
+  for (guint i = 0; i < options->inherited->len; i++)
+    g_strv_builder_add (builder, g_ptr_array_index (options->inherited, i));
+  command = g_strv_builder_end (builder);
+
+  return g_object_new (MCP_TYPE_PLUGIN_LOADER, "server", options->server, "isolation-command",
+                       command, "watch", !options->check && !options->no_watch, NULL);
+}
+
+static gboolean
+allows_commands (Options *options)
+{
+  return options->allow_shell || options->allowed_commands != NULL;
+}
+
+static void
+load_exec (McpPluginLoader *loader, Options *options)
+{
+  g_autoptr (JsonObject) settings = json_object_new ();
+  g_autoptr (JsonNode) node = json_node_init_object (json_node_alloc (), settings);
+  JsonArray *allow = json_array_new ();
+
+  for (char **program = options->allowed_commands; program != NULL && *program != NULL; program++)
+    {
+      g_autofree char *path = mcp_path_expand_home (*program);
+
+      json_array_add_string_element (allow, path);
+    }
+
+  json_object_set_array_member (settings, "allow", allow);
+  json_object_set_boolean_member (settings, "shell", options->allow_shell);
+
+  mcp_plugin_loader_add_module (loader, "exec", node);
+}
+
+static void
+load_flag (McpPluginLoader *loader, Options *options, const PluginFlag *flag)
+{
+  if (flag->is_directory)
+    mcp_plugin_loader_add_directory (loader, flag->value);
+  else if (strpbrk (flag->value, "/.") != NULL)
+    mcp_plugin_loader_add_file (loader, flag->value);
+  else if (!g_str_equal (flag->value, "exec") || !allows_commands (options))
+    mcp_plugin_loader_add_module (loader, flag->value, NULL);
+}
+
+static void
+search (McpPluginLoader *loader, const char *base)
+{
+  g_autofree char *path = g_build_filename (base, "mcp-glib", "plugins", NULL);
+
+  mcp_plugin_loader_add_search_directory (loader, path);
+}
+
+static void
+search_each (McpPluginLoader *loader, const char *const *bases)
+{
+  for (; *bases != NULL; bases++)
+    search (loader, *bases);
+}
+
+static void
+load_defaults (McpPluginLoader *loader)
+{
+  g_autofree char *installed = mcp_path_find (MCP_PATH_PLUGINS);
+
+  search (loader, g_get_user_config_dir ());
+  search (loader, g_get_user_data_dir ());
+  search_each (loader, g_get_system_config_dirs ());
+  search_each (loader, g_get_system_data_dirs ());
+  mcp_plugin_loader_add_search_directory (loader, installed);
+
+  if (!mcp_plugin_loader_is_empty (loader))
+    return;
+
+  g_message (
+      _ ("No plugin was found, so only the diagnostics tools are served. To add tools, put a "
+         "manifest in %s/mcp-glib/plugins, or use --plugin, --plugin-dir or --allow-command."),
+      g_get_user_config_dir ());
+  mcp_plugin_loader_add_module (loader, "diagnostics", NULL);
+}
+
+void
+plugins_load (McpPluginLoader *loader, Options *options)
+{
+  if (options->isolated != NULL)
+    mcp_plugin_loader_add_isolated (loader, options->isolated);
+  else if (allows_commands (options))
+    load_exec (loader, options);
+  else if (options->plugins->len == 0)
+    load_defaults (loader);
+
+  for (guint i = 0; i < options->plugins->len; i++)
+    load_flag (loader, options, &g_array_index (options->plugins, PluginFlag, i));
+}
+
+void
+plugins_wait (McpPluginLoader *loader)
+{
+  while (mcp_plugin_loader_get_loading (loader))
+    g_main_context_iteration (NULL, TRUE);
+}
+
+gboolean
+plugins_restrict_to_diagnostics (McpPluginLoader *loader)
+{
+  g_object_set (loader, "watch", FALSE, NULL);
+  return mcp_plugin_loader_uses_only (loader, "diagnostics");
+}
+
+static void
+on_closed (GObject *loader, GAsyncResult *result, gpointer user_data)
+{
+  g_autoptr (GError) error = NULL;
+
+  if (!mcp_plugin_loader_close_finish (MCP_PLUGIN_LOADER (loader), result, &error))
+    g_message ("%s", error->message);
+  *(gboolean *) user_data = TRUE;
+}
+
+void
+plugins_unload (McpPluginLoader *loader)
+{
+  gboolean closed = FALSE;
+
+  mcp_plugin_loader_close_async (loader, NULL, on_closed, &closed);
+  while (!closed)
+    g_main_context_iteration (NULL, TRUE);
+}
