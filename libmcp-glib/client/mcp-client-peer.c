@@ -6,7 +6,7 @@
 
 #include "client/mcp-client-private.h"
 
-#include "client/mcp-stream-transport-private.h"
+#include "client/mcp-client-stream-transport-private.h"
 
 /* @object may be NULL, or not an object. */
 static JsonNode *
@@ -123,8 +123,8 @@ mcp_client_get_exit (McpClient *self, int *exit_code, int *signal_number)
 
   g_return_val_if_fail (MCP_IS_CLIENT (self), FALSE);
 
-  if (MCP_IS_STREAM_TRANSPORT (self->transport))
-    child = mcp_stream_transport_get_child (MCP_STREAM_TRANSPORT (self->transport));
+  if (MCP_IS_CLIENT_STREAM_TRANSPORT (self->transport))
+    child = mcp_client_stream_transport_get_child (MCP_CLIENT_STREAM_TRANSPORT (self->transport));
 
   if (exit_code != NULL)
     *exit_code = child != NULL ? mcp_child_get_exit_code (child) : -1;
@@ -146,7 +146,8 @@ mcp_client_dup_stderr_tail (McpClient *self)
 {
   g_return_val_if_fail (MCP_IS_CLIENT (self), NULL);
 
-  if (!MCP_IS_STREAM_TRANSPORT (self->transport))
+  if (!MCP_IS_CLIENT_STREAM_TRANSPORT (self->transport))
     return NULL;
-  return mcp_stream_transport_dup_stderr_tail (MCP_STREAM_TRANSPORT (self->transport));
+  return mcp_client_stream_transport_dup_stderr_tail (
+      MCP_CLIENT_STREAM_TRANSPORT (self->transport));
 }

@@ -4,7 +4,7 @@
 
 #include "client/mcp-client-private.h"
 
-#include "client/mcp-stream-transport-private.h"
+#include "client/mcp-client-stream-transport-private.h"
 #include "runtime/mcp-random-private.h"
 
 /**
@@ -450,7 +450,8 @@ mcp_client_new_for_command (const char *const *argv, const char *const *envp, co
 {
   g_return_val_if_fail (argv != NULL && argv[0] != NULL, NULL);
 
-  return mcp_client_new_for_transport (mcp_stream_transport_new_for_command (argv, envp, cwd));
+  return mcp_client_new_for_transport (
+      mcp_client_stream_transport_new_for_command (argv, envp, cwd));
 }
 
 /**
@@ -466,7 +467,7 @@ mcp_client_new_for_stream (GIOStream *stream)
 {
   g_return_val_if_fail (G_IS_IO_STREAM (stream), NULL);
 
-  return mcp_client_new_for_transport (mcp_stream_transport_new (stream));
+  return mcp_client_new_for_transport (mcp_client_stream_transport_new (stream));
 }
 
 /**

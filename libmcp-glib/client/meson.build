@@ -26,7 +26,7 @@ sources = [
   'mcp-operation-task.c',
   'mcp-operation.c',
   'mcp-stderr.c',
-  'mcp-stream-transport.c',
+  'mcp-client-stream-transport.c',
 ]
 headers = [
   'mcp-call.h',
@@ -44,5 +44,5 @@ private_headers = [
   'mcp-inquiry-private.h',
   'mcp-operation-private.h',
   'mcp-stderr-private.h',
-  'mcp-stream-transport-private.h',
+  'mcp-client-stream-transport-private.h',
 ]

@@ -5,7 +5,7 @@
 #include "runtime/mcp-child-private.h"
 
 #include "runtime/mcp-error.h"
-#include "runtime/mcp-lifeline-private.h"
+#include "runtime/mcp-orphan-guard-private.h"
 #include "runtime/mcp-process-private.h"
 #include "runtime/mcp-timer-private.h"
 
@@ -38,7 +38,7 @@ struct _McpChild
   GObject parent_instance;
 
   GSubprocess *subprocess;
-  McpLifeline *lifeline;
+  McpOrphanGuard *lifeline;
   GInputStream *stdout_pipe;
   GInputStream *stderr_pipe;
   GCancellable *waiting; /* NULL once the child has exited */
@@ -100,8 +100,8 @@ end (McpChild *self)
   self->phase = PHASE_ENDED;
   mcp_timer_stop (&self->timer);
   g_clear_pointer (&self->timers, mcp_timer_queue_free);
-  mcp_lifeline_release (self->lifeline);
-  g_clear_pointer (&self->lifeline, mcp_lifeline_free);
+  mcp_orphan_guard_release (self->lifeline);
+  g_clear_pointer (&self->lifeline, mcp_orphan_guard_free);
 
   g_signal_emit (self, signals[SIGNAL_ENDED], 0);
 }
@@ -164,7 +164,7 @@ mcp_child_finalize (GObject *object)
   g_cancellable_cancel (self->waiting);
   g_clear_object (&self->waiting);
   g_clear_pointer (&self->timers, mcp_timer_queue_free);
-  g_clear_pointer (&self->lifeline, mcp_lifeline_free);
+  g_clear_pointer (&self->lifeline, mcp_orphan_guard_free);
   g_clear_object (&self->stdout_pipe);
   g_clear_object (&self->stderr_pipe);
   g_clear_object (&self->subprocess);
@@ -239,11 +239,11 @@ launch (McpChild *self, GSubprocessLauncher *launcher, const char *const *argv, 
   if (self->stderr_pipe == NULL)
     return FALSE;
 
-  self->lifeline = mcp_lifeline_new (mcp_span_to_seconds (self->kill_timeout), error);
+  self->lifeline = mcp_orphan_guard_new (mcp_span_to_seconds (self->kill_timeout), error);
   if (self->lifeline == NULL)
     return FALSE;
 
-  self->subprocess = mcp_lifeline_spawn (self->lifeline, launcher, argv, &self->pid, error);
+  self->subprocess = mcp_orphan_guard_spawn (self->lifeline, launcher, argv, &self->pid, error);
   return self->subprocess != NULL;
 }
 

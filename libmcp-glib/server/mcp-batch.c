@@ -9,15 +9,15 @@
 
 typedef struct
 {
-  McpOutlet outlet;
-  McpOutlet *parent;
+  McpReplySink sink;
+  McpReplySink *parent;
   GString *replies;
 } Batch;
 
 static void
-batch_send (McpOutlet *outlet, McpMessageKind kind, int code, const char *json, gsize length)
+batch_send (McpReplySink *sink, McpMessageKind kind, int code, const char *json, gsize length)
 {
-  Batch *self = (Batch *) outlet;
+  Batch *self = (Batch *) sink;
 
   if (kind == MCP_MESSAGE_RESULT || kind == MCP_MESSAGE_ERROR)
     {
@@ -31,21 +31,21 @@ batch_send (McpOutlet *outlet, McpMessageKind kind, int code, const char *json, 
 }
 
 static gboolean
-batch_is_congested (McpOutlet *outlet)
+batch_is_congested (McpReplySink *sink)
 {
-  return mcp_outlet_is_congested (((Batch *) outlet)->parent);
+  return mcp_reply_sink_is_congested (((Batch *) sink)->parent);
 }
 
 static gboolean
-batch_check (McpOutlet *outlet, McpFeature *feature, const McpJson *params, GError **error)
+batch_check (McpReplySink *sink, McpFeature *feature, const McpJson *params, GError **error)
 {
-  return mcp_outlet_check (((Batch *) outlet)->parent, feature, params, error);
+  return mcp_reply_sink_check (((Batch *) sink)->parent, feature, params, error);
 }
 
 static void
-batch_finished (McpOutlet *outlet)
+batch_finished (McpReplySink *sink)
 {
-  g_autofree Batch *self = (Batch *) outlet;
+  g_autofree Batch *self = (Batch *) sink;
   g_autoptr (GString) replies = self->replies;
 
   if (replies->len > 0)
@@ -53,13 +53,13 @@ batch_finished (McpOutlet *outlet)
       g_string_append_c (replies, ']');
       self->parent->funcs->send (self->parent, MCP_MESSAGE_RESULT, 0, replies->str, replies->len);
     }
-  mcp_outlet_release (self->parent);
+  mcp_reply_sink_release (self->parent);
 }
 
 void
-mcp_session_dispatch_batch (McpSession *self, McpJsonDocument *document, McpOutlet *outlet)
+mcp_session_dispatch_batch (McpSession *self, McpJsonDocument *document, McpReplySink *sink)
 {
-  static const McpOutletFuncs funcs = {
+  static const McpReplySinkFuncs funcs = {
     batch_send,
     batch_is_congested,
     batch_finished,
@@ -76,17 +76,17 @@ mcp_session_dispatch_batch (McpSession *self, McpJsonDocument *document, McpOutl
 
   if (problem != NULL)
     {
-      mcp_outlet_send_error (outlet, self->server, self->revision, NULL,
-                             MCP_PROTOCOL_ERROR_INVALID_REQUEST, problem, NULL);
+      mcp_reply_sink_send_error (sink, self->server, self->revision, NULL,
+                                 MCP_PROTOCOL_ERROR_INVALID_REQUEST, problem, NULL);
       return;
     }
 
   batch = g_new (Batch, 1);
-  *batch = (Batch){ *outlet, mcp_outlet_hold (outlet), g_string_new (NULL) };
-  batch->outlet.funcs = &funcs;
-  batch->outlet.holds = 1;
+  *batch = (Batch){ *sink, mcp_reply_sink_hold (sink), g_string_new (NULL) };
+  batch->sink.funcs = &funcs;
+  batch->sink.holds = 1;
 
   MCP_JSON_FOREACH (message, messages)
-    mcp_session_dispatch (self, document, message, &batch->outlet);
-  mcp_outlet_release (&batch->outlet);
+    mcp_session_dispatch (self, document, message, &batch->sink);
+  mcp_reply_sink_release (&batch->sink);
 }

@@ -202,7 +202,7 @@ static gboolean
 must_stall (McpRequest *request)
 {
   return request->session != NULL &&
-         (request->session->stalled.length > 0 || mcp_outlet_is_congested (request->outlet));
+         (request->session->stalled.length > 0 || mcp_reply_sink_is_congested (request->sink));
 }
 
 static void

@@ -169,10 +169,10 @@ static void
 dispatch_request (McpSession *self,
                   McpJsonDocument *document,
                   const McpMessage *message,
-                  McpOutlet *outlet)
+                  McpReplySink *sink)
 {
   gboolean was_full = mcp_session_is_full (self);
-  McpRequest *request = g_object_ref (mcp_request_new (self, document, message, outlet));
+  McpRequest *request = g_object_ref (mcp_request_new (self, document, message, sink));
   g_autoptr (GError) error = NULL;
 
   request->method = find_method (message->method);
@@ -212,22 +212,22 @@ refuse (McpSession *self,
         McpJsonDocument *document,
         const McpJson *id,
         const char *problem,
-        McpOutlet *outlet)
+        McpReplySink *sink)
 {
   g_autofree char *message = g_strconcat ("Invalid request: ", problem, NULL);
   g_autoptr (GString) id_text = g_string_new (NULL);
 
   if (id != NULL)
     mcp_json_document_write_source (document, id, id_text);
-  mcp_outlet_send_error (outlet, self->server, self->revision, id != NULL ? id_text->str : NULL,
-                         MCP_PROTOCOL_ERROR_INVALID_REQUEST, message, NULL);
+  mcp_reply_sink_send_error (sink, self->server, self->revision, id != NULL ? id_text->str : NULL,
+                             MCP_PROTOCOL_ERROR_INVALID_REQUEST, message, NULL);
 }
 
 void
 mcp_session_dispatch (McpSession *self,
                       McpJsonDocument *document,
                       McpJson *value,
-                      McpOutlet *outlet)
+                      McpReplySink *sink)
 {
   McpMessage message;
 
@@ -237,9 +237,9 @@ mcp_session_dispatch (McpSession *self,
     {
     case MCP_MESSAGE_REQUEST:
       if (mcp_session_find_request (self, message.id) != NULL)
-        refuse (self, document, message.id, "a request with this id is still pending", outlet);
+        refuse (self, document, message.id, "a request with this id is still pending", sink);
       else
-        dispatch_request (self, document, &message, outlet);
+        dispatch_request (self, document, &message, sink);
       break;
 
     case MCP_MESSAGE_NOTIFICATION:
@@ -253,6 +253,6 @@ mcp_session_dispatch (McpSession *self,
 
     case MCP_MESSAGE_INVALID:
     default:
-      refuse (self, document, message.id, message.problem, outlet);
+      refuse (self, document, message.id, message.problem, sink);
     }
 }

@@ -218,7 +218,7 @@ mcp_failure_init (McpFailure *self, McpRequest *request, const GError *error)
     self->effect = kinds[code].cut_off ? MCP_EFFECT_UNKNOWN : MCP_EFFECT_KNOWN;
 
   /* A task that the server abandons has failed, rather than completed with an error. */
-  if (kind == MCP_REQUEST_KIND_TOOL && (request->outlet != NULL || code != MCP_ERROR_SHUTDOWN))
+  if (kind == MCP_REQUEST_KIND_TOOL && (request->sink != NULL || code != MCP_ERROR_SHUTDOWN))
     self->code = 0;
   else if (code == MCP_ERROR_INVALID_ARGUMENTS || code == MCP_ERROR_NOT_FOUND)
     self->code = MCP_PROTOCOL_ERROR_INVALID_PARAMS;

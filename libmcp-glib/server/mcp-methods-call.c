@@ -29,7 +29,7 @@ wait_or_refuse (McpRequest *request, int code, const char *what, GError **error)
 static gboolean
 bind_entry (McpRequest *request, McpEntry *entry, GError **error)
 {
-  if (!mcp_outlet_check (request->outlet, entry->feature, request->params, error))
+  if (!mcp_reply_sink_check (request->sink, entry->feature, request->params, error))
     return FALSE;
 
   request->entry = mcp_entry_ref (entry);

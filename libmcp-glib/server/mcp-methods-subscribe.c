@@ -18,7 +18,7 @@ check_access (McpRequest *request, const char *uri, GError **error)
 
   entry = mcp_find_resource (request->server, uri, &variables);
   return entry == NULL ||
-         mcp_outlet_check (request->outlet, entry->feature, request->params, error);
+         mcp_reply_sink_check (request->sink, entry->feature, request->params, error);
 }
 
 gboolean
@@ -28,7 +28,7 @@ mcp_serve_subscribe (McpRequest *request, GError **error)
 
   if (!check_access (request, request->name, error) ||
       (listener != NULL &&
-       !mcp_listener_add_uri (listener, request->name, request->outlet->scopes, error)))
+       !mcp_listener_add_uri (listener, request->name, request->sink->scopes, error)))
     return FALSE;
 
   mcp_request_succeed_with (request, "");
@@ -75,7 +75,7 @@ add_uri (McpRequest *request, const char *uri, GError **error)
   if (mcp_listener_has_uri (request->listener, uri))
     return TRUE;
   if (!check_access (request, uri, error) ||
-      !mcp_listener_add_uri (request->listener, uri, request->outlet->scopes, error))
+      !mcp_listener_add_uri (request->listener, uri, request->sink->scopes, error))
     return FALSE;
 
   /* A handler of ::subscription-changed may have closed the session, which ends the stream. */
@@ -136,7 +136,7 @@ mcp_serve_listen (McpRequest *request, GError **error)
     return mcp_invalid_params (error, "subscriptions/listen needs the object \"notifications\"");
 
   request->listener =
-      mcp_listener_new (request->server, request->outlet, request, read_lists (filter, agreed));
+      mcp_listener_new (request->server, request->sink, request, read_lists (filter, agreed));
   if (!read_subjects (request, filter, "resourceSubscriptions", add_uri, agreed, error) ||
       !read_subjects (request, filter, "taskIds", add_task, agreed, error))
     return FALSE;

@@ -119,7 +119,7 @@ mcp_request_set_timeout (McpRequest *self, double seconds)
   if (mcp_request_in_context (self))
     mcp_request_watch_deadline (self);
   else
-    mcp_request_post (self, (McpMailboxFunc) mcp_request_watch_deadline);
+    mcp_request_post (self, (McpContextQueueFunc) mcp_request_watch_deadline);
 }
 
 typedef struct
@@ -199,7 +199,7 @@ mcp_request_call_later (McpRequest *self,
   else
     {
       g_object_ref (self);
-      mcp_mailbox_post (self->server->mailbox, appointment_make,
-                        g_memdup2 (&appointment, sizeof appointment), appointment_free);
+      mcp_context_queue_post (self->server->context_queue, appointment_make,
+                              g_memdup2 (&appointment, sizeof appointment), appointment_free);
     }
 }

@@ -14,7 +14,7 @@ McpRequest *
 mcp_request_new (McpSession *session,
                  McpJsonDocument *document,
                  const McpMessage *message,
-                 McpOutlet *outlet)
+                 McpReplySink *sink)
 {
   McpRequest *self = mcp_request_new_blank (session->server);
   const McpJson *root = mcp_json_document_get_root (document);
@@ -25,10 +25,10 @@ mcp_request_new (McpSession *session,
   self->id = message->id;
   self->params = message->params;
   self->meta = mcp_json_get (message->params, "_meta");
-  self->caller = g_strdup (outlet->caller);
+  self->caller = g_strdup (sink->caller);
   self->received = self->epoch = g_get_monotonic_time ();
   self->timeout = self->server->policy.timeout;
-  self->outlet = mcp_outlet_hold (outlet);
+  self->sink = mcp_reply_sink_hold (sink);
 
   mcp_session_add_request (session, self);
   return self;
@@ -68,9 +68,9 @@ mcp_request_leave_queue (McpRequest *self)
 }
 
 void
-mcp_request_post (McpRequest *self, McpMailboxFunc func)
+mcp_request_post (McpRequest *self, McpContextQueueFunc func)
 {
-  mcp_mailbox_post (self->server->mailbox, func, g_object_ref (self), g_object_unref);
+  mcp_context_queue_post (self->server->context_queue, func, g_object_ref (self), g_object_unref);
 }
 
 void
@@ -80,7 +80,7 @@ mcp_request_send (McpRequest *self,
                   const char *method,
                   const char *params)
 {
-  mcp_outlet_send_call (self->outlet, self->server, kind, id, method, params);
+  mcp_reply_sink_send_call (self->sink, self->server, kind, id, method, params);
 }
 
 void
@@ -133,11 +133,11 @@ send_result (McpRequest *self, McpReply *reply)
 {
   mcp_reply_end_result (reply, self);
 
-  if (self->outlet != NULL)
+  if (self->sink != NULL)
     {
       MCP_JSON_APPEND (reply->text, "}");
-      self->outlet->funcs->send (self->outlet, MCP_MESSAGE_RESULT, 0, reply->text->str,
-                                 reply->text->len);
+      self->sink->funcs->send (self->sink, MCP_MESSAGE_RESULT, 0, reply->text->str,
+                               reply->text->len);
     }
   else
     {
@@ -168,7 +168,7 @@ send_error (McpRequest *self, const McpFailure *failure)
 {
   g_autoptr (GString) id = NULL;
 
-  if (self->outlet == NULL)
+  if (self->sink == NULL)
     {
       mcp_task_fail (self->task, failure->code, failure->message, failure->json);
       return;
@@ -176,8 +176,8 @@ send_error (McpRequest *self, const McpFailure *failure)
 
   id = g_string_new (NULL);
   mcp_json_document_write_source (self->document, self->id, id);
-  mcp_outlet_send_error (self->outlet, self->server, self->revision, id->str, failure->code,
-                         failure->message, failure->json);
+  mcp_reply_sink_send_error (self->sink, self->server, self->revision, id->str, failure->code,
+                             failure->message, failure->json);
 }
 
 static void
@@ -280,7 +280,7 @@ mcp_request_offer (McpRequest *self, McpReply *reply)
 
   g_mutex_lock (&self->lock);
   first = self->state == MCP_REQUEST_RUNNING;
-  /* The answer must not overtake what the request has in the mailbox. */
+  /* The answer must not overtake what the request has in the context queue. */
   direct = direct && self->n_posted_notes == 0 && self->task == NULL;
   if (first)
     {
@@ -345,7 +345,7 @@ drop (McpRequest *self, const McpReply *reply)
   self->outcome = "cancelled";
   if (self->claim != NULL)
     mcp_idempotency_settle (self, reply->text != NULL ? MCP_EFFECT_KNOWN : effect, reply);
-  if (self->outlet == NULL)
+  if (self->sink == NULL)
     mcp_task_forget (self->task);
 }
 

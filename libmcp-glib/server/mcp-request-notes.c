@@ -23,7 +23,7 @@ typedef struct
 static void
 send_note (McpRequest *self, const char *method, const char *params)
 {
-  if (self->outlet != NULL && !mcp_outlet_is_congested (self->outlet))
+  if (self->sink != NULL && !mcp_reply_sink_is_congested (self->sink))
     mcp_request_send (self, MCP_MESSAGE_NOTIFICATION, NULL, method, params);
 }
 
@@ -69,7 +69,7 @@ emit_locked (McpRequest *self, const char *method, GString *params)
 
       *note = (Note){ g_object_ref (self), method, g_steal_pointer (&text) };
       self->n_posted_notes++;
-      mcp_mailbox_post (self->server->mailbox, note_deliver, note, note_free);
+      mcp_context_queue_post (self->server->context_queue, note_deliver, note, note_free);
     }
 }
 

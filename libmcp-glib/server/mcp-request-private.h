@@ -3,7 +3,7 @@
 #pragma once
 
 #include "runtime/mcp-error.h"
-#include "server/mcp-outlet-private.h"
+#include "server/mcp-reply-sink-private.h"
 #include "server/mcp-server-state-private.h"
 
 G_BEGIN_DECLS
@@ -97,7 +97,7 @@ struct _McpRequest
 
   /* The server's context only. */
   McpSession *session; /* NULL once the request has become a task */
-  McpOutlet *outlet;
+  McpReplySink *sink;
   GList session_link;
   gboolean indexed; /* in the session's table of ids */
   GQueue *queue;    /* the one that it waits in */
@@ -126,7 +126,7 @@ void mcp_request_recycle (McpRequest *self);
 McpRequest *mcp_request_new (McpSession *session,
                              McpJsonDocument *document,
                              const McpMessage *message,
-                             McpOutlet *outlet);
+                             McpReplySink *sink);
 /* Runs the method, and fails the request if that fails. */
 void mcp_request_serve (McpRequest *self);
 /* Arms the deadline. Most requests are answered before they need it. */
@@ -142,7 +142,7 @@ void mcp_request_join_queue (McpRequest *self, GQueue *queue);
 void mcp_request_leave_queue (McpRequest *self);
 void mcp_request_set_state (McpRequest *self, McpRequestState state);
 McpRequestState mcp_request_get_state (McpRequest *self);
-/* Sends a message of @kind on the request's outlet. */
+/* Sends a message of @kind on the request's sink. */
 void mcp_request_send (McpRequest *self,
                        McpMessageKind kind,
                        const char *id,
@@ -156,7 +156,7 @@ void mcp_request_invoke (McpRequest *self, const McpCallback *callback, gboolean
 /* Takes a handler's answer, unless another came first. */
 void mcp_request_offer (McpRequest *self, McpReply *reply);
 /* Runs @func with @self on the server's context, in the order of posting. */
-void mcp_request_post (McpRequest *self, McpMailboxFunc func);
+void mcp_request_post (McpRequest *self, McpContextQueueFunc func);
 
 static inline gboolean
 mcp_request_in_context (McpRequest *self)

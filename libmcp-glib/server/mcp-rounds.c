@@ -198,7 +198,7 @@ mcp_rounds_begin (McpRequest *request)
       mcp_request_fail (request, error);
       return;
     }
-  if (request->outlet != NULL && mcp_revision_has (request->revision, MCP_HAS_STATELESS))
+  if (request->sink != NULL && mcp_revision_has (request->revision, MCP_HAS_STATELESS))
     {
       ask_by_result (request);
       return;
@@ -214,7 +214,7 @@ mcp_rounds_begin (McpRequest *request)
     {
       mcp_timer_start (&request->retry, server->timers, now, resume, request);
     }
-  else if (request->outlet != NULL)
+  else if (request->sink != NULL)
     {
       ask_by_requests (request);
     }

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "runtime/mcp-mailbox-private.h"
+#include "runtime/mcp-context-queue-private.h"
 #include "runtime/mcp-watchdog-private.h"
 #include "server/mcp-catalog-private.h"
 #include "server/mcp-server-private.h"
@@ -13,8 +13,8 @@
 
 G_BEGIN_DECLS
 
-/* Shared by the files of this folder only. Other threads may read the context, the mailbox and
- * the policy; the rest belongs to the context. */
+/* Shared by the files of this folder only. Other threads may read the context, the context queue
+ * and the policy; the rest belongs to the context. */
 struct _McpServer
 {
   GObject parent_instance;
@@ -22,7 +22,7 @@ struct _McpServer
   GMainContext *context;
   GThread *creator; /* only to compare with */
   McpTimerQueue *timers;
-  McpMailbox *mailbox;
+  McpContextQueue *context_queue;
   McpServerPolicy policy;
 
   char *name;

@@ -80,7 +80,7 @@ mcp_server_finalize (GObject *object)
   g_clear_pointer (&self->store, mcp_store_queue_free);
   g_clear_pointer (&self->claims, g_hash_table_unref);
   g_clear_pointer (&self->bulkhead, mcp_bulkhead_unref);
-  g_clear_pointer (&self->mailbox, mcp_mailbox_free);
+  g_clear_pointer (&self->context_queue, mcp_context_queue_free);
   g_clear_pointer (&self->timers, mcp_timer_queue_free);
   g_clear_pointer (&self->context, g_main_context_unref);
   g_clear_pointer (&self->signing_key, g_bytes_unref);
@@ -166,7 +166,7 @@ mcp_server_init (McpServer *self)
   self->context = g_main_context_ref_thread_default ();
   self->creator = g_thread_self ();
   self->timers = mcp_timer_queue_new (self->context);
-  self->mailbox = mcp_mailbox_new (self->context);
+  self->context_queue = mcp_context_queue_new (self->context);
   self->icons = g_string_new (NULL);
   self->info = g_string_new (NULL);
   self->claims = g_hash_table_new (g_str_hash, g_str_equal);
@@ -287,7 +287,7 @@ mcp_server_release (McpServer *self)
   if (g_thread_self () == self->creator || g_main_context_is_owner (self->context))
     g_object_unref (self);
   else
-    mcp_mailbox_post (self->mailbox, do_nothing, self, g_object_unref);
+    mcp_context_queue_post (self->context_queue, do_nothing, self, g_object_unref);
 }
 
 void

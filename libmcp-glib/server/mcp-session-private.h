@@ -6,7 +6,7 @@
 
 G_BEGIN_DECLS
 
-typedef struct _McpStreamLink McpStreamLink;
+typedef struct _McpStreamTransport McpStreamTransport;
 
 typedef enum
 {
@@ -23,8 +23,8 @@ struct _McpSession
   McpServer *server;
   GList server_link;
   McpSessionState state;
-  McpOutlet *standalone;
-  McpStreamLink *link; /* NULL if the transport is not a stream */
+  McpReplySink *standalone;
+  McpStreamTransport *link; /* NULL if the transport is not a stream */
   McpTimer drain_limit;
   guint n_receiving;
 
@@ -47,7 +47,7 @@ struct _McpSession
 void mcp_session_add_request (McpSession *self, McpRequest *request);
 /* Makes a request that is still pending findable by its id. */
 void mcp_session_index_request (McpSession *self, McpRequest *request);
-/* Also releases the request's outlet. */
+/* Also releases the request's sink. */
 void mcp_session_remove_request (McpSession *self, McpRequest *request);
 McpRequest *mcp_session_find_request (McpSession *self, const McpJson *id);
 /* Whether one more request would pass a limit. */
@@ -60,44 +60,44 @@ void mcp_session_refuse_text (McpSession *self,
                               const char *text,
                               gsize length,
                               const GError *error,
-                              McpOutlet *outlet);
+                              McpReplySink *sink);
 
 /* In mcp-dispatch.c */
 void mcp_session_dispatch (McpSession *self,
                            McpJsonDocument *document,
                            McpJson *value,
-                           McpOutlet *outlet);
+                           McpReplySink *sink);
 /* mcp_session_close() for a loop that will not run again: what cannot be written at once is lost.
  */
 void mcp_session_close_now (McpSession *self);
 
 /* In mcp-batch.c */
-void mcp_session_dispatch_batch (McpSession *self, McpJsonDocument *document, McpOutlet *outlet);
+void mcp_session_dispatch_batch (McpSession *self, McpJsonDocument *document, McpReplySink *sink);
 
-/* In mcp-outlet.c. @id, @params and @data are JSON text, or NULL. */
-void mcp_outlet_send_call (McpOutlet *self,
-                           McpServer *server,
-                           McpMessageKind kind,
-                           const char *id,
-                           const char *method,
-                           const char *params);
-void mcp_outlet_send_error (McpOutlet *self,
-                            McpServer *server,
-                            McpRevision revision,
-                            const char *id,
-                            int code,
-                            const char *message,
-                            const char *data);
+/* In mcp-reply-sink.c. @id, @params and @data are JSON text, or NULL. */
+void mcp_reply_sink_send_call (McpReplySink *self,
+                               McpServer *server,
+                               McpMessageKind kind,
+                               const char *id,
+                               const char *method,
+                               const char *params);
+void mcp_reply_sink_send_error (McpReplySink *self,
+                                McpServer *server,
+                                McpRevision revision,
+                                const char *id,
+                                int code,
+                                const char *message,
+                                const char *data);
 
-/* In mcp-stream-link.c */
-void mcp_stream_link_stop_input (McpStreamLink *self);
+/* In mcp-stream-transport.c */
+void mcp_stream_transport_stop_input (McpStreamTransport *self);
 /* Reads, or stops reading, as the session's load and the peer's backlog allow. */
-void mcp_stream_link_throttle (McpStreamLink *self);
+void mcp_stream_transport_throttle (McpStreamTransport *self);
 /* Returns whether there is nothing to flush. If there is, it aborts the session afterwards. */
-gboolean mcp_stream_link_flush (McpStreamLink *self);
-void mcp_stream_link_write_now (McpStreamLink *self);
+gboolean mcp_stream_transport_flush (McpStreamTransport *self);
+void mcp_stream_transport_write_now (McpStreamTransport *self);
 /* From now on a peer that does not read is left behind. */
-void mcp_stream_link_hurry (McpStreamLink *self);
-void mcp_stream_link_close (McpStreamLink *self);
+void mcp_stream_transport_hurry (McpStreamTransport *self);
+void mcp_stream_transport_close (McpStreamTransport *self);
 
 G_END_DECLS

@@ -63,12 +63,12 @@ mcp_session_init (McpSession *self)
 }
 
 McpSession *
-mcp_session_new (McpServer *server, McpOutlet *standalone)
+mcp_session_new (McpServer *server, McpReplySink *standalone)
 {
   McpSession *self = g_object_new (MCP_TYPE_SESSION, NULL);
 
   self->server = g_object_ref (server);
-  self->standalone = standalone != NULL ? mcp_outlet_hold (standalone) : NULL;
+  self->standalone = standalone != NULL ? mcp_reply_sink_hold (standalone) : NULL;
   mcp_server_add_session (server, self);
   return self;
 }
@@ -114,7 +114,7 @@ mcp_session_index_request (McpSession *self, McpRequest *request)
 void
 mcp_session_remove_request (McpSession *self, McpRequest *request)
 {
-  McpOutlet *outlet = g_steal_pointer (&request->outlet);
+  McpReplySink *sink = g_steal_pointer (&request->sink);
 
   request->session = NULL;
   g_queue_unlink (&self->pending, &request->session_link);
@@ -125,7 +125,7 @@ mcp_session_remove_request (McpSession *self, McpRequest *request)
       self->pending_bytes -= request->size;
     }
 
-  mcp_outlet_release (outlet);
+  mcp_reply_sink_release (sink);
 
   /* While a message is being received, the receiver settles the session. */
   if (self->n_receiving == 0)
@@ -149,7 +149,7 @@ mcp_session_is_full (McpSession *self)
 }
 
 void
-mcp_session_receive (McpSession *self, McpJsonDocument *document, McpOutlet *outlet)
+mcp_session_receive (McpSession *self, McpJsonDocument *document, McpReplySink *sink)
 {
   McpJson *root = mcp_json_document_get_root (document);
 
@@ -157,9 +157,9 @@ mcp_session_receive (McpSession *self, McpJsonDocument *document, McpOutlet *out
   self->n_receiving++;
 
   if (root->kind == MCP_JSON_ARRAY)
-    mcp_session_dispatch_batch (self, document, outlet);
+    mcp_session_dispatch_batch (self, document, sink);
   else
-    mcp_session_dispatch (self, document, root, outlet);
+    mcp_session_dispatch (self, document, root, sink);
 
   self->n_receiving--;
   mcp_session_settle (self);
@@ -167,15 +167,15 @@ mcp_session_receive (McpSession *self, McpJsonDocument *document, McpOutlet *out
 }
 
 void
-mcp_session_receive_text (McpSession *self, const char *text, gsize length, McpOutlet *outlet)
+mcp_session_receive_text (McpSession *self, const char *text, gsize length, McpReplySink *sink)
 {
   g_autoptr (GError) error = NULL;
   g_autoptr (McpJsonDocument) document = mcp_server_parse (self->server, text, length, &error);
 
   if (document != NULL)
-    mcp_session_receive (self, document, outlet);
+    mcp_session_receive (self, document, sink);
   else
-    mcp_session_refuse_text (self, text, length, error, outlet);
+    mcp_session_refuse_text (self, text, length, error, sink);
 }
 
 void
@@ -183,15 +183,15 @@ mcp_session_refuse_text (McpSession *self,
                          const char *text,
                          gsize length,
                          const GError *error,
-                         McpOutlet *outlet)
+                         McpReplySink *sink)
 {
   g_autoptr (GString) id = g_string_new (NULL);
   gboolean is_syntax = g_error_matches (error, MCP_JSON_ERROR, MCP_JSON_ERROR_SYNTAX);
   g_autofree char *message =
       g_strconcat (is_syntax ? "Parse error: " : "Invalid request: ", error->message, NULL);
 
-  mcp_outlet_send_error (
-      outlet, self->server, self->revision, mcp_json_salvage_id (text, length, id) ? id->str : NULL,
+  mcp_reply_sink_send_error (
+      sink, self->server, self->revision, mcp_json_salvage_id (text, length, id) ? id->str : NULL,
       is_syntax ? MCP_PROTOCOL_ERROR_PARSE : MCP_PROTOCOL_ERROR_INVALID_REQUEST, message, NULL);
   mcp_session_settle (self);
 }
@@ -249,8 +249,8 @@ mcp_session_abort (McpSession *self)
     interrupt_all (self, NULL);
 
   g_clear_pointer (&self->listener, mcp_listener_free);
-  g_clear_pointer (&self->link, mcp_stream_link_close);
-  g_clear_pointer (&self->standalone, mcp_outlet_release);
+  g_clear_pointer (&self->link, mcp_stream_transport_close);
+  g_clear_pointer (&self->standalone, mcp_reply_sink_release);
 
   g_signal_emit (self, signals[SIGNAL_CLOSED], 0);
   mcp_server_remove_session (self->server, self);
@@ -261,13 +261,13 @@ void
 mcp_session_settle (McpSession *self)
 {
   if (self->link != NULL)
-    mcp_stream_link_throttle (self->link);
+    mcp_stream_transport_throttle (self->link);
 
   if (self->state != MCP_SESSION_DRAINING || self->pending.length > 0 || self->n_receiving > 0)
     return;
 
   self->state = MCP_SESSION_FLUSHING;
-  if (self->link == NULL || mcp_stream_link_flush (self->link))
+  if (self->link == NULL || mcp_stream_transport_flush (self->link))
     mcp_session_abort (self);
 }
 
@@ -276,7 +276,7 @@ stop_input (McpSession *self)
 {
   self->n_receiving++;
   if (self->link != NULL)
-    mcp_stream_link_stop_input (self->link);
+    mcp_stream_transport_stop_input (self->link);
   self->n_receiving--;
 }
 
@@ -312,7 +312,7 @@ close_because (McpSession *session, const char *reason)
       stop_input (self);
     }
   if (self->link != NULL)
-    mcp_stream_link_hurry (self->link);
+    mcp_stream_transport_hurry (self->link);
 
   end_waits_on_peer (self);
   interrupt_all (self, error);
@@ -380,7 +380,7 @@ mcp_session_close_now (McpSession *self)
 
   mcp_session_close (held);
   if (self->link != NULL)
-    mcp_stream_link_write_now (self->link);
+    mcp_stream_transport_write_now (self->link);
   mcp_session_abort (self);
 }
 

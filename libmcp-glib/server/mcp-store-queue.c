@@ -175,7 +175,7 @@ run_job (gpointer data, gpointer user_data)
   g_cond_signal (&self->emptied);
   g_mutex_unlock (&self->lock);
 
-  mcp_mailbox_post (job->server->mailbox, job_deliver, job, job_free);
+  mcp_context_queue_post (job->server->context_queue, job_deliver, job, job_free);
 }
 
 McpStoreQueue *
@@ -229,7 +229,7 @@ submit (McpStoreQueue *self, Job *job)
     {
       job->error = g_error_new (MCP_ERROR, MCP_ERROR_OVERLOADED,
                                 "The store is %d changes behind, which is its limit", MAX_JOBS);
-      mcp_mailbox_post (self->server->mailbox, job_deliver, job, job_free);
+      mcp_context_queue_post (self->server->context_queue, job_deliver, job, job_free);
     }
 }
 

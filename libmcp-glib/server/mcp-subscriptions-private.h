@@ -3,7 +3,7 @@
 #pragma once
 
 #include "server/mcp-catalog-private.h"
-#include "server/mcp-outlet-private.h"
+#include "server/mcp-reply-sink-private.h"
 
 G_BEGIN_DECLS
 
@@ -42,14 +42,14 @@ void mcp_subscriptions_task_seen (McpServer *server,
 /* Adds copies of the store keys of the tasks that are watched to the set @keys. */
 void mcp_subscriptions_collect_tasks (McpServer *server, GHashTable *keys);
 
-/* Whoever owns the listener keeps @outlet and @request, which may be NULL, alive. */
+/* Whoever owns the listener keeps @sink and @request, which may be NULL, alive. */
 McpListener *mcp_listener_new (McpServer *server,
-                               McpOutlet *outlet,
+                               McpReplySink *sink,
                                McpRequest *request,
                                McpLists lists);
 void mcp_listener_free (McpListener *self);
 gboolean mcp_listener_has_uri (McpListener *self, const char *uri);
-/* @scopes are the subscriber's, as an outlet has them. */
+/* @scopes are the subscriber's, as a sink has them. */
 gboolean mcp_listener_add_uri (McpListener *self,
                                const char *uri,
                                const char *scopes,

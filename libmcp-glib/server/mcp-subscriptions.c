@@ -15,7 +15,7 @@ struct _McpListener
 {
   GList link;
   McpServer *server;
-  McpOutlet *outlet;
+  McpReplySink *sink;
   McpRequest *request;
 
   McpLists lists;
@@ -134,13 +134,13 @@ unindex_uri (McpListener *self, const char *uri)
 }
 
 McpListener *
-mcp_listener_new (McpServer *server, McpOutlet *outlet, McpRequest *request, McpLists lists)
+mcp_listener_new (McpServer *server, McpReplySink *sink, McpRequest *request, McpLists lists)
 {
   McpListener *self = g_new0 (McpListener, 1);
 
   self->link.data = self;
   self->server = server;
-  self->outlet = outlet;
+  self->sink = sink;
   self->request = request;
   self->lists = lists;
   self->uris = mcp_members_new ();
@@ -245,14 +245,14 @@ mcp_listener_notify (McpListener *self, const char *method, const char *members)
     }
   MCP_JSON_APPEND (params, "}");
 
-  mcp_outlet_send_call (self->outlet, self->server, MCP_MESSAGE_NOTIFICATION, NULL, method,
-                        params->len > 2 ? params->str : NULL);
+  mcp_reply_sink_send_call (self->sink, self->server, MCP_MESSAGE_NOTIFICATION, NULL, method,
+                            params->len > 2 ? params->str : NULL);
 }
 
 static void
 flush_listener (McpListener *self)
 {
-  if (mcp_outlet_is_congested (self->outlet))
+  if (mcp_reply_sink_is_congested (self->sink))
     return;
 
   for (guint i = 0; i < G_N_ELEMENTS (list_notifications); i++)

@@ -165,7 +165,7 @@ leave_session (McpRequest *request)
 {
   McpSession *session = request->session;
   McpMessage message = { .id = request->id, .params = request->params };
-  McpRequest *receipt = mcp_request_new (session, request->document, &message, request->outlet);
+  McpRequest *receipt = mcp_request_new (session, request->document, &message, request->sink);
 
   receipt->method = request->method;
   receipt->revision = request->revision;
@@ -354,7 +354,8 @@ mcp_task_set_status_message (McpTask *self, const char *message)
   mcp_json_write_string (text, message, -1);
   replaced = g_atomic_pointer_exchange (&self->next_message, g_string_free (text, FALSE));
   if (replaced == NULL)
-    mcp_mailbox_post (self->server->mailbox, store_message, g_object_ref (self), g_object_unref);
+    mcp_context_queue_post (self->server->context_queue, store_message, g_object_ref (self),
+                            g_object_unref);
 }
 
 void

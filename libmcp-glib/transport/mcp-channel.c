@@ -9,14 +9,14 @@
 
 #include "transport/mcp-channel-private.h"
 #include "transport/mcp-framer-private.h"
-#include "transport/mcp-link-private.h"
+#include "transport/mcp-stream-io-private.h"
 
 /* One dispatch reads one chunk and writes this much, so that other sources get their turn. */
 #define WRITE_BUDGET (1024 * 1024)
 /* More than a pipe or a socket holds, yet an end if something keeps writing. */
 #define REMAINING_BUDGET (4 * 1024 * 1024)
 /* Buffers beyond this size are given back after a quiet spell. */
-#define KEPT_CAPACITY (4 * MCP_LINK_CHUNK)
+#define KEPT_CAPACITY (4 * MCP_STREAM_IO_CHUNK)
 #define QUIET_SPELL G_USEC_PER_SEC
 
 typedef enum
@@ -45,7 +45,7 @@ struct _McpChannel
   McpChannelCallbacks callbacks;
   gpointer user_data;
   GSource *source;
-  McpLink *link; /* NULL once closed */
+  McpStreamIO *link; /* NULL once closed */
 
   InputState input;
   McpFramer framer;
@@ -66,7 +66,7 @@ static void
 set_input_state (McpChannel *self, InputState state)
 {
   self->input = state;
-  mcp_link_watch_input (self->link, state == INPUT_OPEN && !self->paused);
+  mcp_stream_io_watch_input (self->link, state == INPUT_OPEN && !self->paused);
 }
 
 static inline void
@@ -76,7 +76,7 @@ note_size (McpChannel *self, const McpBuffer *buffer)
     return;
 
   if (self->last_large == 0)
-    mcp_link_widen (self->link);
+    mcp_stream_io_widen (self->link);
   self->last_large = g_source_get_time (self->source);
 }
 
@@ -85,10 +85,10 @@ static gsize
 read_chunk (McpChannel *self)
 {
   McpBuffer *buffer = &self->framer.buffer;
-  char *room = mcp_buffer_reserve (buffer, MCP_LINK_CHUNK);
-  gssize count = mcp_link_read (self->link, room, &self->input_error);
+  char *room = mcp_buffer_reserve (buffer, MCP_STREAM_IO_CHUNK);
+  gssize count = mcp_stream_io_read (self->link, room, &self->input_error);
 
-  if (count == MCP_LINK_AGAIN)
+  if (count == MCP_STREAM_IO_AGAIN)
     return 0;
 
   /* The last message needs no newline, but one that an error cut short is not a message. */
@@ -137,7 +137,7 @@ deliver (McpChannel *self)
     {
       gsize count;
 
-      if (self->input == INPUT_STOPPING && mcp_link_has_read_ahead (self->link))
+      if (self->input == INPUT_STOPPING && mcp_stream_io_has_read_ahead (self->link))
         {
           read_chunk (self);
           self->input = INPUT_STOPPING;
@@ -170,7 +170,7 @@ fail_output (McpChannel *self, const GError *error)
 {
   self->output = OUTPUT_DONE;
   mcp_buffer_clear (&self->backlog);
-  mcp_link_unwatch_output (self->link);
+  mcp_stream_io_unwatch_output (self->link);
 
   if (self->callbacks.output_failed != NULL)
     self->callbacks.output_failed (error, self->user_data);
@@ -184,11 +184,11 @@ write_backlog (McpChannel *self, GError **error)
   note_size (self, backlog);
   for (gsize budget = WRITE_BUDGET; budget > 0 && backlog->length > 0;)
     {
-      gssize count = mcp_link_write (self->link, mcp_buffer_peek (backlog),
-                                     MIN (backlog->length, budget), error);
+      gssize count = mcp_stream_io_write (self->link, mcp_buffer_peek (backlog),
+                                          MIN (backlog->length, budget), error);
 
       if (count < 0)
-        return count == MCP_LINK_AGAIN;
+        return count == MCP_STREAM_IO_AGAIN;
       mcp_buffer_consume (backlog, count);
       budget -= count;
     }
@@ -200,7 +200,7 @@ static void
 finish_output (McpChannel *self)
 {
   self->output = OUTPUT_DONE;
-  mcp_link_close_output (self->link);
+  mcp_stream_io_close_output (self->link);
 }
 
 static void
@@ -257,13 +257,13 @@ static gboolean
 wants_input (McpChannel *self, gboolean polled)
 {
   return self->input != INPUT_DONE && !self->paused && !self->delivering &&
-         (self->undelivered || mcp_link_can_read (self->link, polled));
+         (self->undelivered || mcp_stream_io_can_read (self->link, polled));
 }
 
 static gboolean
 wants_output (McpChannel *self, gboolean polled)
 {
-  return self->backlog.length > 0 && mcp_link_can_write (self->link, polled);
+  return self->backlog.length > 0 && mcp_stream_io_can_write (self->link, polled);
 }
 
 static gboolean
@@ -299,7 +299,7 @@ channel_source_dispatch (GSource *source, GSourceFunc callback, gpointer user_da
     flush (self);
 
   /* What a peer sent before it left is delivered first. */
-  if (self->link != NULL && !had_input && mcp_link_reader_is_gone (self->link))
+  if (self->link != NULL && !had_input && mcp_stream_io_reader_is_gone (self->link))
     {
       g_autoptr (GError) error =
           g_error_new_literal (G_IO_ERROR, G_IO_ERROR_BROKEN_PIPE, g_strerror (EPIPE));
@@ -339,7 +339,7 @@ mcp_channel_new (GIOStream *stream,
   g_source_set_static_name (self->source, "[mcp-glib] channel");
   g_source_attach (self->source, g_main_context_get_thread_default ());
 
-  self->link = mcp_link_new (stream, self->source);
+  self->link = mcp_stream_io_new (stream, self->source);
   set_input_state (self, INPUT_OPEN);
   return self;
 }
@@ -405,7 +405,7 @@ mcp_channel_set_paused (McpChannel *self, gboolean paused)
 gboolean
 mcp_channel_input_is_file (McpChannel *self)
 {
-  return self->link != NULL && mcp_link_input_is_file (self->link);
+  return self->link != NULL && mcp_stream_io_input_is_file (self->link);
 }
 
 static void
@@ -461,6 +461,6 @@ mcp_channel_close (McpChannel *self)
   self->input = INPUT_DONE;
   self->output = OUTPUT_DONE;
 
-  g_clear_pointer (&self->link, mcp_link_free);
+  g_clear_pointer (&self->link, mcp_stream_io_free);
   g_source_destroy (self->source);
 }

@@ -2,7 +2,7 @@ sources = [
   'mcp-acceptor.c',
   'mcp-channel.c',
   'mcp-framer.c',
-  'mcp-link.c',
+  'mcp-stream-io.c',
   'mcp-socket.c',
   'mcp-stdio.c',
 ]

@@ -4,16 +4,16 @@
  * most one answer, and at the end nothing may hold the server. */
 
 #include "fuzz.h"
-#include "server/mcp-outlet-private.h"
+#include "server/mcp-reply-sink-private.h"
 
 typedef struct
 {
-  McpOutlet outlet;
+  McpReplySink sink;
   guint n_answers;
 } Exchange;
 
 static void
-exchange_send (McpOutlet *outlet, McpMessageKind kind, int code, const char *json, gsize length)
+exchange_send (McpReplySink *sink, McpMessageKind kind, int code, const char *json, gsize length)
 {
   g_autoptr (GError) error = NULL;
   g_autoptr (McpJsonDocument) document =
@@ -22,17 +22,18 @@ exchange_send (McpOutlet *outlet, McpMessageKind kind, int code, const char *jso
   g_assert_no_error (error);
   g_assert_null (memchr (json, '\n', length));
   if (kind == MCP_MESSAGE_RESULT || kind == MCP_MESSAGE_ERROR)
-    g_assert_cmpuint (++((Exchange *) outlet)->n_answers, ==, 1);
+    g_assert_cmpuint (++((Exchange *) sink)->n_answers, ==, 1);
 }
 
-static McpOutlet *
+static McpReplySink *
 exchange_new (void)
 {
-  static const McpOutletFuncs funcs = { exchange_send, NULL, (void (*) (McpOutlet *)) g_free };
+  static const McpReplySinkFuncs funcs = { exchange_send, NULL,
+                                           (void (*) (McpReplySink *)) g_free };
   Exchange *self = g_new0 (Exchange, 1);
 
-  self->outlet = (McpOutlet){ &funcs, 1 };
-  return &self->outlet;
+  self->sink = (McpReplySink){ &funcs, 1 };
+  return &self->sink;
 }
 
 /* The arguments choose what the handler does. */
@@ -97,19 +98,19 @@ int
 LLVMFuzzerTestOneInput (const uint8_t *data, size_t size)
 {
   McpServer *server = server_new ();
-  McpOutlet *outlet = exchange_new ();
-  McpSession *session = mcp_session_new (server, outlet);
+  McpReplySink *sink = exchange_new ();
+  McpSession *session = mcp_session_new (server, sink);
   gboolean gone = FALSE;
 
-  mcp_outlet_release (outlet);
+  mcp_reply_sink_release (sink);
   for (gsize at = 0, length = 0; at < size; at += length + 1)
     {
       const uint8_t *newline = memchr (data + at, '\n', size - at);
 
       length = newline != NULL ? (gsize) (newline - data) - at : size - at;
-      outlet = exchange_new ();
-      mcp_session_receive_text (session, (const char *) data + at, length, outlet);
-      mcp_outlet_release (outlet);
+      sink = exchange_new ();
+      mcp_session_receive_text (session, (const char *) data + at, length, sink);
+      mcp_reply_sink_release (sink);
       g_main_context_iteration (NULL, FALSE);
     }
 

@@ -4,7 +4,7 @@
 
 #include "http/server/mcp-http-connection-private.h"
 #include "http/server/mcp-http-server.h"
-#include "server/mcp-outlet-private.h"
+#include "server/mcp-reply-sink-private.h"
 #include "server/mcp-server-private.h"
 #include "transport/mcp-acceptor-private.h"
 
@@ -134,7 +134,7 @@ McpHttpSession *mcp_http_session_new (McpHttpServer *server, const char *caller)
 McpHttpSession *mcp_http_session_find (McpHttpServer *server, const char *id, const char *caller);
 void mcp_http_session_touch (McpHttpSession *self);
 
-/* mcp-http-stream.c: the outlet of one POST, or of what no request caused. It becomes a JSON
+/* mcp-http-stream.c: the sink of one POST, or of what no request caused. It becomes a JSON
  * response or an event stream, and in the handshake era it can move to another connection. */
 
 typedef enum

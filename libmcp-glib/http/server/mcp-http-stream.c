@@ -28,10 +28,10 @@ typedef enum
   STREAM_ENDED,
 } StreamState;
 
-/* Referenced by its outlet, by its connection and by its owner. */
+/* Referenced by its sink, by its connection and by its owner. */
 struct _McpHttpStream
 {
-  McpOutlet outlet;
+  McpReplySink sink;
   McpHttpServer *server; /* valid while there is a connection or an owner */
   McpSession *session;
   McpHttpSession *owner;
@@ -63,7 +63,7 @@ stream_finalize (gpointer data)
   g_clear_object (&self->session);
   g_clear_pointer (&self->grant, mcp_http_grant_unref);
   g_free (self->lacking_scopes);
-  g_free ((char *) self->outlet.caller);
+  g_free ((char *) self->sink.caller);
 }
 
 static void
@@ -268,9 +268,9 @@ get_status (McpHttpStream *self, McpMessageKind kind, int code)
 }
 
 static void
-stream_send (McpOutlet *outlet, McpMessageKind kind, int code, const char *json, gsize length)
+stream_send (McpReplySink *sink, McpMessageKind kind, int code, const char *json, gsize length)
 {
-  McpHttpStream *self = (McpHttpStream *) outlet;
+  McpHttpStream *self = (McpHttpStream *) sink;
   gboolean is_answer = kind == MCP_MESSAGE_RESULT || kind == MCP_MESSAGE_ERROR;
   SoupStatus status = get_status (self, kind, code);
 
@@ -301,9 +301,9 @@ stream_send (McpOutlet *outlet, McpMessageKind kind, int code, const char *json,
 }
 
 static gboolean
-stream_is_congested (McpOutlet *outlet)
+stream_is_congested (McpReplySink *sink)
 {
-  McpHttpStream *self = (McpHttpStream *) outlet;
+  McpHttpStream *self = (McpHttpStream *) sink;
   gboolean congested;
 
   if (self->connection != NULL)
@@ -317,9 +317,9 @@ stream_is_congested (McpOutlet *outlet)
 }
 
 static void
-stream_finished (McpOutlet *outlet)
+stream_finished (McpReplySink *sink)
 {
-  McpHttpStream *self = (McpHttpStream *) outlet;
+  McpHttpStream *self = (McpHttpStream *) sink;
 
   /* A request that was cancelled gets a stream with nothing in it. */
   if (self->state == STREAM_UNDECIDED && self->connection != NULL)
@@ -339,11 +339,11 @@ stream_finished (McpOutlet *outlet)
 }
 
 static gboolean
-stream_check (McpOutlet *outlet, McpFeature *feature, const McpJson *params, GError **error)
+stream_check (McpReplySink *sink, McpFeature *feature, const McpJson *params, GError **error)
 {
-  McpHttpStream *self = (McpHttpStream *) outlet;
+  McpHttpStream *self = (McpHttpStream *) sink;
 
-  if (!mcp_scopes_cover (outlet->scopes, feature->scopes))
+  if (!mcp_scopes_cover (sink->scopes, feature->scopes))
     {
       g_free (self->lacking_scopes);
       self->lacking_scopes = g_strdup (feature->scopes);
@@ -421,7 +421,7 @@ attach (McpHttpStream *self, McpHttpConnection *connection)
 static McpHttpStream *
 stream_new (McpHttpServer *server, McpHttpSession *owner, const char *caller)
 {
-  static const McpOutletFuncs funcs = {
+  static const McpReplySinkFuncs funcs = {
     stream_send,
     stream_is_congested,
     stream_finished,
@@ -429,7 +429,7 @@ stream_new (McpHttpServer *server, McpHttpSession *owner, const char *caller)
   };
   McpHttpStream *self = g_rc_box_new0 (McpHttpStream);
 
-  self->outlet = (McpOutlet){ .funcs = &funcs, .holds = 1, .caller = g_strdup (caller) };
+  self->sink = (McpReplySink){ .funcs = &funcs, .holds = 1, .caller = g_strdup (caller) };
   self->server = server;
   self->owner = owner;
   self->stateless = owner == NULL;
@@ -454,7 +454,7 @@ mcp_http_stream_serve (McpHttpServer *server,
 
   self->flags = flags;
   self->grant = connection->grant != NULL ? mcp_http_grant_ref (connection->grant) : NULL;
-  self->outlet.scopes = mcp_http_grant_get_scopes (self->grant);
+  self->sink.scopes = mcp_http_grant_get_scopes (self->grant);
   self->takes_json = mcp_http_accepts (connection, "application/json");
   self->takes_events = mcp_http_accepts (connection, "text/event-stream");
   self->session =
@@ -463,13 +463,13 @@ mcp_http_stream_serve (McpHttpServer *server,
     g_hash_table_add (server->exchanges, self->session);
 
   attach (self, connection);
-  mcp_session_receive (self->session, document, &self->outlet);
+  mcp_session_receive (self->session, document, &self->sink);
 
   if (self->state == STREAM_UNDECIDED && self->takes_events && self->connection != NULL)
     start_timer (self, MIN (JSON_SECONDS, server->keep_alive_interval), on_quiet);
   if (self->stateless && server->state == MCP_HTTP_SERVER_DRAINING)
     mcp_session_drain (self->session);
-  mcp_outlet_release (&self->outlet);
+  mcp_reply_sink_release (&self->sink);
 }
 
 void
@@ -479,10 +479,10 @@ mcp_http_stream_init_session (McpHttpSession *owner)
 
   self->state = STREAM_EVENTS;
   self->flags = MCP_HTTP_STREAM_ENDLESS;
-  self->session = mcp_session_new (owner->server->server, &self->outlet);
+  self->session = mcp_session_new (owner->server->server, &self->sink);
   owner->session = g_object_ref (self->session);
   owner->standalone = self;
-  mcp_outlet_release (&self->outlet);
+  mcp_reply_sink_release (&self->sink);
 }
 
 static McpHttpStream *

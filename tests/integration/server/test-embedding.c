@@ -4,7 +4,7 @@
 
 #include "harness.h"
 
-#include "server/mcp-outlet-private.h"
+#include "server/mcp-reply-sink-private.h"
 #include "server/mcp-server-private.h"
 
 #include <glib-unix.h>
@@ -295,18 +295,18 @@ test_application_hears_of_subscribers (void)
 
 typedef struct
 {
-  McpOutlet outlet;
+  McpReplySink sink;
   JsonNode *reply;
 } Exchange;
 
 static void
-keep_reply (McpOutlet *outlet, McpMessageKind kind, int code, const char *json, gsize length)
+keep_reply (McpReplySink *sink, McpMessageKind kind, int code, const char *json, gsize length)
 {
-  ((Exchange *) outlet)->reply = mcp_json_parse (json, (gssize) length, NULL);
+  ((Exchange *) sink)->reply = mcp_json_parse (json, (gssize) length, NULL);
 }
 
 static void
-ignore_end (McpOutlet *outlet)
+ignore_end (McpReplySink *sink)
 {
 }
 
@@ -314,8 +314,8 @@ ignore_end (McpOutlet *outlet)
 static JsonNode *
 call_as (McpServer *server, const char *caller, const char *more_params)
 {
-  static const McpOutletFuncs funcs = { .send = keep_reply, .finished = ignore_end };
-  Exchange exchange = { .outlet = { &funcs, 1, caller } };
+  static const McpReplySinkFuncs funcs = { .send = keep_reply, .finished = ignore_end };
+  Exchange exchange = { .sink = { &funcs, 1, caller } };
   g_autoptr (McpSession) session = mcp_session_new (server, NULL);
   g_autofree char *text = g_strdup_printf (
       "{'jsonrpc': '2.0', 'id': 1, 'method': 'tools/call', 'params': {'name': 'ask', %s '_meta': {"
@@ -324,8 +324,8 @@ call_as (McpServer *server, const char *caller, const char *more_params)
       more_params);
   g_autofree char *json = mcp_test_json_requote (text);
 
-  mcp_session_receive_text (session, json, strlen (json), &exchange.outlet);
-  MCP_TEST_WAIT_UNTIL (exchange.outlet.holds == 1);
+  mcp_session_receive_text (session, json, strlen (json), &exchange.sink);
+  MCP_TEST_WAIT_UNTIL (exchange.sink.holds == 1);
   mcp_session_close (session);
 
   return exchange.reply;
@@ -410,8 +410,8 @@ start_task_and_answer (McpRequest *request, gpointer user_data, GError **error)
 static void
 test_no_task_on_a_draining_exchange (void)
 {
-  static const McpOutletFuncs funcs = { .send = keep_reply, .finished = ignore_end };
-  Exchange exchange = { .outlet = { &funcs, 1 } };
+  static const McpReplySinkFuncs funcs = { .send = keep_reply, .finished = ignore_end };
+  Exchange exchange = { .sink = { &funcs, 1 } };
   g_autoptr (GPtrArray) held = g_ptr_array_new_with_free_func (g_object_unref);
   g_autoptr (McpServer) server = mcp_server_new ("test", "1");
   g_autoptr (McpSession) session = mcp_session_new (server, NULL);
@@ -422,7 +422,7 @@ test_no_task_on_a_draining_exchange (void)
       "{'extensions': {'io.modelcontextprotocol/tasks': {}}}}}}");
 
   harness_add_tool (server, "hold", harness_hold, held);
-  mcp_session_receive_text (session, json, strlen (json), &exchange.outlet);
+  mcp_session_receive_text (session, json, strlen (json), &exchange.sink);
   mcp_server_drain (server);
   mcp_request_call_later (held->pdata[0], 0, start_task_and_answer, NULL, NULL);
 

@@ -4,7 +4,7 @@
 
 #include "harness.h"
 
-#include "server/mcp-outlet-private.h"
+#include "server/mcp-reply-sink-private.h"
 
 static gboolean
 close_server (McpRequest *request, gpointer server, GError **error)

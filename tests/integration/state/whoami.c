@@ -2,7 +2,7 @@
 
 #include "whoami.h"
 
-#include "server/mcp-outlet-private.h"
+#include "server/mcp-reply-sink-private.h"
 
 #define META                                                          \
   "'io.modelcontextprotocol/protocolVersion': '2026-07-28',"          \
@@ -11,20 +11,20 @@
 
 typedef struct
 {
-  McpOutlet outlet;
+  McpReplySink sink;
   JsonNode *reply;
 } Exchange;
 
 static void
-exchange_send (McpOutlet *outlet, McpMessageKind kind, int code, const char *json, gsize length)
+exchange_send (McpReplySink *sink, McpMessageKind kind, int code, const char *json, gsize length)
 {
-  ((Exchange *) outlet)->reply = mcp_json_parse (json, (gssize) length, NULL);
+  ((Exchange *) sink)->reply = mcp_json_parse (json, (gssize) length, NULL);
 }
 
 JsonNode *
 send_as (McpServer *server, const char *caller, const char *method, const char *format, ...)
 {
-  static const McpOutletFuncs funcs = { exchange_send };
+  static const McpReplySinkFuncs funcs = { exchange_send };
   Exchange exchange = { { &funcs, 1, caller } };
   g_autoptr (McpSession) session = mcp_session_new (server, NULL);
   g_autofree char *params = NULL;
@@ -39,7 +39,7 @@ send_as (McpServer *server, const char *caller, const char *method, const char *
       "{'jsonrpc': '2.0', 'id': 1, 'method': '%s', 'params': {%s, '_meta': {" META "}}}", method,
       params);
   g_strdelimit (message, "'", '"');
-  mcp_session_receive_text (session, message, strlen (message), &exchange.outlet);
+  mcp_session_receive_text (session, message, strlen (message), &exchange.sink);
   MCP_TEST_WAIT_UNTIL (exchange.reply != NULL);
   mcp_session_abort (session);
 

@@ -2,7 +2,7 @@
 
 #include "config.h"
 
-#include "runtime/mcp-lifeline-private.h"
+#include "runtime/mcp-orphan-guard-private.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -10,7 +10,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-struct _McpLifeline
+struct _McpOrphanGuard
 {
   int ours;
   int theirs; /* the watcher's end; we keep a copy until the child is spawned */
@@ -57,7 +57,7 @@ start_session (gpointer user_data)
 static void
 start_watched_session (gpointer user_data)
 {
-  McpLifeline *self = user_data;
+  McpOrphanGuard *self = user_data;
   GPid pid = getpid ();
   char line[16];
   char *digits = line + sizeof line;
@@ -103,10 +103,10 @@ set_error_from_errno (GError **error)
   g_set_error_literal (error, G_IO_ERROR, g_io_error_from_errno (code), g_strerror (code));
 }
 
-McpLifeline *
-mcp_lifeline_new (double kill_timeout, GError **error)
+McpOrphanGuard *
+mcp_orphan_guard_new (double kill_timeout, GError **error)
 {
-  g_autoptr (McpLifeline) self = NULL;
+  g_autoptr (McpOrphanGuard) self = NULL;
   int fds[2];
   int input;
 
@@ -116,7 +116,7 @@ mcp_lifeline_new (double kill_timeout, GError **error)
       return NULL;
     }
 
-  self = g_new (McpLifeline, 1);
+  self = g_new (McpOrphanGuard, 1);
   self->ours = fds[0];
   self->theirs = fds[1];
 
@@ -131,7 +131,7 @@ mcp_lifeline_new (double kill_timeout, GError **error)
 }
 
 void
-mcp_lifeline_free (McpLifeline *self)
+mcp_orphan_guard_free (McpOrphanGuard *self)
 {
   if (self->theirs >= 0)
     close (self->theirs);
@@ -140,11 +140,11 @@ mcp_lifeline_free (McpLifeline *self)
 }
 
 GSubprocess *
-mcp_lifeline_spawn (McpLifeline *self,
-                    GSubprocessLauncher *launcher,
-                    const char *const *argv,
-                    GPid *session,
-                    GError **error)
+mcp_orphan_guard_spawn (McpOrphanGuard *self,
+                        GSubprocessLauncher *launcher,
+                        const char *const *argv,
+                        GPid *session,
+                        GError **error)
 {
   g_autoptr (GSubprocess) subprocess = NULL;
 
@@ -156,7 +156,7 @@ mcp_lifeline_spawn (McpLifeline *self,
 
   if (subprocess == NULL)
     {
-      mcp_lifeline_release (self);
+      mcp_orphan_guard_release (self);
       return NULL;
     }
 
@@ -171,7 +171,7 @@ mcp_lifeline_spawn (McpLifeline *self,
 }
 
 void
-mcp_lifeline_release (McpLifeline *self)
+mcp_orphan_guard_release (McpOrphanGuard *self)
 {
   send (self->ours, "\n", 1, MSG_NOSIGNAL | MSG_DONTWAIT);
 }

@@ -9,9 +9,9 @@
 
 #define PATIENCE (2 * G_TIME_SPAN_SECOND)
 
-struct _McpStreamLink
+struct _McpStreamTransport
 {
-  McpOutlet outlet;
+  McpReplySink sink;
   McpSession *session; /* NULL once that has closed */
   McpChannel *channel;
   gboolean from_file;
@@ -22,18 +22,18 @@ struct _McpStreamLink
 };
 
 static void
-link_send (McpOutlet *outlet, McpMessageKind kind, int code, const char *json, gsize length)
+link_send (McpReplySink *sink, McpMessageKind kind, int code, const char *json, gsize length)
 {
-  McpStreamLink *self = (McpStreamLink *) outlet;
+  McpStreamTransport *self = (McpStreamTransport *) sink;
 
   if (self->session != NULL)
     mcp_channel_send (self->channel, json, length);
 }
 
 static gboolean
-link_is_congested (McpOutlet *outlet)
+link_is_congested (McpReplySink *sink)
 {
-  McpStreamLink *self = (McpStreamLink *) outlet;
+  McpStreamTransport *self = (McpStreamTransport *) sink;
 
   if (self->session == NULL ||
       mcp_channel_get_backlog (self->channel) < self->session->server->policy.max_backlog)
@@ -44,9 +44,9 @@ link_is_congested (McpOutlet *outlet)
 }
 
 static void
-link_finished (McpOutlet *outlet)
+link_finished (McpReplySink *sink)
 {
-  McpStreamLink *self = (McpStreamLink *) outlet;
+  McpStreamTransport *self = (McpStreamTransport *) sink;
 
   mcp_channel_unref (self->channel);
   g_free (self);
@@ -55,10 +55,10 @@ link_finished (McpOutlet *outlet)
 /* A full session goes on reading and refuses calls, so that pings and cancellations get through.
  * A file has none of those to hurry, and would lose its calls for no reason. */
 void
-mcp_stream_link_throttle (McpStreamLink *self)
+mcp_stream_transport_throttle (McpStreamTransport *self)
 {
   gboolean paused =
-      link_is_congested (&self->outlet) || (self->from_file && mcp_session_is_full (self->session));
+      link_is_congested (&self->sink) || (self->from_file && mcp_session_is_full (self->session));
 
   if (paused != self->paused)
     mcp_channel_set_paused (self->channel, paused);
@@ -68,29 +68,29 @@ mcp_stream_link_throttle (McpStreamLink *self)
 static void
 on_line (const char *line, gsize length, gpointer user_data)
 {
-  McpStreamLink *self = user_data;
+  McpStreamTransport *self = user_data;
 
-  mcp_outlet_hold (&self->outlet);
-  mcp_session_receive_text (self->session, line, length, &self->outlet);
-  mcp_outlet_release (&self->outlet);
+  mcp_reply_sink_hold (&self->sink);
+  mcp_session_receive_text (self->session, line, length, &self->sink);
+  mcp_reply_sink_release (&self->sink);
 }
 
 static void
 on_oversize (const char *head, gsize length, gpointer user_data)
 {
-  McpStreamLink *self = user_data;
+  McpStreamTransport *self = user_data;
   g_autoptr (GError) error =
       g_error_new (MCP_ERROR, MCP_ERROR_TOO_LARGE,
                    "the message is larger than the limit of %u bytes (max-message-size)",
                    self->session->server->policy.max_message_size);
 
-  mcp_session_refuse_text (self->session, head, length, error, &self->outlet);
+  mcp_session_refuse_text (self->session, head, length, error, &self->sink);
 }
 
 static void
 on_input_ended (const GError *error, gpointer user_data)
 {
-  McpStreamLink *self = user_data;
+  McpStreamTransport *self = user_data;
 
   if (error != NULL)
     g_debug ("Cannot read from the client: %s", error->message);
@@ -100,7 +100,7 @@ on_input_ended (const GError *error, gpointer user_data)
 static void
 on_output_failed (const GError *error, gpointer user_data)
 {
-  McpStreamLink *self = user_data;
+  McpStreamTransport *self = user_data;
 
   g_debug ("Cannot write to the client: %s", error->message);
   mcp_session_abort (self->session);
@@ -109,7 +109,7 @@ on_output_failed (const GError *error, gpointer user_data)
 static void
 on_flushed (gpointer user_data)
 {
-  McpStreamLink *self = user_data;
+  McpStreamTransport *self = user_data;
 
   if (self->session->state == MCP_SESSION_FLUSHING)
     {
@@ -118,25 +118,25 @@ on_flushed (gpointer user_data)
   else if (self->was_congested)
     {
       self->was_congested = FALSE;
-      mcp_stream_link_throttle (self);
+      mcp_stream_transport_throttle (self);
       mcp_session_resume (self->session);
     }
 }
 
 void
-mcp_stream_link_stop_input (McpStreamLink *self)
+mcp_stream_transport_stop_input (McpStreamTransport *self)
 {
   mcp_channel_stop_input (self->channel);
 }
 
 gboolean
-mcp_stream_link_flush (McpStreamLink *self)
+mcp_stream_transport_flush (McpStreamTransport *self)
 {
   return mcp_channel_get_backlog (self->channel) == 0;
 }
 
 void
-mcp_stream_link_write_now (McpStreamLink *self)
+mcp_stream_transport_write_now (McpStreamTransport *self)
 {
   mcp_channel_write_now (self->channel);
 }
@@ -144,7 +144,7 @@ mcp_stream_link_write_now (McpStreamLink *self)
 static void
 check_reader (gpointer data)
 {
-  McpStreamLink *self = data;
+  McpStreamTransport *self = data;
   gsize backlog = mcp_channel_get_backlog (self->channel);
 
   if (backlog == self->last_backlog)
@@ -160,7 +160,7 @@ check_reader (gpointer data)
 
 /* The first look comes in the next iteration, when the last answers are in the backlog. */
 void
-mcp_stream_link_hurry (McpStreamLink *self)
+mcp_stream_transport_hurry (McpStreamTransport *self)
 {
   if (mcp_timer_is_running (&self->patience))
     return;
@@ -171,12 +171,12 @@ mcp_stream_link_hurry (McpStreamLink *self)
 }
 
 void
-mcp_stream_link_close (McpStreamLink *self)
+mcp_stream_transport_close (McpStreamTransport *self)
 {
   self->session = NULL;
   mcp_timer_stop (&self->patience);
   mcp_channel_close (self->channel);
-  mcp_outlet_release (&self->outlet);
+  mcp_reply_sink_release (&self->sink);
 }
 
 /**
@@ -192,24 +192,24 @@ mcp_stream_link_close (McpStreamLink *self)
 McpSession *
 mcp_server_serve (McpServer *self, GIOStream *stream)
 {
-  static const McpOutletFuncs outlet_funcs = { link_send, link_is_congested, link_finished };
+  static const McpReplySinkFuncs sink_funcs = { link_send, link_is_congested, link_finished };
   static const McpChannelCallbacks callbacks = {
     on_line, on_oversize, on_input_ended, on_output_failed, on_flushed,
   };
-  McpStreamLink *link;
+  McpStreamTransport *link;
 
   g_return_val_if_fail (MCP_IS_SERVER (self), NULL);
   g_return_val_if_fail (G_IS_IO_STREAM (stream), NULL);
 
-  link = g_new0 (McpStreamLink, 1);
-  link->outlet = (McpOutlet){ &outlet_funcs, 1 };
+  link = g_new0 (McpStreamTransport, 1);
+  link->sink = (McpReplySink){ &sink_funcs, 1 };
 
   g_main_context_push_thread_default (self->context);
   link->channel = mcp_channel_new (stream, self->policy.max_message_size, &callbacks, link);
   g_main_context_pop_thread_default (self->context);
 
   link->from_file = mcp_channel_input_is_file (link->channel);
-  link->session = mcp_session_new (self, &link->outlet);
+  link->session = mcp_session_new (self, &link->sink);
   link->session->link = link;
   return link->session;
 }

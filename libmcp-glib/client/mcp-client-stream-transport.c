@@ -2,7 +2,7 @@
 
 #include "config.h"
 
-#include "client/mcp-stream-transport-private.h"
+#include "client/mcp-client-stream-transport-private.h"
 
 #include "client/mcp-stderr-private.h"
 #include "transport/mcp-channel-private.h"
@@ -30,7 +30,7 @@ typedef enum
   STATE_CLOSED,
 } State;
 
-struct _McpStreamTransport
+struct _McpClientStreamTransport
 {
   McpClientTransport parent_instance;
 
@@ -49,10 +49,12 @@ struct _McpStreamTransport
   char *break_reason;
 };
 
-G_DEFINE_FINAL_TYPE (McpStreamTransport, mcp_stream_transport, MCP_TYPE_CLIENT_TRANSPORT)
+G_DEFINE_FINAL_TYPE (McpClientStreamTransport,
+                     mcp_client_stream_transport,
+                     MCP_TYPE_CLIENT_TRANSPORT)
 
 static void
-drop_channel (McpStreamTransport *self)
+drop_channel (McpClientStreamTransport *self)
 {
   mcp_timer_stop (&self->timer);
   if (self->channel != NULL)
@@ -61,7 +63,7 @@ drop_channel (McpStreamTransport *self)
 }
 
 static void
-drop_child (McpStreamTransport *self)
+drop_child (McpClientStreamTransport *self)
 {
   if (self->child != NULL)
     g_signal_handlers_disconnect_by_data (self->child, self);
@@ -70,7 +72,7 @@ drop_child (McpStreamTransport *self)
 }
 
 static void
-start_timer (McpStreamTransport *self, double seconds, McpTimerFunc func)
+start_timer (McpClientStreamTransport *self, double seconds, McpTimerFunc func)
 {
   mcp_timer_start (&self->timer, self->parent_instance.timers,
                    g_get_monotonic_time () + mcp_seconds_to_span (seconds), func, self);
@@ -79,7 +81,7 @@ start_timer (McpStreamTransport *self, double seconds, McpTimerFunc func)
 /* Receiving */
 
 static void
-report_unreadable (McpStreamTransport *self, const char *text, gsize length, const char *why)
+report_unreadable (McpClientStreamTransport *self, const char *text, gsize length, const char *why)
 {
   McpClientTransport *base = &self->parent_instance;
   g_autoptr (GString) id = g_string_new (NULL);
@@ -143,16 +145,16 @@ on_stderr_line (const char *line, gpointer user_data)
 /* Breaking */
 
 static gboolean
-is_connected (McpStreamTransport *self)
+is_connected (McpClientStreamTransport *self)
 {
   return self->state == STATE_RUNNING || self->state == STATE_BREAKING;
 }
 
 static GError *
-describe_break (McpStreamTransport *self)
+describe_break (McpClientStreamTransport *self)
 {
   g_autofree char *what = NULL;
-  g_autofree char *tail = mcp_stream_transport_dup_stderr_tail (self);
+  g_autofree char *tail = mcp_client_stream_transport_dup_stderr_tail (self);
   gboolean has_tail = tail != NULL && tail[0] != '\0';
 
   if (self->child != NULL && mcp_child_has_exited (self->child))
@@ -164,7 +166,7 @@ describe_break (McpStreamTransport *self)
 }
 
 static void
-report_break (McpStreamTransport *self)
+report_break (McpClientStreamTransport *self)
 {
   McpClientTransport *base = &self->parent_instance;
   g_autoptr (McpChannel) channel = mcp_channel_ref (self->channel);
@@ -207,7 +209,7 @@ process_is_exiting (GPid pid)
 static void
 on_grace_over (gpointer user_data)
 {
-  McpStreamTransport *self = user_data;
+  McpClientStreamTransport *self = user_data;
 
   if (self->child != NULL && self->graces++ < MAX_EXIT_GRACES &&
       process_is_exiting (mcp_child_get_pid (self->child)))
@@ -219,7 +221,7 @@ on_grace_over (gpointer user_data)
 static void
 finish_closing (gpointer user_data)
 {
-  McpStreamTransport *self = user_data;
+  McpClientStreamTransport *self = user_data;
   McpClientTransport *base = &self->parent_instance;
 
   self->state = STATE_CLOSED;
@@ -233,7 +235,7 @@ finish_closing (gpointer user_data)
 }
 
 static void
-begin_breaking (McpStreamTransport *self, const char *what, const GError *error)
+begin_breaking (McpClientStreamTransport *self, const char *what, const GError *error)
 {
   if (self->state == STATE_CLOSING && self->child == NULL)
     finish_closing (self);
@@ -251,7 +253,7 @@ begin_breaking (McpStreamTransport *self, const char *what, const GError *error)
 static void
 on_input_ended (const GError *error, gpointer user_data)
 {
-  McpStreamTransport *self = user_data;
+  McpClientStreamTransport *self = user_data;
 
   begin_breaking (self, self->child != NULL ? "closed its output" : "closed the connection", error);
 }
@@ -259,7 +261,7 @@ on_input_ended (const GError *error, gpointer user_data)
 static void
 on_output_failed (const GError *error, gpointer user_data)
 {
-  McpStreamTransport *self = user_data;
+  McpClientStreamTransport *self = user_data;
 
   begin_breaking (self, self->child != NULL ? "closed its input" : "closed the connection", NULL);
 }
@@ -267,21 +269,21 @@ on_output_failed (const GError *error, gpointer user_data)
 static void
 on_flushed (gpointer user_data)
 {
-  McpStreamTransport *self = user_data;
+  McpClientStreamTransport *self = user_data;
 
   if (self->state == STATE_CLOSING && self->child == NULL)
     finish_closing (self);
 }
 
 static void
-on_child_exited (McpChild *child, McpStreamTransport *self)
+on_child_exited (McpChild *child, McpClientStreamTransport *self)
 {
   if (is_connected (self))
     report_break (self);
 }
 
 static void
-on_child_ended (McpChild *child, McpStreamTransport *self)
+on_child_ended (McpChild *child, McpClientStreamTransport *self)
 {
   if (self->state == STATE_CLOSING)
     finish_closing (self);
@@ -290,7 +292,7 @@ on_child_ended (McpChild *child, McpStreamTransport *self)
 /* The transport */
 
 static GIOStream *
-spawn (McpStreamTransport *self, GError **error)
+spawn (McpClientStreamTransport *self, GError **error)
 {
   McpChildOptions options = {
     .argv = (const char *const *) self->argv,
@@ -318,7 +320,7 @@ spawn (McpStreamTransport *self, GError **error)
 }
 
 static gboolean
-mcp_stream_transport_start (McpClientTransport *base, GError **error)
+mcp_client_stream_transport_start (McpClientTransport *base, GError **error)
 {
   static const McpChannelCallbacks callbacks = {
     .line = on_line,
@@ -327,7 +329,7 @@ mcp_stream_transport_start (McpClientTransport *base, GError **error)
     .output_failed = on_output_failed,
     .flushed = on_flushed,
   };
-  McpStreamTransport *self = MCP_STREAM_TRANSPORT (base);
+  McpClientStreamTransport *self = MCP_CLIENT_STREAM_TRANSPORT (base);
   g_autoptr (GIOStream) stream =
       self->argv != NULL ? spawn (self, error) : g_steal_pointer (&self->stream);
 
@@ -341,9 +343,9 @@ mcp_stream_transport_start (McpClientTransport *base, GError **error)
 }
 
 static gboolean
-mcp_stream_transport_is_starting (McpClientTransport *base)
+mcp_client_stream_transport_is_starting (McpClientTransport *base)
 {
-  McpStreamTransport *self = MCP_STREAM_TRANSPORT (base);
+  McpClientStreamTransport *self = MCP_CLIENT_STREAM_TRANSPORT (base);
   GUnixOutputStream *input;
   int unread;
 
@@ -356,15 +358,18 @@ mcp_stream_transport_is_starting (McpClientTransport *base)
 }
 
 static gboolean
-mcp_stream_transport_restart (McpClientTransport *base)
+mcp_client_stream_transport_restart (McpClientTransport *base)
 {
-  return MCP_STREAM_TRANSPORT (base)->argv != NULL && mcp_stream_transport_start (base, NULL);
+  return MCP_CLIENT_STREAM_TRANSPORT (base)->argv != NULL &&
+         mcp_client_stream_transport_start (base, NULL);
 }
 
 static gboolean
-mcp_stream_transport_send (McpClientTransport *base, const McpOutgoing *message, GError **error)
+mcp_client_stream_transport_send (McpClientTransport *base,
+                                  const McpOutgoing *message,
+                                  GError **error)
 {
-  McpStreamTransport *self = MCP_STREAM_TRANSPORT (base);
+  McpClientStreamTransport *self = MCP_CLIENT_STREAM_TRANSPORT (base);
 
   if (self->channel == NULL || mcp_channel_get_backlog (self->channel) > MAX_BACKLOG)
     {
@@ -381,9 +386,9 @@ mcp_stream_transport_send (McpClientTransport *base, const McpOutgoing *message,
 }
 
 static void
-mcp_stream_transport_close (McpClientTransport *base, gboolean now)
+mcp_client_stream_transport_close (McpClientTransport *base, gboolean now)
 {
-  McpStreamTransport *self = MCP_STREAM_TRANSPORT (base);
+  McpClientStreamTransport *self = MCP_CLIENT_STREAM_TRANSPORT (base);
   double patience = now ? 0 : CLOSE_PATIENCE_SECONDS;
 
   self->state = STATE_CLOSING;
@@ -406,9 +411,9 @@ mcp_stream_transport_close (McpClientTransport *base, gboolean now)
 }
 
 static void
-mcp_stream_transport_finalize (GObject *object)
+mcp_client_stream_transport_finalize (GObject *object)
 {
-  McpStreamTransport *self = MCP_STREAM_TRANSPORT (object);
+  McpClientStreamTransport *self = MCP_CLIENT_STREAM_TRANSPORT (object);
 
   drop_channel (self);
   drop_child (self);
@@ -418,42 +423,42 @@ mcp_stream_transport_finalize (GObject *object)
   g_free (self->cwd);
   g_free (self->break_reason);
 
-  G_OBJECT_CLASS (mcp_stream_transport_parent_class)->finalize (object);
+  G_OBJECT_CLASS (mcp_client_stream_transport_parent_class)->finalize (object);
 }
 
 static void
-mcp_stream_transport_class_init (McpStreamTransportClass *klass)
+mcp_client_stream_transport_class_init (McpClientStreamTransportClass *klass)
 {
   McpClientTransportClass *transport_class = &klass->parent_class;
 
-  G_OBJECT_CLASS (klass)->finalize = mcp_stream_transport_finalize;
-  transport_class->start = mcp_stream_transport_start;
-  transport_class->is_starting = mcp_stream_transport_is_starting;
-  transport_class->restart = mcp_stream_transport_restart;
-  transport_class->send = mcp_stream_transport_send;
-  transport_class->close = mcp_stream_transport_close;
+  G_OBJECT_CLASS (klass)->finalize = mcp_client_stream_transport_finalize;
+  transport_class->start = mcp_client_stream_transport_start;
+  transport_class->is_starting = mcp_client_stream_transport_is_starting;
+  transport_class->restart = mcp_client_stream_transport_restart;
+  transport_class->send = mcp_client_stream_transport_send;
+  transport_class->close = mcp_client_stream_transport_close;
 }
 
 static void
-mcp_stream_transport_init (McpStreamTransport *self)
+mcp_client_stream_transport_init (McpClientStreamTransport *self)
 {
 }
 
 McpClientTransport *
-mcp_stream_transport_new (GIOStream *stream)
+mcp_client_stream_transport_new (GIOStream *stream)
 {
-  McpStreamTransport *self = g_object_new (MCP_TYPE_STREAM_TRANSPORT, NULL);
+  McpClientStreamTransport *self = g_object_new (MCP_TYPE_CLIENT_STREAM_TRANSPORT, NULL);
 
   self->stream = g_object_ref (stream);
   return &self->parent_instance;
 }
 
 McpClientTransport *
-mcp_stream_transport_new_for_command (const char *const *argv,
-                                      const char *const *envp,
-                                      const char *cwd)
+mcp_client_stream_transport_new_for_command (const char *const *argv,
+                                             const char *const *envp,
+                                             const char *cwd)
 {
-  McpStreamTransport *self = g_object_new (MCP_TYPE_STREAM_TRANSPORT, NULL);
+  McpClientStreamTransport *self = g_object_new (MCP_TYPE_CLIENT_STREAM_TRANSPORT, NULL);
 
   self->argv = g_strdupv ((char **) argv);
   self->envp = g_strdupv ((char **) envp);
@@ -462,13 +467,13 @@ mcp_stream_transport_new_for_command (const char *const *argv,
 }
 
 McpChild *
-mcp_stream_transport_get_child (McpStreamTransport *self)
+mcp_client_stream_transport_get_child (McpClientStreamTransport *self)
 {
   return self->child;
 }
 
 char *
-mcp_stream_transport_dup_stderr_tail (McpStreamTransport *self)
+mcp_client_stream_transport_dup_stderr_tail (McpClientStreamTransport *self)
 {
   return self->errors != NULL ? mcp_stderr_dup_tail (self->errors) : NULL;
 }

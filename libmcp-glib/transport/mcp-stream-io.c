@@ -8,9 +8,9 @@
 #include <sys/socket.h>
 
 #include "runtime/mcp-descriptor-private.h"
-#include "transport/mcp-link-private.h"
+#include "transport/mcp-stream-io-private.h"
 
-#define WIDE_PIPE (2 * MCP_LINK_CHUNK)
+#define WIDE_PIPE (2 * MCP_STREAM_IO_CHUNK)
 
 typedef enum
 {
@@ -32,7 +32,7 @@ typedef struct
 } Side;
 
 /* Counted, because an asynchronous call keeps it alive. */
-struct _McpLink
+struct _McpStreamIO
 {
   GIOStream *stream;
   GMainContext *context;
@@ -78,7 +78,7 @@ fail_with_errno (GError **error)
   int code = errno;
 
   if (code == EAGAIN)
-    return MCP_LINK_AGAIN;
+    return MCP_STREAM_IO_AGAIN;
 
   g_set_error_literal (error, G_IO_ERROR, g_io_error_from_errno (code), g_strerror (code));
   return -1;
@@ -87,7 +87,7 @@ fail_with_errno (GError **error)
 static void
 link_finalize (gpointer data)
 {
-  McpLink *self = data;
+  McpStreamIO *self = data;
   gboolean closes_at_once = self->input.has_descriptor && self->output.has_descriptor &&
                             !(G_IS_TCP_CONNECTION (self->stream) &&
                               g_tcp_connection_get_graceful_disconnect ((gpointer) self->stream));
@@ -106,7 +106,7 @@ link_finalize (gpointer data)
 }
 
 static void
-link_unref (McpLink *self)
+link_unref (McpStreamIO *self)
 {
   g_rc_box_release_full (self, link_finalize);
 }
@@ -121,10 +121,10 @@ ignore_sigpipe (void)
     signal (SIGPIPE, SIG_IGN);
 }
 
-McpLink *
-mcp_link_new (GIOStream *stream, GSource *source)
+McpStreamIO *
+mcp_stream_io_new (GIOStream *stream, GSource *source)
 {
-  McpLink *self = g_rc_box_new0 (McpLink);
+  McpStreamIO *self = g_rc_box_new0 (McpStreamIO);
 
   self->stream = g_object_ref (stream);
   self->context = g_main_context_ref (g_source_get_context (source));
@@ -142,7 +142,7 @@ mcp_link_new (GIOStream *stream, GSource *source)
 }
 
 void
-mcp_link_free (McpLink *self)
+mcp_stream_io_free (McpStreamIO *self)
 {
   side_unwatch (&self->input, self->source);
   side_unwatch (&self->output, self->source);
@@ -151,7 +151,7 @@ mcp_link_free (McpLink *self)
 }
 
 void
-mcp_link_widen (McpLink *self)
+mcp_stream_io_widen (McpStreamIO *self)
 {
   if (self->input.has_descriptor)
     mcp_descriptor_widen (&self->input.descriptor, WIDE_PIPE);
@@ -160,7 +160,7 @@ mcp_link_widen (McpLink *self)
 }
 
 gboolean
-mcp_link_input_is_file (McpLink *self)
+mcp_stream_io_input_is_file (McpStreamIO *self)
 {
   if (self->input.has_descriptor)
     return self->input.descriptor.kind == MCP_DESCRIPTOR_FILE;
@@ -169,7 +169,7 @@ mcp_link_input_is_file (McpLink *self)
 
 /* The descriptor leaves the poll altogether, since a hang-up cannot be masked. */
 void
-mcp_link_watch_input (McpLink *self, gboolean watch)
+mcp_stream_io_watch_input (McpStreamIO *self, gboolean watch)
 {
   Side *side = &self->input;
 
@@ -180,7 +180,7 @@ mcp_link_watch_input (McpLink *self, gboolean watch)
 }
 
 gboolean
-mcp_link_can_read (McpLink *self, gboolean polled)
+mcp_stream_io_can_read (McpStreamIO *self, gboolean polled)
 {
   if (self->input.has_descriptor)
     return polled && side_get_events (&self->input, self->source) != 0;
@@ -188,7 +188,7 @@ mcp_link_can_read (McpLink *self, gboolean polled)
 }
 
 gboolean
-mcp_link_has_read_ahead (McpLink *self)
+mcp_stream_io_has_read_ahead (McpStreamIO *self)
 {
   return self->input.state == SIDE_FINISHED;
 }
@@ -196,7 +196,7 @@ mcp_link_has_read_ahead (McpLink *self)
 static void
 on_read (GObject *stream, GAsyncResult *result, gpointer user_data)
 {
-  McpLink *self = user_data;
+  McpStreamIO *self = user_data;
 
   self->input.bytes =
       g_input_stream_read_bytes_finish (G_INPUT_STREAM (stream), result, &self->input.error);
@@ -212,7 +212,7 @@ side_take_result (Side *side, char *buffer, GError **error)
   gsize size;
 
   if (side->state != SIDE_FINISHED)
-    return MCP_LINK_AGAIN;
+    return MCP_STREAM_IO_AGAIN;
 
   side->state = SIDE_READY;
   bytes = g_steal_pointer (&side->bytes);
@@ -229,13 +229,13 @@ side_take_result (Side *side, char *buffer, GError **error)
 }
 
 gssize
-mcp_link_read (McpLink *self, char *buffer, GError **error)
+mcp_stream_io_read (McpStreamIO *self, char *buffer, GError **error)
 {
   Side *side = &self->input;
 
   if (side->has_descriptor)
     {
-      gssize count = mcp_descriptor_read (&side->descriptor, buffer, MCP_LINK_CHUNK);
+      gssize count = mcp_descriptor_read (&side->descriptor, buffer, MCP_STREAM_IO_CHUNK);
 
       return count >= 0 ? count : fail_with_errno (error);
     }
@@ -244,9 +244,9 @@ mcp_link_read (McpLink *self, char *buffer, GError **error)
     {
       side->state = SIDE_WAITING;
       g_main_context_push_thread_default (self->context);
-      g_input_stream_read_bytes_async (g_io_stream_get_input_stream (self->stream), MCP_LINK_CHUNK,
-                                       G_PRIORITY_DEFAULT, self->cancellable, on_read,
-                                       g_rc_box_acquire (self));
+      g_input_stream_read_bytes_async (g_io_stream_get_input_stream (self->stream),
+                                       MCP_STREAM_IO_CHUNK, G_PRIORITY_DEFAULT, self->cancellable,
+                                       on_read, g_rc_box_acquire (self));
       g_main_context_pop_thread_default (self->context);
     }
 
@@ -254,7 +254,7 @@ mcp_link_read (McpLink *self, char *buffer, GError **error)
 }
 
 gboolean
-mcp_link_can_write (McpLink *self, gboolean polled)
+mcp_stream_io_can_write (McpStreamIO *self, gboolean polled)
 {
   return self->output.state != SIDE_WAITING ||
          (polled && side_get_events (&self->output, self->source) != 0);
@@ -263,7 +263,7 @@ mcp_link_can_write (McpLink *self, gboolean polled)
 static void
 on_flushed (GObject *stream, GAsyncResult *result, gpointer user_data)
 {
-  McpLink *self = user_data;
+  McpStreamIO *self = user_data;
 
   g_output_stream_flush_finish (G_OUTPUT_STREAM (stream), result, &self->output.error);
   self->output.state = SIDE_FINISHED;
@@ -274,7 +274,7 @@ static void
 on_written (GObject *object, GAsyncResult *result, gpointer user_data)
 {
   GOutputStream *stream = G_OUTPUT_STREAM (object);
-  McpLink *self = user_data;
+  McpStreamIO *self = user_data;
 
   /* Flushing takes a thread, so only for a stream that can hold something back. */
   if (g_output_stream_write_all_finish (stream, result, NULL, &self->output.error) &&
@@ -289,7 +289,7 @@ on_written (GObject *object, GAsyncResult *result, gpointer user_data)
 }
 
 static gssize
-write_descriptor (McpLink *self, const char *data, gsize length, GError **error)
+write_descriptor (McpStreamIO *self, const char *data, gsize length, GError **error)
 {
   Side *side = &self->output;
   gssize count = mcp_descriptor_write (&side->descriptor, data, length);
@@ -298,7 +298,7 @@ write_descriptor (McpLink *self, const char *data, gsize length, GError **error)
   if (count < 0)
     count = fail_with_errno (error);
 
-  state = count == MCP_LINK_AGAIN ? SIDE_WAITING : SIDE_READY;
+  state = count == MCP_STREAM_IO_AGAIN ? SIDE_WAITING : SIDE_READY;
   if (state != side->state)
     g_source_modify_unix_fd (self->source, side->tag, state == SIDE_WAITING ? G_IO_OUT : G_IO_HUP);
   side->state = state;
@@ -306,7 +306,7 @@ write_descriptor (McpLink *self, const char *data, gsize length, GError **error)
 }
 
 gssize
-mcp_link_write (McpLink *self, const char *data, gsize length, GError **error)
+mcp_stream_io_write (McpStreamIO *self, const char *data, gsize length, GError **error)
 {
   Side *side = &self->output;
 
@@ -316,7 +316,7 @@ mcp_link_write (McpLink *self, const char *data, gsize length, GError **error)
   if (side->state == SIDE_READY)
     {
       side->state = SIDE_WAITING;
-      side->bytes = g_bytes_new (data, MIN (length, MCP_LINK_CHUNK));
+      side->bytes = g_bytes_new (data, MIN (length, MCP_STREAM_IO_CHUNK));
       g_main_context_push_thread_default (self->context);
       g_output_stream_write_all_async (g_io_stream_get_output_stream (self->stream),
                                        g_bytes_get_data (side->bytes, NULL),
@@ -329,13 +329,13 @@ mcp_link_write (McpLink *self, const char *data, gsize length, GError **error)
 }
 
 gboolean
-mcp_link_reader_is_gone (McpLink *self)
+mcp_stream_io_reader_is_gone (McpStreamIO *self)
 {
   return (side_get_events (&self->output, self->source) & (G_IO_HUP | G_IO_ERR | G_IO_NVAL)) != 0;
 }
 
 void
-mcp_link_unwatch_output (McpLink *self)
+mcp_stream_io_unwatch_output (McpStreamIO *self)
 {
   side_unwatch (&self->output, self->source);
 }
@@ -348,7 +348,7 @@ on_output_closed (GObject *stream, GAsyncResult *result, gpointer user_data)
 }
 
 void
-mcp_link_close_output (McpLink *self)
+mcp_stream_io_close_output (McpStreamIO *self)
 {
   GOutputStream *stream = g_io_stream_get_output_stream (self->stream);
   Side *side = &self->output;

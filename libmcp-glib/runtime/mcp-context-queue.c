@@ -2,9 +2,9 @@
 
 #include "config.h"
 
-#include "runtime/mcp-mailbox-private.h"
+#include "runtime/mcp-context-queue-private.h"
 
-struct _McpMailbox
+struct _McpContextQueue
 {
   GSource source;
   GMutex lock;
@@ -14,7 +14,7 @@ struct _McpMailbox
 typedef struct
 {
   GList link;
-  McpMailboxFunc func;
+  McpContextQueueFunc func;
   GDestroyNotify destroy;
 } Letter;
 
@@ -27,9 +27,9 @@ letter_free (Letter *letter)
 }
 
 static gboolean
-mcp_mailbox_dispatch (GSource *source, GSourceFunc callback, gpointer user_data)
+mcp_context_queue_dispatch (GSource *source, GSourceFunc callback, gpointer user_data)
 {
-  McpMailbox *self = (McpMailbox *) source;
+  McpContextQueue *self = (McpContextQueue *) source;
   GQueue letters;
   Letter *letter;
 
@@ -52,28 +52,28 @@ mcp_mailbox_dispatch (GSource *source, GSourceFunc callback, gpointer user_data)
 }
 
 static void
-mcp_mailbox_finalize (GSource *source)
+mcp_context_queue_finalize (GSource *source)
 {
-  g_mutex_clear (&((McpMailbox *) source)->lock);
+  g_mutex_clear (&((McpContextQueue *) source)->lock);
 }
 
-McpMailbox *
-mcp_mailbox_new (GMainContext *context)
+McpContextQueue *
+mcp_context_queue_new (GMainContext *context)
 {
   static GSourceFuncs funcs = {
-    .dispatch = mcp_mailbox_dispatch,
-    .finalize = mcp_mailbox_finalize,
+    .dispatch = mcp_context_queue_dispatch,
+    .finalize = mcp_context_queue_finalize,
   };
-  McpMailbox *self = (McpMailbox *) g_source_new (&funcs, sizeof (McpMailbox));
+  McpContextQueue *self = (McpContextQueue *) g_source_new (&funcs, sizeof (McpContextQueue));
 
   g_mutex_init (&self->lock);
-  g_source_set_static_name (&self->source, "[mcp-glib] mailbox");
+  g_source_set_static_name (&self->source, "[mcp-glib] context queue");
   g_source_attach (&self->source, context);
   return self;
 }
 
 void
-mcp_mailbox_free (McpMailbox *self)
+mcp_context_queue_free (McpContextQueue *self)
 {
   Letter *letter;
 
@@ -84,7 +84,10 @@ mcp_mailbox_free (McpMailbox *self)
 }
 
 void
-mcp_mailbox_post (McpMailbox *self, McpMailboxFunc func, gpointer data, GDestroyNotify destroy)
+mcp_context_queue_post (McpContextQueue *self,
+                        McpContextQueueFunc func,
+                        gpointer data,
+                        GDestroyNotify destroy)
 {
   Letter *letter = g_new (Letter, 1);
 

@@ -2,7 +2,7 @@
 
 #include "config.h"
 
-#include "runtime/mcp-drain-private.h"
+#include "runtime/mcp-pipe-reader-private.h"
 
 #include <errno.h>
 #include <gio/gunixinputstream.h>
@@ -12,11 +12,11 @@
 #define CHUNK_SIZE 65536
 #define MAX_UNFINISHED 3
 
-struct _McpDrain
+struct _McpPipeReader
 {
   GInputStream *pipe;
   GSource *source;
-  McpDrainFunc func;
+  McpPipeReaderFunc func;
   gpointer user_data;
   int fd;
   char unfinished[MAX_UNFINISHED];
@@ -40,7 +40,7 @@ measure_unfinished (const char *data, gsize length)
 
 /* Returns what read() did. */
 static gssize
-read_chunk (McpDrain *self)
+read_chunk (McpPipeReader *self)
 {
   char buffer[MAX_UNFINISHED + CHUNK_SIZE];
   gssize n_read = TEMP_FAILURE_RETRY (read (self->fd, buffer + self->n_unfinished, CHUNK_SIZE));
@@ -70,10 +70,10 @@ on_readable (int fd, GIOCondition condition, gpointer user_data)
   return n_read > 0 || (n_read < 0 && errno == EAGAIN) ? G_SOURCE_CONTINUE : G_SOURCE_REMOVE;
 }
 
-McpDrain *
-mcp_drain_new (GInputStream *pipe, McpDrainFunc func, gpointer user_data)
+McpPipeReader *
+mcp_pipe_reader_new (GInputStream *pipe, McpPipeReaderFunc func, gpointer user_data)
 {
-  McpDrain *self = g_new0 (McpDrain, 1);
+  McpPipeReader *self = g_new0 (McpPipeReader, 1);
 
   self->pipe = g_object_ref (pipe);
   self->fd = g_unix_input_stream_get_fd (G_UNIX_INPUT_STREAM (pipe));
@@ -88,7 +88,7 @@ mcp_drain_new (GInputStream *pipe, McpDrainFunc func, gpointer user_data)
 }
 
 void
-mcp_drain_free (McpDrain *self)
+mcp_pipe_reader_free (McpPipeReader *self)
 {
   g_source_destroy (self->source);
   g_source_unref (self->source);
@@ -97,7 +97,7 @@ mcp_drain_free (McpDrain *self)
 }
 
 void
-mcp_drain_finish (McpDrain *self)
+mcp_pipe_reader_finish (McpPipeReader *self)
 {
   int available = 0;
   gssize n_read;
