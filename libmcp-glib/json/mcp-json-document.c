@@ -205,6 +205,55 @@ mcp_json_document_write_source (McpJsonDocument *self, const McpJson *scalar, GS
   MCP_JSON_APPEND (out, "\"");
 }
 
+/* @p is after an opening quote. Returns the closing one, or the NUL that stands for it. */
+static const char *
+skip_string (const char *p)
+{
+  while (*(p += strcspn (p, "\"\\")) == '\\')
+    p += 2;
+
+  return p;
+}
+
+void
+mcp_json_document_write_verbatim (McpJsonDocument *self, const McpJson *value, GString *out)
+{
+  const char *p = self->text + value->offset;
+  const char *unwritten = p;
+  guint depth = 0;
+
+  if (value->kind < MCP_JSON_ARRAY)
+    {
+      mcp_json_document_write_source (self, value, out);
+      return;
+    }
+
+  do
+    {
+      char substitute = '\0';
+
+      if (*p == '{' || *p == '[')
+        depth++;
+      else if (*p == '}' || *p == ']')
+        depth--;
+      else if (*p == '\n' || *p == '\r')
+        substitute = ' ';
+      else if (*p == '"' && *(p = skip_string (p + 1)) == '\0')
+        substitute = '"';
+
+      p++;
+      if (substitute != '\0')
+        {
+          mcp_json_append (out, unwritten, (gsize) (p - unwritten));
+          out->str[out->len - 1] = substitute;
+          unwritten = p;
+        }
+    }
+  while (depth > 0);
+
+  mcp_json_append (out, unwritten, (gsize) (p - unwritten));
+}
+
 gsize
 mcp_json_document_get_size (McpJsonDocument *self)
 {

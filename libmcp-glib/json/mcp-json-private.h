@@ -92,6 +92,9 @@ void mcp_json_document_locate (McpJsonDocument *self,
 /* Appends a string or number exactly as it came. */
 MCP_PRIVATE_API
 void mcp_json_document_write_source (McpJsonDocument *self, const McpJson *scalar, GString *out);
+/* Appends any value as it came, with spaces for its line breaks. The document is strict JSON, and
+ * no schema has changed the value. */
+void mcp_json_document_write_verbatim (McpJsonDocument *self, const McpJson *value, GString *out);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (McpJsonDocument, mcp_json_document_unref)
 
