@@ -60,15 +60,19 @@ have_introspection = find_program('g-ir-scanner', required: get_option('introspe
 http_module = get_option('module_http').require(have_http, error_message: 'it needs -Dhttp')
 secret_dep = dependency('libsecret-1', required: get_option('keyring'))
 yaml_dep = dependency('yaml-0.1', required: http_module)
+uchardet_dep = dependency(
+  'uchardet',
+  required: get_option('module_exec').enabled() or get_option('module_files').enabled() or http_module.enabled(),
+)
 sqlite_module = get_option('module_sqlite').require(sqlite_dep.found(), error_message: 'it needs -Dsqlite')
 
 have_module = {
   'dbus': get_option('module_dbus').allowed(),
   'desktop': get_option('module_desktop').allowed(),
   'diagnostics': true,
-  'exec': get_option('module_exec').allowed(),
-  'files': get_option('module_files').allowed(),
-  'http': yaml_dep.found(),
+  'exec': get_option('module_exec').allowed() and uchardet_dep.found(),
+  'files': get_option('module_files').allowed() and uchardet_dep.found(),
+  'http': yaml_dep.found() and uchardet_dep.found(),
   'proxy': get_option('module_proxy').allowed(),
   'sqlite': sqlite_module.allowed(),
 }

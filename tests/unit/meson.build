@@ -9,3 +9,6 @@ if have_http
   subdir('upstream')
 endif
 subdir('desktop')
+if uchardet_dep.found()
+  subdir('text')
+endif
