@@ -6,6 +6,8 @@
 
 #include "json/mcp-json-private.h"
 
+#include <math.h>
+
 G_BEGIN_DECLS
 
 /* Zero bytes after the text, so that the reader can look ahead without checking for the end. */
@@ -14,7 +16,8 @@ G_BEGIN_DECLS
 struct _McpJsonDocument
 {
   gatomicrefcount ref_count;
-  gboolean has_nul;
+  McpJsonFlaws flaws;        /* those that some value may have */
+  gboolean has_whole_double; /* such as 5.0, or an integer beyond 64 bits */
   guint n_values;
   /* As it came, except that NUL stands for the closing quote of each string without escapes. */
   char *text;
@@ -61,6 +64,16 @@ mcp_json_document_new_value (McpJsonDocument *self)
   self->n_values++;
   *value = (McpJson){ MCP_JSON_NULL };
   return value;
+}
+
+static inline void
+mcp_json_document_note_number (McpJsonDocument *self, const McpJson *number)
+{
+  if (number->kind != MCP_JSON_DOUBLE || number->number != floor (number->number))
+    return;
+
+  self->has_whole_double = TRUE;
+  self->flaws |= MCP_JSON_FLAW_BEYOND_DOUBLE | MCP_JSON_FLAW_BEYOND_INTEGER;
 }
 
 /* Gives @target the value of @replacement. It keeps its own key and its place in its parent. */

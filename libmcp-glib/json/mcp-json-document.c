@@ -3,6 +3,7 @@
 #include "config.h"
 
 #include "json/mcp-json-document-private.h"
+#include "json/mcp-json-scan-private.h"
 
 #define FIRST_BLOCK_MAX 4096
 #define BLOCK_MAX (1024 * 1024)
@@ -15,7 +16,8 @@ mcp_json_document_new (const char *text, gsize length)
   McpJsonDocument *self = g_malloc (sizeof *self + block_size + length + MCP_JSON_PADDING);
 
   g_atomic_ref_count_init (&self->ref_count);
-  self->has_nul = FALSE;
+  self->flaws = 0;
+  self->has_whole_double = FALSE;
   self->n_values = 1;
   self->root = (McpJson){ MCP_JSON_NULL };
   self->unused = (char *) (self + 1);
@@ -83,7 +85,7 @@ mcp_json_document_get_root (McpJsonDocument *self)
 gboolean
 mcp_json_document_has_nul (McpJsonDocument *self)
 {
-  return self->has_nul;
+  return (self->flaws & MCP_JSON_FLAW_NUL) != 0;
 }
 
 McpJson *
@@ -122,6 +124,7 @@ mcp_json_document_copy (McpJsonDocument *self, const McpJson *value, guint32 off
   else if (value->source != NULL)
     {
       copy->source = mcp_json_document_copy_text (self, value->source, value->length);
+      mcp_json_document_note_number (self, copy);
     }
 
   MCP_JSON_FOREACH (child, value)
@@ -132,13 +135,13 @@ mcp_json_document_copy (McpJsonDocument *self, const McpJson *value, guint32 off
         item->key = mcp_json_document_copy_text (self, child->key, child->key_length);
       item->key_length = child->key_length;
       item->has_nul = child->has_nul;
-      self->has_nul |= item->has_nul;
+      self->flaws |= item->has_nul ? MCP_JSON_FLAW_NUL : 0;
 
       *link = item;
       link = &item->next;
     }
 
-  self->has_nul |= copy->has_nul;
+  self->flaws |= copy->has_nul ? MCP_JSON_FLAW_NUL : 0;
   return copy;
 }
 
@@ -151,6 +154,8 @@ mcp_json_replace (McpJson *target, const McpJson *replacement)
   target->key = place.key;
   target->key_length = place.key_length;
   target->next = place.next;
+  target->has_half_pair |= place.has_half_pair;
+  target->is_repeated = place.is_repeated;
   target->has_nul =
       (target->kind == MCP_JSON_STRING && strlen (target->string) != target->length) ||
       (target->key != NULL && strlen (target->key) != target->key_length);
@@ -188,7 +193,6 @@ void
 mcp_json_document_write_source (McpJsonDocument *self, const McpJson *scalar, GString *out)
 {
   const char *start = self->text + scalar->offset;
-  const char *end = start + 1;
 
   /* Only a string with escapes is written in another way than it came. A string that a schema
    * added has no source, and stands at the offset of its object. */
@@ -198,10 +202,7 @@ mcp_json_document_write_source (McpJsonDocument *self, const McpJson *scalar, GS
       return;
     }
 
-  while (*end != '"' && *end != '\0')
-    end += *end == '\\' ? 2 : 1;
-
-  mcp_json_append (out, start, (gsize) (end - start));
+  mcp_json_append (out, start, (gsize) (mcp_json_skip_source (start + 1) - start));
   MCP_JSON_APPEND (out, "\"");
 }
 

@@ -57,6 +57,7 @@ merge (McpJson *object, McpJson *first, McpJson **link)
   *link = duplicate->next;
   object->length--;
   mcp_json_replace (first, duplicate);
+  first->is_repeated = TRUE;
 }
 
 static void

@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "json/mcp-json-node.h"
 #include "json/mcp-json.h"
 
 #include <string.h>
@@ -25,14 +26,13 @@ typedef enum
   MCP_JSON_OBJECT,
 } McpJsonKind;
 
+/* Which numbers become exact numbers (see MCP_JSON_FLAGS_EXACT) when nodes are built. */
 typedef enum
 {
-  MCP_JSON_FLAGS_NONE = 0,
-  /* Accept comments, trailing commas and a BOM. */
-  MCP_JSON_FLAGS_RELAXED = 1 << 0,
-  /* The text is our own: no limit on the number of values or on colliding keys. */
-  MCP_JSON_FLAGS_TRUSTED = 1 << 1,
-} McpJsonFlags;
+  MCP_JSON_KEEP_NOTHING,
+  MCP_JSON_KEEP_VALUE,    /* those that a node would round: 9223372036854775809 */
+  MCP_JSON_KEEP_SPELLING, /* also those that it would write in another way: 1.10 */
+} McpJsonKeep;
 
 /* Owns a copy of the text and every McpJson read from it. */
 typedef struct _McpJsonDocument McpJsonDocument;
@@ -42,18 +42,23 @@ typedef struct _McpJson McpJson;
 struct _McpJson
 {
   McpJsonKind kind : 8;
-  guint has_nul : 1; /* the string or the key holds U+0000 */
-  guint32 length;    /* bytes of a string or of a number's source; children of a container */
-  guint32 offset;    /* where the value starts in the text */
+  guint has_nul : 1;       /* the string or the key holds U+0000 */
+  guint has_half_pair : 1; /* or half a surrogate pair, which reads as U+FFFD */
+  guint is_repeated : 1;   /* the key was given twice */
+  guint is_whole : 1; /* an MCP_JSON_DOUBLE without a fraction: 5.0, or an integer beyond 64 bits */
+  guint must_be_whole : 1; /* a schema asks for an integer here */
+  guint32 length;          /* bytes of a string or of a number's source; children of a container */
+  guint32 offset;          /* where the value starts in the text */
   guint32 key_length;
-  const char *key;    /* NULL unless this is a member of an object */
-  const char *source; /* a number as it was written, or a string that needs no escapes; or NULL */
+  const char *key; /* NULL unless this is a member of an object */
+  /* A number as it was written; so too a string that has no escapes, or half a pair; or NULL. */
+  const char *source;
   McpJson *next;
   union
   {
     gboolean boolean;
     gint64 integer;
-    double number;
+    double number; /* the nearest, which may be infinite */
     const char *string;
     McpJson *children;
   };
@@ -106,7 +111,34 @@ gboolean mcp_json_salvage_id (const char *text, gsize length, GString *out);
 
 /* U+0000 becomes U+FFFD. */
 MCP_PRIVATE_API
-JsonNode *mcp_json_to_node (const McpJson *value);
+JsonNode *mcp_json_to_node_full (const McpJson *value, McpJsonKeep keep);
+/* The text of an exact number, or NULL for any other node. */
+const char *mcp_json_node_get_digits (JsonNode *node);
+
+static inline JsonNode *
+mcp_json_to_node (const McpJson *value)
+{
+  return mcp_json_to_node_full (value, MCP_JSON_KEEP_VALUE);
+}
+
+/* What building nodes would change in a value. */
+typedef enum
+{
+  MCP_JSON_FLAW_NUL = 1 << 0,
+  MCP_JSON_FLAW_HALF_PAIR = 1 << 1,
+  MCP_JSON_FLAW_REPEATED_KEY = 1 << 2,
+  MCP_JSON_FLAW_BEYOND_DOUBLE = 1 << 3,  /* 1e999 */
+  MCP_JSON_FLAW_BEYOND_INTEGER = 1 << 4, /* 9223372036854775809 */
+} McpJsonFlaws;
+
+#define MCP_JSON_FLAWS_OF_TEXT \
+  (MCP_JSON_FLAW_NUL | MCP_JSON_FLAW_HALF_PAIR | MCP_JSON_FLAW_REPEATED_KEY)
+
+/* Fails, with the path of the first place, if @value in @document has any of @flaws. */
+gboolean mcp_json_refuse_flaws (McpJsonDocument *document,
+                                const McpJson *value,
+                                McpJsonFlaws flaws,
+                                GError **error);
 /* The path below @value, such as "files[2].name", of the first string or key with U+0000, or
  * NULL. The path of @value itself is empty. */
 MCP_PRIVATE_API
@@ -167,31 +199,39 @@ mcp_json_get_boolean (const McpJson *object, const char *key)
   return mcp_json_is (value, MCP_JSON_BOOLEAN) && value->boolean;
 }
 
+static inline gboolean
+mcp_json_is_number (const McpJson *value)
+{
+  return mcp_json_is (value, MCP_JSON_INTEGER) || mcp_json_is (value, MCP_JSON_DOUBLE);
+}
+
+static inline double
+mcp_json_nearest_double (const McpJson *number)
+{
+  return number->kind == MCP_JSON_INTEGER ? (double) number->integer : number->number;
+}
+
+MCP_PRIVATE_API
+gboolean mcp_json_number_to_integer (const McpJson *number, gint64 *integer);
+
 /* Accepts 2.0 as well as 2. */
 static inline gboolean
 mcp_json_as_integer (const McpJson *value, gint64 *integer)
 {
-  if (mcp_json_is (value, MCP_JSON_INTEGER))
-    *integer = value->integer;
-  else if (mcp_json_is (value, MCP_JSON_DOUBLE) && value->number > -0x1p63 &&
-           value->number < 0x1p63 && value->number == (double) (gint64) value->number)
-    *integer = (gint64) value->number;
-  else
-    return FALSE;
+  if (!mcp_json_is (value, MCP_JSON_INTEGER))
+    return mcp_json_is (value, MCP_JSON_DOUBLE) && mcp_json_number_to_integer (value, integer);
 
+  *integer = value->integer;
   return TRUE;
 }
 
 static inline gboolean
 mcp_json_as_double (const McpJson *value, double *number)
 {
-  if (mcp_json_is (value, MCP_JSON_DOUBLE))
-    *number = value->number;
-  else if (mcp_json_is (value, MCP_JSON_INTEGER))
-    *number = (double) value->integer;
-  else
+  if (!mcp_json_is_number (value) || ABS (mcp_json_nearest_double (value)) > G_MAXDOUBLE)
     return FALSE;
 
+  *number = mcp_json_nearest_double (value);
   return TRUE;
 }
 

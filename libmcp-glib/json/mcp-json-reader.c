@@ -9,9 +9,11 @@
 #include "config.h"
 
 #include "json/mcp-json-document-private.h"
+#include "json/mcp-json-number-private.h"
 #include "json/mcp-json-scan-private.h"
 
-#include <math.h>
+/* Sums of exponents stay far within 64 bits. */
+#define MAX_EXPONENT_DIGITS 15
 
 typedef struct
 {
@@ -135,12 +137,14 @@ read_unicode_escape (Reader *reader, char *p, McpJson *owner)
         {
           /* JavaScript sends lone surrogates whenever it cuts a string inside a pair. */
           code = 0xfffd;
+          owner->has_half_pair = TRUE;
+          reader->document->flaws |= MCP_JSON_FLAW_HALF_PAIR;
         }
     }
   else if (code == 0)
     {
       owner->has_nul = TRUE;
-      reader->document->has_nul = TRUE;
+      reader->document->flaws |= MCP_JSON_FLAW_NUL;
     }
 
   reader->unescaped += g_unichar_to_utf8 ((gunichar) code, reader->unescaped);
@@ -251,6 +255,19 @@ read_digits (Reader *reader, char *p)
   return p;
 }
 
+static char *
+read_exponent (Reader *reader, char *start)
+{
+  char *digits = start + (*start == '+' || *start == '-');
+  char *p = read_digits (reader, digits);
+
+  if (p != NULL && p - (digits + strspn (digits, "0")) > MAX_EXPONENT_DIGITS)
+    return fail (reader, digits, MCP_JSON_ERROR_TOO_COMPLEX,
+                 "the exponent has more than the limit of %d digits", MAX_EXPONENT_DIGITS);
+
+  return p;
+}
+
 static G_GNUC_NO_INLINE char *
 read_number (Reader *reader, char *start, McpJson *value)
 {
@@ -278,18 +295,17 @@ read_number (Reader *reader, char *start, McpJson *value)
     {
       if (*p == '.' && (p = read_digits (reader, p + 1)) == NULL)
         return NULL;
-      if ((*p | 0x20) == 'e' &&
-          (p = read_digits (reader, p + (p[1] == '+' || p[1] == '-' ? 2 : 1))) == NULL)
+      if ((*p | 0x20) == 'e' && (p = read_exponent (reader, p + 1)) == NULL)
         return NULL;
 
       value->kind = MCP_JSON_DOUBLE;
       value->number = g_ascii_strtod (start, NULL);
-      if (!isfinite (value->number))
-        return fail (reader, start, MCP_JSON_ERROR_SYNTAX, "the number is too large for a double");
     }
 
   value->source = start;
   value->length = (guint32) (p - start);
+  value->is_whole = value->kind == MCP_JSON_DOUBLE && mcp_json_number_is_whole (value);
+  mcp_json_document_note_number (reader->document, value);
   return p;
 }
 
@@ -329,6 +345,23 @@ key_bit (const McpJson *member)
 
   return G_GUINT64_CONSTANT (1)
          << ((member->key_length * 7 + key[0] + key[member->key_length * 7 / 8] * 3) % 64);
+}
+
+static gboolean
+merge_duplicates (Reader *reader, const char *start, McpJson *object)
+{
+  guint32 n_members = object->length;
+
+  if (!mcp_json_merge_duplicates (object, !(reader->flags & MCP_JSON_FLAGS_TRUSTED)))
+    {
+      fail (reader, start, MCP_JSON_ERROR_TOO_COMPLEX,
+            "too many keys of this object have the same hash");
+      return FALSE;
+    }
+
+  if (object->length < n_members)
+    reader->document->flaws |= MCP_JSON_FLAW_REPEATED_KEY;
+  return TRUE;
 }
 
 static G_GNUC_NO_INLINE char *
@@ -383,12 +416,7 @@ read_container (Reader *reader, char *start, McpJson *container, guint depth)
         break;
     }
 
-  if (seen_twice != 0 &&
-      !mcp_json_merge_duplicates (container, !(reader->flags & MCP_JSON_FLAGS_TRUSTED)))
-    return fail (reader, start, MCP_JSON_ERROR_TOO_COMPLEX,
-                 "too many keys of this object have the same hash");
-
-  return p + 1;
+  return seen_twice == 0 || merge_duplicates (reader, start, container) ? p + 1 : NULL;
 }
 
 G_ALWAYS_INLINE static inline char *
@@ -403,8 +431,8 @@ read_value (Reader *reader, char *p, McpJson *value, guint depth)
     case '"':
       value->kind = MCP_JSON_STRING;
       end = read_string (reader, p, value, &value->string, &value->length);
-      if (value->string == p + 1)
-        value->source = value->string;
+      if (value->string == p + 1 || value->has_half_pair)
+        value->source = p + 1;
       return end;
 
     case '{':

@@ -101,4 +101,14 @@ mcp_json_skip_literal_text (const char *p, const char *end)
     }
 }
 
+/* The closing quote of a string that the reader has accepted, or the NUL that it put there. */
+static inline const char *
+mcp_json_skip_source (const char *p)
+{
+  while (*p != '"' && *p != '\0')
+    p += *p == '\\' ? 2 : 1;
+
+  return p;
+}
+
 G_END_DECLS

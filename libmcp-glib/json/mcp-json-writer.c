@@ -5,6 +5,7 @@
 #include "config.h"
 
 #include "json/mcp-json-document-private.h"
+#include "json/mcp-json-number-private.h"
 #include "json/mcp-json-scan-private.h"
 
 #include <math.h>
@@ -136,18 +137,7 @@ mcp_json_write_double (GString *out, double number)
         }
     }
 
-  /* If fewer than 15 digits would do, 15 give the same text; subnormals are less precise. */
-  for (int digits = isnormal (number) ? 15 : 1; digits <= 17; digits++)
-    {
-      char format[] = {
-        '%', '.', (char) ('0' + digits / 10), (char) ('0' + digits % 10), 'g', '\0'
-      };
-
-      if (g_ascii_strtod (g_ascii_formatd (text, sizeof text, format, number), NULL) == number)
-        break;
-    }
-
-  mcp_json_append (out, text, strlen (text));
+  mcp_json_append (out, text, mcp_json_format_double (text, number));
 }
 
 void
@@ -220,7 +210,10 @@ mcp_json_write (GString *out, const McpJson *value)
         }
       reserve (out, value->length + 2);
       MCP_JSON_APPEND (out, "\"");
-      mcp_json_append (out, value->source, value->length);
+      mcp_json_append (out, value->source,
+                       G_UNLIKELY (value->has_half_pair)
+                           ? (gsize) (mcp_json_skip_source (value->source) - value->source)
+                           : value->length);
       MCP_JSON_APPEND (out, "\"");
       break;
 
@@ -262,22 +255,27 @@ write_sorted_members (GString *out, const McpJson *object)
   MCP_JSON_APPEND (out, "}");
 }
 
-/* Integers beyond 64 bits can differ and still be the same double. */
-static gboolean
-is_big_integer (const McpJson *number)
+/* Digests of this text are stored, so a spelling must never change. */
+static void
+write_canonical_number (GString *out, const McpJson *number)
 {
-  return number->source != NULL && strspn (number->source, "-0123456789") >= number->length;
+  gint64 integer;
+
+  if (mcp_json_as_integer (number, &integer))
+    mcp_json_write_integer (out, integer);
+  else if (mcp_json_number_is_plain (number))
+    mcp_json_write (out, number);
+  else if (mcp_json_number_fits_double (number))
+    mcp_json_write_double (out, number->number);
+  else
+    mcp_json_number_write_canonical (out, number);
 }
 
 void
 mcp_json_write_canonical (GString *out, const McpJson *value)
 {
-  gint64 integer;
-
-  if (mcp_json_as_integer (value, &integer))
-    mcp_json_write_integer (out, integer);
-  else if (mcp_json_is (value, MCP_JSON_DOUBLE) && !is_big_integer (value))
-    mcp_json_write_double (out, value->number);
+  if (mcp_json_is_number (value))
+    write_canonical_number (out, value);
   else if (mcp_json_first (value) == NULL)
     mcp_json_write (out, value);
   else if (value->kind == MCP_JSON_ARRAY)

@@ -9,14 +9,30 @@
 #include "json/mcp-json.h"
 
 #include "json/mcp-json-document-private.h"
+#include "json/mcp-json-number-private.h"
 #include "json/mcp-json-scan-private.h"
+
+/* A JsonNode has no room for more than a gint64 or a double, and nothing can be attached to one
+ * that json_node_copy() would take along. So an exact number is an object with its digits under
+ * this key, which is not UTF-8 and so cannot come from any JSON text. */
+#define DIGITS_KEY \
+  "\xff"           \
+  "digits"
 
 G_DEFINE_ENUM_TYPE (McpJsonError,
                     mcp_json_error,
                     G_DEFINE_ENUM_VALUE (MCP_JSON_ERROR_SYNTAX, "syntax"),
                     G_DEFINE_ENUM_VALUE (MCP_JSON_ERROR_TOO_DEEP, "too-deep"),
                     G_DEFINE_ENUM_VALUE (MCP_JSON_ERROR_TOO_COMPLEX, "too-complex"),
-                    G_DEFINE_ENUM_VALUE (MCP_JSON_ERROR_NUL, "nul"))
+                    G_DEFINE_ENUM_VALUE (MCP_JSON_ERROR_NUL, "nul"),
+                    G_DEFINE_ENUM_VALUE (MCP_JSON_ERROR_INEXACT, "inexact"))
+
+G_DEFINE_FLAGS_TYPE (McpJsonFlags,
+                     mcp_json_flags,
+                     G_DEFINE_ENUM_VALUE (MCP_JSON_FLAGS_NONE, "none"),
+                     G_DEFINE_ENUM_VALUE (MCP_JSON_FLAGS_RELAXED, "relaxed"),
+                     G_DEFINE_ENUM_VALUE (MCP_JSON_FLAGS_TRUSTED, "trusted"),
+                     G_DEFINE_ENUM_VALUE (MCP_JSON_FLAGS_EXACT, "exact"))
 
 /* An array or object that is being written. */
 typedef struct _Level
@@ -58,19 +74,69 @@ replace_nul (const char *text, gsize length)
   return g_string_free (result, FALSE);
 }
 
+const char *
+mcp_json_node_get_digits (JsonNode *node)
+{
+  JsonObject *object =
+      node != NULL && JSON_NODE_HOLDS_OBJECT (node) ? json_node_get_object (node) : NULL;
+  JsonNode *digits;
+
+  if (object == NULL || json_object_get_size (object) != 1)
+    return NULL;
+
+  digits = json_object_get_member (object, DIGITS_KEY);
+  return digits != NULL && JSON_NODE_HOLDS_VALUE (digits) ? json_node_get_string (digits) : NULL;
+}
+
+/* A program can put any bytes in a key, so the digits are checked like any other text. */
+static void
+write_digits (GString *out, const char *digits)
+{
+  g_autoptr (McpJsonDocument) document =
+      mcp_json_document_parse (digits, strlen (digits), MCP_JSON_FLAGS_NONE, 1, NULL);
+
+  mcp_json_write (out, document != NULL && mcp_json_is_number (&document->root) ? &document->root
+                                                                                : NULL);
+}
+
+static gboolean
+needs_digits (const McpJson *number, McpJsonKeep keep)
+{
+  g_autoptr (GString) text = NULL;
+
+  if (keep == MCP_JSON_KEEP_NOTHING)
+    return FALSE;
+  if (keep == MCP_JSON_KEEP_VALUE)
+    return mcp_json_number_is_plain (number) || !mcp_json_number_fits_double (number);
+
+  text = g_string_new (NULL);
+  mcp_json_write_fraction (text, number->number);
+  return text->len != number->length || memcmp (text->str, number->source, text->len) != 0;
+}
+
 static JsonNode *
-array_to_node (const McpJson *value)
+digits_to_node (const McpJson *number)
+{
+  g_autoptr (JsonObject) object = json_object_new ();
+  g_autofree char *digits = g_strndup (number->source, number->length);
+
+  json_object_set_string_member (object, DIGITS_KEY, digits);
+  return json_node_init_object (json_node_alloc (), object);
+}
+
+static JsonNode *
+array_to_node (const McpJson *value, McpJsonKeep keep)
 {
   g_autoptr (JsonArray) array = json_array_sized_new (value->length);
 
   MCP_JSON_FOREACH (item, value)
-    json_array_add_element (array, mcp_json_to_node (item));
+    json_array_add_element (array, mcp_json_to_node_full (item, keep));
 
   return json_node_init_array (json_node_alloc (), array);
 }
 
 static JsonNode *
-object_to_node (const McpJson *value)
+object_to_node (const McpJson *value, McpJsonKeep keep)
 {
   g_autoptr (JsonObject) object = json_object_new ();
   gboolean keys_changed = FALSE;
@@ -84,14 +150,14 @@ object_to_node (const McpJson *value)
       /* A changed key can equal another, and replacing a member takes linear time. */
       keys_changed |= changed != NULL;
       if (!keys_changed || !json_object_has_member (object, key))
-        json_object_set_member (object, key, mcp_json_to_node (member));
+        json_object_set_member (object, key, mcp_json_to_node_full (member, keep));
     }
 
   return json_node_init_object (json_node_alloc (), object);
 }
 
 JsonNode *
-mcp_json_to_node (const McpJson *value)
+mcp_json_to_node_full (const McpJson *value, McpJsonKeep keep)
 {
   g_autofree char *changed = NULL;
 
@@ -104,6 +170,8 @@ mcp_json_to_node (const McpJson *value)
       return json_node_init_int (json_node_alloc (), value->integer);
 
     case MCP_JSON_DOUBLE:
+      if (needs_digits (value, keep))
+        return digits_to_node (value);
       return json_node_init_double (json_node_alloc (), value->number);
 
     case MCP_JSON_STRING:
@@ -112,10 +180,10 @@ mcp_json_to_node (const McpJson *value)
       return json_node_init_string (json_node_alloc (), changed != NULL ? changed : value->string);
 
     case MCP_JSON_ARRAY:
-      return array_to_node (value);
+      return array_to_node (value, keep);
 
     case MCP_JSON_OBJECT:
-      return object_to_node (value);
+      return object_to_node (value, keep);
 
     case MCP_JSON_NULL:
     default:
@@ -195,6 +263,7 @@ write_node (GString *out, JsonNode *node, const Level *level)
 {
   GType type = node != NULL ? json_node_get_value_type (node) : G_TYPE_INVALID;
   Level inner = { level, NULL, level->depth + 1, level->pretty };
+  const char *digits = type == JSON_TYPE_OBJECT ? mcp_json_node_get_digits (node) : NULL;
 
   if (type == G_TYPE_STRING)
     mcp_json_write_string (out, json_node_get_string (node), -1);
@@ -202,6 +271,8 @@ write_node (GString *out, JsonNode *node, const Level *level)
     mcp_json_write_integer (out, json_node_get_int (node));
   else if (type == G_TYPE_DOUBLE)
     mcp_json_write_fraction (out, json_node_get_double (node));
+  else if (digits != NULL)
+    write_digits (out, digits);
   else if (type == G_TYPE_BOOLEAN)
     g_string_append (out, json_node_get_boolean (node) ? "true" : "false");
   else if (type == JSON_TYPE_OBJECT && enter (&inner, json_node_get_object (node)))
@@ -241,34 +312,53 @@ mcp_json_document_new_from_node (JsonNode *node)
  * Reads exactly one JSON value, as RFC 8259 defines it. Unlike [class@Json.Parser], this is safe
  * for text from anyone: it refuses more than 128 levels or 500,000 values, and takes linear time.
  *
- * Of duplicate keys the last wins. An integer that needs more than 64 bits becomes a double, and
- * half a surrogate pair becomes U+FFFD.
+ * This suits text that the program itself will use: a number that is no 64-bit integer becomes the
+ * nearest double, of duplicate keys the last wins, and half a surrogate pair becomes U+FFFD. To
+ * pass a value on, use [func@json_parse_full] with [flags@McpGLib.JsonFlags.EXACT].
  *
  * Returns: (transfer full): the value, or %NULL on error
  */
 JsonNode *
 mcp_json_parse (const char *text, gssize length, GError **error)
 {
+  return mcp_json_parse_full (text, length, MCP_JSON_FLAGS_NONE, error);
+}
+
+/**
+ * mcp_json_parse_full:
+ * @text: JSON text
+ * @length: the length of @text in bytes, or -1 if it ends in NUL
+ * @flags: how to read it
+ * @error: return location for an error in [error@JsonError]
+ *
+ * Is [func@json_parse] with @flags.
+ *
+ * Returns: (transfer full): the value, or %NULL on error
+ *
+ * Since: 1.2
+ */
+JsonNode *
+mcp_json_parse_full (const char *text, gssize length, McpJsonFlags flags, GError **error)
+{
   g_autoptr (McpJsonDocument) document = NULL;
-  g_autofree char *path = NULL;
+  gboolean exact = (flags & MCP_JSON_FLAGS_EXACT) != 0;
+  McpJsonFlaws flaws = MCP_JSON_FLAW_NUL;
 
   g_return_val_if_fail (text != NULL || length == 0, NULL);
   g_return_val_if_fail (error == NULL || *error == NULL, NULL);
 
-  document = mcp_json_document_parse (text, length < 0 ? strlen (text) : (gsize) length,
-                                      MCP_JSON_FLAGS_NONE, 0, error);
-  if (document == NULL)
+  if (!exact)
+    flaws |= MCP_JSON_FLAW_BEYOND_DOUBLE;
+  else if (!(flags & MCP_JSON_FLAGS_RELAXED))
+    flaws = MCP_JSON_FLAWS_OF_TEXT;
+
+  document =
+      mcp_json_document_parse (text, length < 0 ? strlen (text) : (gsize) length, flags, 0, error);
+  if (document == NULL || !mcp_json_refuse_flaws (document, &document->root, flaws, error))
     return NULL;
 
-  if (document->has_nul && (path = mcp_json_find_nul (&document->root)) != NULL)
-    {
-      g_set_error (error, MCP_JSON_ERROR, MCP_JSON_ERROR_NUL,
-                   "%s holds the character U+0000, which is not supported",
-                   *path != '\0' ? path : "the string");
-      return NULL;
-    }
-
-  return mcp_json_to_node (&document->root);
+  return mcp_json_to_node_full (&document->root,
+                                exact ? MCP_JSON_KEEP_SPELLING : MCP_JSON_KEEP_NOTHING);
 }
 
 /**

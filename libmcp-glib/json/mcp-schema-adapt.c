@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Coercion and defaults.
+/* Coercion, defaults and the spelling of integers.
  *
  * Each is a pass of its own, which only proposes changes: the evaluator has the last word, and a
  * journal takes back whatever it does not accept. */
@@ -15,6 +15,7 @@ typedef enum
   /* Also keeps what brings a value closer to a branch, so that only real faults are reported. */
   PASS_COERCE_FOR_REPORT,
   PASS_FILL_DEFAULTS,
+  PASS_PLAIN_INTEGERS,
 } Pass;
 
 /* An entry of the journal. Swapping @target and @other undoes it, and doing so again redoes it. */
@@ -43,6 +44,12 @@ typedef struct
 } Adapter;
 
 static gboolean adapt (McpSchemaRun *run, const McpSchemaNode *node, const McpSchemaPlace *place);
+
+static gboolean
+is_coercing (const Adapter *self)
+{
+  return self->pass == PASS_COERCE || self->pass == PASS_COERCE_FOR_REPORT;
+}
 
 static void
 remember (Adapter *self, McpJson *target)
@@ -104,13 +111,74 @@ convert_string (Adapter *self, const McpSchemaNode *node, const McpSchemaPlace *
 
   parsed =
       mcp_json_document_parse (value->string, value->length, MCP_JSON_FLAGS_NONE, depth_left, NULL);
-  if (parsed == NULL || parsed->has_nul ||
+  if (parsed == NULL || (parsed->flaws & MCP_JSON_FLAWS_OF_TEXT) ||
       !mcp_schema_types_allow (node->possible_types, &parsed->root))
     return;
 
   converted = mcp_json_document_copy (self->document, &parsed->root, value->offset);
   remember (self, value);
   mcp_json_replace (value, converted);
+}
+
+static gboolean
+is_required (McpSchemaRun *run, const McpSchemaNode *node, const McpJson *member)
+{
+  MCP_JSON_FOREACH (name, node->required)
+    if (mcp_schema_spend (run, 1 + name->length / 64) && name->length == member->key_length &&
+        memcmp (name->string, member->key, name->length) == 0)
+      return TRUE;
+
+  return FALSE;
+}
+
+/* Models send null for an optional property that they have no use for. */
+static void
+remove_nulls (Adapter *self, const McpSchemaNode *node, const McpSchemaPlace *place)
+{
+  McpJson *object = place->value;
+  McpJson *previous = NULL;
+
+  for (McpJson *member = object->children; member != NULL && mcp_schema_spend (&self->run, 1);
+       member = member->next)
+    {
+      const McpSchemaNode *property =
+          member->kind == MCP_JSON_NULL ? mcp_schema_find_property (node, member) : NULL;
+
+      if (property == NULL || is_required (&self->run, node, member) ||
+          mcp_schema_test (&self->run, property, &(McpSchemaPlace){ place, member }))
+        {
+          previous = member;
+          continue;
+        }
+
+      remember (self, object);
+      object->length--;
+      if (previous != NULL)
+        remember (self, previous);
+      *(previous != NULL ? &previous->next : &object->children) = member->next;
+    }
+}
+
+static void
+spell_integer (Adapter *self, const McpSchemaNode *node, McpJson *number)
+{
+  g_autoptr (GString) digits = NULL;
+
+  if (!number->is_whole || (node->possible_types & MCP_SCHEMA_TYPE (MCP_JSON_DOUBLE)))
+    return;
+
+  remember (self, number);
+  number->must_be_whole = TRUE;
+
+  digits = g_string_new (NULL);
+  if (!mcp_json_number_write_plain (digits, number) ||
+      !mcp_schema_spend (&self->run, 8 + digits->len))
+    return;
+
+  number->source = mcp_json_document_copy_text (self->document, digits->str, digits->len);
+  number->length = (guint32) digits->len;
+  if (mcp_json_number_to_integer (number, &number->integer))
+    number->kind = MCP_JSON_INTEGER;
 }
 
 static gboolean
@@ -144,7 +212,7 @@ add_default (Adapter *self, const McpSchemaNode *property, const McpSchemaPlace 
   member->key = mcp_json_document_copy_text (self->document, name->key, name->key_length);
   member->key_length = name->key_length;
   member->has_nul |= name->has_nul;
-  self->document->has_nul |= member->has_nul;
+  self->document->flaws |= member->has_nul ? MCP_JSON_FLAW_NUL : 0;
   mcp_schema_spend (&self->run, (self->document->block_bytes - allocated) / 8);
 
   while (last != NULL && last->next != NULL)
@@ -242,7 +310,7 @@ adapt_to_branches (Adapter *self,
 
   if (branch != NULL)
     adapt (&self->run, branch, place);
-  else if (self->pass != PASS_FILL_DEFAULTS)
+  else if (is_coercing (self))
     coerce_to_branch (self, branches, exclusive, place);
 }
 
@@ -296,6 +364,17 @@ adapt_unevaluated (McpSchemaRun *run, const McpSchemaNode *node, const McpSchema
       adapt (run, rest, &inner);
 }
 
+static gboolean
+can_change (const Adapter *self, const McpJson *value)
+{
+  if (value->kind == MCP_JSON_STRING)
+    return is_coercing (self);
+  if (value->kind == MCP_JSON_DOUBLE)
+    return self->pass == PASS_PLAIN_INTEGERS && value->is_whole && !value->must_be_whole;
+
+  return value->kind >= MCP_JSON_ARRAY;
+}
+
 /* An McpSchemaVisit that stops the walk only at a limit. @node may be NULL. */
 static gboolean
 adapt (McpSchemaRun *run, const McpSchemaNode *node, const McpSchemaPlace *place)
@@ -304,16 +383,19 @@ adapt (McpSchemaRun *run, const McpSchemaNode *node, const McpSchemaPlace *place
   McpJson *value = place->value;
   McpSchemaScope scope;
 
-  if (node == NULL ||
-      value->kind < (self->pass == PASS_FILL_DEFAULTS ? MCP_JSON_ARRAY : MCP_JSON_STRING))
+  if (node == NULL || !can_change (self, value))
     return mcp_schema_spend (run, 1);
-  if (self->pass != PASS_FILL_DEFAULTS && mcp_schema_test (run, node, place))
+  if (is_coercing (self) && mcp_schema_test (run, node, place))
     return TRUE;
   if (!mcp_schema_enter (run, &scope, node))
     return FALSE;
 
   if (value->kind == MCP_JSON_STRING)
     convert_string (self, node, place);
+  if (value->kind == MCP_JSON_OBJECT && is_coercing (self))
+    remove_nulls (self, node, place);
+  if (value->kind == MCP_JSON_DOUBLE && self->pass == PASS_PLAIN_INTEGERS)
+    spell_integer (self, node, value);
 
   if (node->uses & (MCP_SCHEMA_USES_ARRAY | MCP_SCHEMA_USES_OBJECT))
     mcp_schema_visit_children (run, node, place, NULL, adapt);
@@ -362,6 +444,9 @@ mcp_schema_adapt (McpSchemaRun *run,
 
   if (valid && (flags & MCP_SCHEMA_FLAGS_FILL_DEFAULTS) && schema->has_defaults)
     run_pass (&self, PASS_FILL_DEFAULTS, schema->root, place);
+
+  if (valid && (flags & MCP_SCHEMA_FLAGS_PLAIN_INTEGERS) && document->has_whole_double)
+    run_pass (&self, PASS_PLAIN_INTEGERS, schema->root, place);
 
   /* A limit that is reached from here on only makes the explanation shorter. */
   run->limit = self.run.limit;

@@ -17,15 +17,15 @@ evaluate_number (McpSchemaRun *run, const McpSchemaNode *node, const McpSchemaPl
 {
   const McpJson *value = place->value;
 
-  if (node->minimum != NULL && mcp_schema_compare_numbers (value, node->minimum) < 0)
+  if (node->minimum != NULL && mcp_schema_compare_numbers (run, value, node->minimum) < 0)
     return mcp_schema_fail (run, MCP_SCHEMA_FAULT_MINIMUM, node, place);
-  if (node->maximum != NULL && mcp_schema_compare_numbers (value, node->maximum) > 0)
+  if (node->maximum != NULL && mcp_schema_compare_numbers (run, value, node->maximum) > 0)
     return mcp_schema_fail (run, MCP_SCHEMA_FAULT_MAXIMUM, node, place);
   if (node->exclusive_minimum != NULL &&
-      mcp_schema_compare_numbers (value, node->exclusive_minimum) <= 0)
+      mcp_schema_compare_numbers (run, value, node->exclusive_minimum) <= 0)
     return mcp_schema_fail (run, MCP_SCHEMA_FAULT_EXCLUSIVE_MINIMUM, node, place);
   if (node->exclusive_maximum != NULL &&
-      mcp_schema_compare_numbers (value, node->exclusive_maximum) >= 0)
+      mcp_schema_compare_numbers (run, value, node->exclusive_maximum) >= 0)
     return mcp_schema_fail (run, MCP_SCHEMA_FAULT_EXCLUSIVE_MAXIMUM, node, place);
   if (node->multiple_of != NULL && !mcp_schema_is_multiple (run, value, node->multiple_of))
     return mcp_schema_fail (run, MCP_SCHEMA_FAULT_MULTIPLE, node, place);

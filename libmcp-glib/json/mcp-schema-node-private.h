@@ -5,6 +5,7 @@
 #pragma once
 
 #include "json/mcp-json-document-private.h"
+#include "json/mcp-json-number-private.h"
 #include "json/mcp-schema-pattern-private.h"
 #include "json/mcp-schema-private.h"
 
@@ -120,7 +121,7 @@ mcp_schema_types_allow (guint types, const McpJson *value)
 {
   return (types & MCP_SCHEMA_TYPE (value->kind)) ||
          (value->kind == MCP_JSON_DOUBLE && (types & MCP_SCHEMA_TYPE (MCP_JSON_INTEGER)) &&
-          value->number == floor (value->number));
+          value->is_whole);
 }
 
 /* The order of sorted_properties. */

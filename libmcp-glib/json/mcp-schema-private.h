@@ -12,8 +12,11 @@ typedef enum
   MCP_SCHEMA_FLAGS_NONE = 0,
   /* Add the default of each property that is absent. */
   MCP_SCHEMA_FLAGS_FILL_DEFAULTS = 1 << 0,
-  /* Where only that makes the value valid, read a string as the JSON that it spells. */
+  /* Where only that makes the value valid, read a string as the JSON that it spells, and leave
+   * out an optional property that is null. */
   MCP_SCHEMA_FLAGS_COERCE = 1 << 1,
+  /* Write 5.0 and 5e0 as 5 where only an integer is allowed. */
+  MCP_SCHEMA_FLAGS_PLAIN_INTEGERS = 1 << 2,
 } McpSchemaFlags;
 
 /* Like mcp_schema_new(), for a value inside @document. The schema keeps a reference to the

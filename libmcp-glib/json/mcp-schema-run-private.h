@@ -95,7 +95,7 @@ const McpSchemaNode *mcp_schema_find_property (const McpSchemaNode *node, const 
 
 /* mcp-schema-values.c */
 guint mcp_schema_count_characters (const McpJson *string);
-int mcp_schema_compare_numbers (const McpJson *a, const McpJson *b);
+int mcp_schema_compare_numbers (McpSchemaRun *run, const McpJson *a, const McpJson *b);
 gboolean mcp_schema_is_multiple (McpSchemaRun *run, const McpJson *value, const McpJson *divisor);
 gboolean mcp_schema_equal (McpSchemaRun *run, const McpJson *a, const McpJson *b);
 McpSchemaItem *mcp_schema_hash_items (McpSchemaRun *run, const McpJson *array);

@@ -22,47 +22,34 @@ mcp_schema_count_characters (const McpJson *string)
   return count;
 }
 
-static double
-to_double (const McpJson *number)
-{
-  return number->kind == MCP_JSON_INTEGER ? (double) number->integer : number->number;
-}
-
 int
-mcp_schema_compare_numbers (const McpJson *a, const McpJson *b)
+mcp_schema_compare_numbers (McpSchemaRun *run, const McpJson *a, const McpJson *b)
 {
-  gint64 left, right;
-
-  if (mcp_json_as_integer (a, &left) && mcp_json_as_integer (b, &right))
-    return COMPARE (left, right);
-
-  /* Converting may round an integer up to 2^63, though it is smaller. */
-  if (to_double (a) == 0x1p63 && to_double (b) == 0x1p63)
-    return COMPARE (a->kind == MCP_JSON_DOUBLE, b->kind == MCP_JSON_DOUBLE);
-
-  return COMPARE (to_double (a), to_double (b));
+  return mcp_schema_spend (run, ((gsize) a->length + b->length) / 16)
+             ? mcp_json_number_compare (a, b)
+             : 0;
 }
 
 gboolean
 mcp_schema_is_multiple (McpSchemaRun *run, const McpJson *value, const McpJson *divisor)
 {
-  double quotient = to_double (value) / to_double (divisor);
-  gint64 left, right;
+  double quotient = mcp_json_nearest_double (value) / mcp_json_nearest_double (divisor);
+  gboolean divides;
 
-  if (mcp_json_as_integer (value, &left) && mcp_json_as_integer (divisor, &right))
-    return left % right == 0;
+  if (value->kind == MCP_JSON_INTEGER && divisor->kind == MCP_JSON_INTEGER)
+    return value->integer % divisor->integer == 0;
 
-  /* fmod() takes time for each bit of the quotient. */
-  if (!mcp_schema_spend (run, fabs (quotient) < 0x1p64 ? 4 : 256))
+  if (!mcp_schema_spend (run, 16 + ((gsize) value->length + divisor->length) / 4))
     return FALSE;
-  if (fmod (to_double (value), to_double (divisor)) == 0)
-    return TRUE;
-  if (to_double (divisor) == floor (to_double (divisor)))
-    return FALSE;
+  if (!mcp_json_number_divides (divisor, value, &divides))
+    return mcp_schema_give_up (run, "\"multipleOf\" has more than the limit of 18 digits");
+  if (divides || mcp_json_number_is_whole (divisor))
+    return divides;
 
-  /* 19.99 is a multiple of 0.01, although neither is exact in binary. */
-  return isnormal (quotient) &&
-         fabs (quotient - round (quotient)) <= 2 * DBL_EPSILON * fabs (quotient);
+  /* The sender means a multiple of 0.1 by 0.30000000000000004, which is 3 * 0.1 in doubles. */
+  return isnormal (quotient) && fabs (quotient) < 0x1p40 &&
+         fabs (quotient - round (quotient)) <= 2 * DBL_EPSILON * fabs (quotient) &&
+         mcp_schema_spend (run, 32) && mcp_json_number_fits_double (value);
 }
 
 static gboolean
@@ -97,7 +84,7 @@ mcp_schema_equal (McpSchemaRun *run, const McpJson *a, const McpJson *b)
     case MCP_JSON_INTEGER:
     case MCP_JSON_DOUBLE:
       return mcp_schema_types_allow (MCP_SCHEMA_TYPE_NUMBER, b) &&
-             mcp_schema_compare_numbers (a, b) == 0;
+             mcp_schema_compare_numbers (run, a, b) == 0;
 
     case MCP_JSON_BOOLEAN:
       return b->kind == a->kind && a->boolean == b->boolean;
@@ -128,20 +115,27 @@ hash_bytes (McpSchemaRun *run, guint64 hash, gconstpointer data, gsize length)
   return hash ^ hash >> 32;
 }
 
+/* Consecutive ids beyond 64 bits share their nearest double, so the digits count. */
+static guint64
+hash_double (McpSchemaRun *run, guint64 hash, const McpJson *number)
+{
+  return hash_bytes (run, hash, &(guint64){ mcp_json_number_hash (number) }, sizeof (guint64));
+}
+
 static guint64
 hash_value (McpSchemaRun *run, const McpJson *value)
 {
   guint64 hash = G_GUINT64_CONSTANT (0xcbf29ce484222325);
   gint64 integer;
 
-  if (value->kind == MCP_JSON_DOUBLE && value->number == -0x1p63)
-    return hash_bytes (run, hash, &(gint64){ G_MININT64 }, sizeof (gint64));
+  if (value->kind == MCP_JSON_DOUBLE && !mcp_schema_spend (run, value->length / 16))
+    return hash;
   if (mcp_json_as_integer (value, &integer))
     return hash_bytes (run, hash, &integer, sizeof integer);
 
   hash += value->kind;
   if (value->kind == MCP_JSON_DOUBLE)
-    return hash_bytes (run, hash, &value->number, sizeof value->number);
+    return hash_double (run, hash, value);
   if (value->kind == MCP_JSON_STRING)
     return hash_bytes (run, hash, value->string, value->length);
   if (value->kind == MCP_JSON_BOOLEAN)

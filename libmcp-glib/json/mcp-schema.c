@@ -124,7 +124,8 @@ mcp_schema_check_full (McpSchema *self,
     *culprit = value;
 
   if (run.limit == NULL &&
-      (!valid || (self->has_defaults && (flags & MCP_SCHEMA_FLAGS_FILL_DEFAULTS))))
+      (!valid || (self->has_defaults && (flags & MCP_SCHEMA_FLAGS_FILL_DEFAULTS)) ||
+       (document->has_whole_double && (flags & MCP_SCHEMA_FLAGS_PLAIN_INTEGERS))))
     faults = mcp_schema_adapt (&run, self, document, &place, flags, valid, culprit);
 
   if (faults != NULL)

@@ -1,6 +1,8 @@
 sources = [
   'mcp-json-document.c',
   'mcp-json-keys.c',
+  'mcp-json-node.c',
+  'mcp-json-number.c',
   'mcp-json-path.c',
   'mcp-json-reader.c',
   'mcp-json-salvage.c',
@@ -19,6 +21,7 @@ sources = [
   'mcp-schema.c',
 ]
 headers = [
+  'mcp-json-node.h',
   'mcp-json.h',
   'mcp-schema.h',
 ]

@@ -12,9 +12,9 @@
 #include "protocol/mcp-tool-private.h"
 
 static JsonObject *
-to_object (const McpJson *value)
+to_object (const McpJson *value, McpJsonKeep keep)
 {
-  g_autoptr (JsonNode) node = mcp_json_to_node (value);
+  g_autoptr (JsonNode) node = mcp_json_to_node_full (value, keep);
 
   return json_node_dup_object (node);
 }
@@ -75,7 +75,7 @@ declare_tool (McpPlugin *self, McpModule *module, const McpJson *declaration, GE
     return FALSE;
 
   g_ptr_array_add (self->declared_tools, tool);
-  g_hash_table_insert (self->declarations, tool, to_object (own));
+  g_hash_table_insert (self->declarations, tool, to_object (own, MCP_JSON_KEEP_VALUE));
   return TRUE;
 }
 
@@ -88,7 +88,7 @@ mcp_plugin_configure (McpPlugin *self, McpModule *module, GError **error)
                                   error))
     return FALSE;
 
-  self->settings = to_object (manifest->settings);
+  self->settings = to_object (manifest->settings, MCP_JSON_KEEP_NOTHING);
 
   MCP_JSON_FOREACH (declaration, mcp_json_get (manifest->root, "tools"))
     if (!declare_tool (self, module, declaration, error))

@@ -12,25 +12,20 @@ JsonNode *mcp_node_copy (JsonNode *node);
 JsonNode *mcp_object_to_node (JsonObject *object);
 JsonObject *mcp_object_copy (JsonObject *object);
 
+/* Like mcp_json_parse(), but no number changes its value. */
+JsonNode *mcp_node_parse (const char *text, GError **error);
 /* Reads back an object that we wrote. */
 JsonNode *mcp_node_new_from_output (const GString *text);
 JsonObject *mcp_object_new_from_value (const McpJson *object);
 void mcp_object_write (JsonObject *object, GString *out);
 
-/* Unlike json-glib's getters these never log: they give NULL or FALSE for a NULL object, an
- * absent member and a member of another type. */
-MCP_PRIVATE_API
-const char *mcp_node_get_string (JsonNode *node);
-MCP_PRIVATE_API
-JsonObject *mcp_node_get_object (JsonNode *node);
-MCP_PRIVATE_API
-JsonNode *mcp_object_get (JsonObject *object, const char *key);
-MCP_PRIVATE_API
-const char *mcp_object_get_string (JsonObject *object, const char *key);
-MCP_PRIVATE_API
-JsonObject *mcp_object_get_object (JsonObject *object, const char *key);
-MCP_PRIVATE_API
-JsonArray *mcp_object_get_array (JsonObject *object, const char *key);
+/* Former names of the getters in mcp-json-node.h. */
+#define mcp_node_get_string mcp_json_node_get_string
+#define mcp_node_get_object mcp_json_node_get_object
+#define mcp_object_get mcp_json_object_get
+#define mcp_object_get_string mcp_json_object_get_string
+#define mcp_object_get_object mcp_json_object_get_object
+#define mcp_object_get_array mcp_json_object_get_array
 /* Whether the member is there and is the boolean @value. */
 MCP_PRIVATE_API
 gboolean mcp_object_has_boolean (JsonObject *object, const char *key, gboolean value);

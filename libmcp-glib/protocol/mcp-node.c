@@ -13,6 +13,19 @@ mcp_node_copy (JsonNode *node)
 }
 
 JsonNode *
+mcp_node_parse (const char *text, GError **error)
+{
+  g_autoptr (McpJsonDocument) document =
+      mcp_json_document_parse (text, strlen (text), MCP_JSON_FLAGS_NONE, 0, error);
+  const McpJson *root = document != NULL ? mcp_json_document_get_root (document) : NULL;
+
+  if (root == NULL || !mcp_json_refuse_flaws (document, root, MCP_JSON_FLAW_NUL, error))
+    return NULL;
+
+  return mcp_json_to_node (root);
+}
+
+JsonNode *
 mcp_node_new_from_output (const GString *text)
 {
   g_autoptr (McpJsonDocument) document = mcp_json_document_parse (
@@ -69,47 +82,6 @@ mcp_object_write (JsonObject *object, GString *out)
       mcp_json_write_node (out, value);
     }
   g_string_append_c (out, '}');
-}
-
-const char *
-mcp_node_get_string (JsonNode *node)
-{
-  if (node == NULL || json_node_get_value_type (node) != G_TYPE_STRING)
-    return NULL;
-
-  return json_node_get_string (node);
-}
-
-JsonObject *
-mcp_node_get_object (JsonNode *node)
-{
-  return node != NULL && JSON_NODE_HOLDS_OBJECT (node) ? json_node_get_object (node) : NULL;
-}
-
-JsonNode *
-mcp_object_get (JsonObject *object, const char *key)
-{
-  return object != NULL ? json_object_get_member (object, key) : NULL;
-}
-
-const char *
-mcp_object_get_string (JsonObject *object, const char *key)
-{
-  return mcp_node_get_string (mcp_object_get (object, key));
-}
-
-JsonObject *
-mcp_object_get_object (JsonObject *object, const char *key)
-{
-  return mcp_node_get_object (mcp_object_get (object, key));
-}
-
-JsonArray *
-mcp_object_get_array (JsonObject *object, const char *key)
-{
-  JsonNode *node = mcp_object_get (object, key);
-
-  return node != NULL && JSON_NODE_HOLDS_ARRAY (node) ? json_node_get_array (node) : NULL;
 }
 
 gboolean

@@ -66,7 +66,7 @@ mcp_prompt_check_arguments (McpPrompt *self, const McpJson *arguments, GError **
     }
 
   MCP_JSON_FOREACH (argument, arguments)
-    if (mcp_json_as_string (argument) == NULL)
+    if (mcp_json_as_string (argument) == NULL && argument->kind != MCP_JSON_NULL)
       {
         g_set_error (error, MCP_PROTOCOL_ERROR, MCP_PROTOCOL_ERROR_INVALID_PARAMS,
                      "The argument \"%s\" must be a string%s", argument->key,
@@ -80,7 +80,7 @@ mcp_prompt_check_arguments (McpPrompt *self, const McpJson *arguments, GError **
       const char *name = mcp_object_get_string (argument, "name");
 
       if (mcp_object_has_boolean (argument, "required", TRUE) &&
-          mcp_json_get (arguments, name) == NULL)
+          mcp_json_get_string (arguments, name) == NULL)
         {
           g_set_error (error, MCP_PROTOCOL_ERROR, MCP_PROTOCOL_ERROR_INVALID_PARAMS,
                        "The required argument \"%s\" is missing", name);

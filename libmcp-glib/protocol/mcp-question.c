@@ -268,7 +268,7 @@ mcp_question_new_form (const char *message, const char *schema)
   mcp_object_set_string (get_params (self), "message", message);
 
   if (schema != NULL)
-    parsed = mcp_json_parse (schema, -1, &self->problem);
+    parsed = mcp_node_parse (schema, &self->problem);
 
   if (parsed != NULL && !JSON_NODE_HOLDS_OBJECT (parsed))
     mcp_set_invalid_data (&self->problem, "It must be an object");

@@ -168,15 +168,6 @@ mcp_result_new_from_value (McpJsonDocument *document, const McpJson *result, GEr
   return g_steal_pointer (&self);
 }
 
-static char *
-structured_to_text (McpResult *self)
-{
-  GString *text = g_string_new (NULL);
-
-  mcp_json_write (text, self->structured);
-  return g_string_free (text, FALSE);
-}
-
 /**
  * mcp_result_new:
  *
@@ -278,7 +269,7 @@ mcp_result_dup_text (McpResult *self)
   g_return_val_if_fail (MCP_IS_RESULT (self), NULL);
 
   if (self->contents->len == 0 && self->structured != NULL)
-    return structured_to_text (self);
+    return mcp_result_dup_structured_text (self);
 
   joined = g_string_new (NULL);
   for (guint i = 0; i < self->contents->len; i++)
@@ -300,7 +291,8 @@ mcp_result_dup_text (McpResult *self)
  * mcp_result_get_structured:
  * @self: a result
  *
- * Gets the structured value, which must not be changed.
+ * Gets the structured value, which must not be changed. Its numbers are 64-bit integers and
+ * doubles; [method@Result.dup_structured_text] has every digit.
  *
  * Returns: (transfer none) (nullable): the value, if there is one
  */
@@ -310,9 +302,35 @@ mcp_result_get_structured (McpResult *self)
   g_return_val_if_fail (MCP_IS_RESULT (self), NULL);
 
   if (self->structured != NULL && g_once_init_enter (&self->structured_node))
-    g_once_init_leave (&self->structured_node, mcp_json_to_node (self->structured));
+    g_once_init_leave (&self->structured_node,
+                       mcp_json_to_node_full (self->structured, MCP_JSON_KEEP_NOTHING));
 
   return self->structured_node;
+}
+
+/**
+ * mcp_result_dup_structured_text:
+ * @self: a result
+ *
+ * Gets the structured value as JSON text, with each number as it was written.
+ *
+ * Returns: (transfer full) (nullable): the text, if there is a structured value
+ *
+ * Since: 1.2
+ */
+char *
+mcp_result_dup_structured_text (McpResult *self)
+{
+  GString *text;
+
+  g_return_val_if_fail (MCP_IS_RESULT (self), NULL);
+
+  if (self->structured == NULL)
+    return NULL;
+
+  text = g_string_new (NULL);
+  mcp_json_write (text, self->structured);
+  return g_string_free (text, FALSE);
 }
 
 /**
@@ -491,6 +509,29 @@ mcp_result_set_cache (McpResult *self, double ttl, gboolean shared)
   self->shared = !!shared;
 }
 
+static GString *
+write_whole (McpResult *self)
+{
+  GString *text = g_string_new (NULL);
+
+  if (self->source != NULL)
+    {
+      mcp_json_write (text, self->source);
+      return text;
+    }
+
+  MCP_JSON_APPEND (text, "{");
+  mcp_result_write (self, self->shape, MCP_REVISION_LATEST, NULL, NULL, text);
+  if (mcp_result_get_meta (self) != NULL)
+    {
+      MCP_JSON_APPEND (text, ",\"_meta\":");
+      mcp_object_write (self->meta, text);
+    }
+  MCP_JSON_APPEND (text, "}");
+
+  return text;
+}
+
 /**
  * mcp_result_to_json:
  * @self: a result
@@ -510,14 +551,25 @@ mcp_result_to_json (McpResult *self)
   if (self->source != NULL)
     return mcp_json_to_node (self->source);
 
-  text = g_string_new ("{");
-  mcp_result_write (self, self->shape, MCP_REVISION_LATEST, NULL, NULL, text);
-  if (mcp_result_get_meta (self) != NULL)
-    {
-      MCP_JSON_APPEND (text, ",\"_meta\":");
-      mcp_object_write (self->meta, text);
-    }
-  MCP_JSON_APPEND (text, "}");
-
+  text = write_whole (self);
   return mcp_node_new_from_output (text);
+}
+
+/**
+ * mcp_result_dup_json_text:
+ * @self: a result
+ *
+ * Is [method@Result.to_json] as text, with each number as it was written, and with the strings
+ * that a [struct@Json.Node] cannot hold.
+ *
+ * Returns: (transfer full): the text of an object, on one line
+ *
+ * Since: 1.2
+ */
+char *
+mcp_result_dup_json_text (McpResult *self)
+{
+  g_return_val_if_fail (MCP_IS_RESULT (self), NULL);
+
+  return g_string_free (write_whole (self), FALSE);
 }

@@ -25,6 +25,8 @@ MCP_AVAILABLE_IN_ALL
 char *mcp_result_dup_text (McpResult *self);
 MCP_AVAILABLE_IN_ALL
 JsonNode *mcp_result_get_structured (McpResult *self);
+MCP_AVAILABLE_IN_1_2
+char *mcp_result_dup_structured_text (McpResult *self);
 MCP_AVAILABLE_IN_ALL
 void mcp_result_set_structured (McpResult *self, JsonNode *structured);
 MCP_AVAILABLE_IN_ALL
@@ -45,5 +47,7 @@ MCP_AVAILABLE_IN_ALL
 void mcp_result_set_cache (McpResult *self, double ttl, gboolean shared);
 MCP_AVAILABLE_IN_ALL
 JsonNode *mcp_result_to_json (McpResult *self);
+MCP_AVAILABLE_IN_1_2
+char *mcp_result_dup_json_text (McpResult *self);
 
 G_END_DECLS

@@ -31,6 +31,7 @@ struct _McpTool
   McpToolHints hints;
   gboolean idempotency;
   gboolean validate;
+  gboolean exact_numbers;
 };
 
 /* Both are NULL until the tool is prepared, and when McpTool:validate is off. */
@@ -45,6 +46,17 @@ mcp_tool_get_output_validator (McpTool *self)
 {
   return self->output_validator;
 }
+
+/* How to build nodes for the handler of @feature, which may be NULL. */
+McpJsonKeep mcp_feature_get_keep (McpFeature *feature);
+
+/* Makes @arguments, in @document, what the handler is to get, or fails in MCP_ERROR. Any thread
+ * may call this for a prepared tool, if no other uses the document meanwhile. */
+gboolean mcp_tool_check_arguments (McpTool *self,
+                                   McpJsonDocument *document,
+                                   McpJson *arguments,
+                                   gboolean coerce,
+                                   GError **error);
 
 /* The annotations need no mcp_feature_prepare(). A tool that fails the check has no headers. */
 MCP_PRIVATE_API

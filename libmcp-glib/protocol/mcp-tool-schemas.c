@@ -7,6 +7,8 @@
 
 #include "protocol/mcp-node-private.h"
 #include "protocol/mcp-tool-private.h"
+#include "runtime/mcp-error.h"
+#include "json/mcp-schema-private.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -113,6 +115,33 @@ mcp_tool_prepare_schemas (McpFeature *feature, GError **error)
   self->input_validator = g_steal_pointer (&input);
   self->output_validator = g_steal_pointer (&output);
   return TRUE;
+}
+
+gboolean
+mcp_tool_check_arguments (McpTool *self,
+                          McpJsonDocument *document,
+                          McpJson *arguments,
+                          gboolean coerce,
+                          GError **error)
+{
+  McpSchemaFlags flags = MCP_SCHEMA_FLAGS_FILL_DEFAULTS | MCP_SCHEMA_FLAGS_PLAIN_INTEGERS |
+                         (coerce ? MCP_SCHEMA_FLAGS_COERCE : 0);
+  McpJsonFlaws roundings =
+      self->exact_numbers ? 0 : MCP_JSON_FLAW_BEYOND_DOUBLE | MCP_JSON_FLAW_BEYOND_INTEGER;
+  g_autoptr (GError) refusal = NULL;
+
+  if (mcp_json_refuse_flaws (document, arguments, MCP_JSON_FLAWS_OF_TEXT, &refusal) &&
+      (self->input_validator == NULL ||
+       mcp_schema_check (self->input_validator, document, arguments, flags, &refusal)) &&
+      mcp_json_refuse_flaws (document, arguments, roundings, &refusal))
+    return TRUE;
+
+  g_set_error_literal (error, MCP_ERROR,
+                       g_error_matches (refusal, MCP_SCHEMA_ERROR, MCP_SCHEMA_ERROR_TOO_COMPLEX)
+                           ? MCP_ERROR_TOO_LARGE
+                           : MCP_ERROR_INVALID_ARGUMENTS,
+                       refusal->message);
+  return FALSE;
 }
 
 /* true is {} and false is {"not": {}}. */

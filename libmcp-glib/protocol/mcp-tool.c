@@ -31,6 +31,7 @@ enum
   PROP_HINTS = 1,
   PROP_IDEMPOTENCY,
   PROP_VALIDATE,
+  PROP_EXACT_NUMBERS,
   N_PROPS
 };
 
@@ -96,6 +97,9 @@ mcp_tool_get_property (GObject *object, guint prop_id, GValue *value, GParamSpec
     case PROP_VALIDATE:
       g_value_set_boolean (value, self->validate);
       break;
+    case PROP_EXACT_NUMBERS:
+      g_value_set_boolean (value, self->exact_numbers);
+      break;
     default:
       G_OBJECT_WARN_INVALID_PROPERTY_ID (object, prop_id, pspec);
     }
@@ -116,6 +120,9 @@ mcp_tool_set_property (GObject *object, guint prop_id, const GValue *value, GPar
       break;
     case PROP_VALIDATE:
       mcp_tool_set_validate (self, g_value_get_boolean (value));
+      break;
+    case PROP_EXACT_NUMBERS:
+      mcp_tool_set_exact_numbers (self, g_value_get_boolean (value));
       break;
     default:
       G_OBJECT_WARN_INVALID_PROPERTY_ID (object, prop_id, pspec);
@@ -177,6 +184,19 @@ mcp_tool_class_init (McpToolClass *klass)
    */
   properties[PROP_VALIDATE] = g_param_spec_boolean ("validate", NULL, NULL, TRUE, flags);
 
+  /**
+   * McpTool:exact-numbers:
+   *
+   * Whether the handler keeps every digit of a number, as one that passes values on should. It
+   * gets its arguments as [flags@McpGLib.JsonFlags.EXACT] reads them.
+   *
+   * Any other handler gets 64-bit integers and doubles, and a call with a larger integer is
+   * refused before it runs.
+   *
+   * Since: 1.2
+   */
+  properties[PROP_EXACT_NUMBERS] = g_param_spec_boolean ("exact-numbers", NULL, NULL, FALSE, flags);
+
   g_object_class_install_properties (object_class, N_PROPS, properties);
 }
 
@@ -184,6 +204,13 @@ static void
 mcp_tool_init (McpTool *self)
 {
   self->validate = TRUE;
+}
+
+McpJsonKeep
+mcp_feature_get_keep (McpFeature *feature)
+{
+  return MCP_IS_TOOL (feature) && MCP_TOOL (feature)->exact_numbers ? MCP_JSON_KEEP_SPELLING
+                                                                    : MCP_JSON_KEEP_NOTHING;
 }
 
 static void
@@ -198,10 +225,10 @@ set_schema (McpTool *self, const char *member, const char *text, GError **proble
   if (text == NULL)
     return;
 
-  schema = mcp_json_parse (text, -1, problem);
+  schema = mcp_node_parse (text, problem);
   if (schema == NULL)
     g_prefix_error (problem, "%s: ", member);
-  else if (!JSON_NODE_HOLDS_OBJECT (schema))
+  else if (mcp_json_node_get_object (schema) == NULL)
     mcp_set_invalid_data (problem, "\"%s\" must be an object", member);
   else
     json_object_set_member (definition, member, g_steal_pointer (&schema));
@@ -420,4 +447,45 @@ mcp_tool_set_validate (McpTool *self, gboolean validate)
 
   self->validate = !!validate;
   g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_VALIDATE]);
+}
+
+/**
+ * mcp_tool_get_exact_numbers:
+ * @self: a tool
+ *
+ * Gets [property@Tool:exact-numbers].
+ *
+ * Returns: whether the handler keeps every digit of a number
+ *
+ * Since: 1.2
+ */
+gboolean
+mcp_tool_get_exact_numbers (McpTool *self)
+{
+  g_return_val_if_fail (MCP_IS_TOOL (self), FALSE);
+
+  return self->exact_numbers;
+}
+
+/**
+ * mcp_tool_set_exact_numbers:
+ * @self: a tool that no server has yet
+ * @exact_numbers: whether the handler keeps every digit of a number
+ *
+ * Sets [property@Tool:exact-numbers].
+ *
+ * Since: 1.2
+ */
+void
+mcp_tool_set_exact_numbers (McpTool *self, gboolean exact_numbers)
+{
+  g_return_if_fail (MCP_IS_TOOL (self));
+
+  if (self->exact_numbers == !!exact_numbers)
+    return;
+
+  g_return_if_fail (!self->parent_instance.prepared);
+
+  self->exact_numbers = !!exact_numbers;
+  g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_EXACT_NUMBERS]);
 }

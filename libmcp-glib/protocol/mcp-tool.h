@@ -56,5 +56,9 @@ MCP_AVAILABLE_IN_ALL
 gboolean mcp_tool_get_validate (McpTool *self);
 MCP_AVAILABLE_IN_ALL
 void mcp_tool_set_validate (McpTool *self, gboolean validate);
+MCP_AVAILABLE_IN_1_2
+gboolean mcp_tool_get_exact_numbers (McpTool *self);
+MCP_AVAILABLE_IN_1_2
+void mcp_tool_set_exact_numbers (McpTool *self, gboolean exact_numbers);
 
 G_END_DECLS

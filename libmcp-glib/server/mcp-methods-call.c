@@ -9,7 +9,6 @@
 #include "server/mcp-idempotency-private.h"
 #include "server/mcp-methods-private.h"
 #include "server/mcp-rounds-private.h"
-#include "json/mcp-schema-private.h"
 
 /* The methods that reach a handler: look-up, then validation, then admission. */
 
@@ -71,28 +70,6 @@ read_arguments (McpRequest *request, const McpJson *holder, GError **error)
   return FALSE;
 }
 
-static gboolean
-validate_arguments (McpRequest *request, GError **error)
-{
-  McpSchema *validator = mcp_tool_get_input_validator (MCP_TOOL (request->feature));
-  McpSchemaFlags flags = MCP_SCHEMA_FLAGS_FILL_DEFAULTS;
-  g_autoptr (GError) mismatch = NULL;
-
-  if (request->server->policy.coerce_arguments)
-    flags |= MCP_SCHEMA_FLAGS_COERCE;
-
-  if (validator == NULL ||
-      mcp_schema_check (validator, request->document, request->arguments, flags, &mismatch))
-    return TRUE;
-
-  g_set_error_literal (error, MCP_ERROR,
-                       g_error_matches (mismatch, MCP_SCHEMA_ERROR, MCP_SCHEMA_ERROR_TOO_COMPLEX)
-                           ? MCP_ERROR_TOO_LARGE
-                           : MCP_ERROR_INVALID_ARGUMENTS,
-                       mismatch->message);
-  return FALSE;
-}
-
 gboolean
 mcp_serve_call_tool (McpRequest *request, GError **error)
 {
@@ -104,7 +81,9 @@ mcp_serve_call_tool (McpRequest *request, GError **error)
   if (!bind_entry (request, entry, error))
     return FALSE;
   mcp_stats_call_started (request);
-  if (!read_arguments (request, request->params, error) || !validate_arguments (request, error) ||
+  if (!read_arguments (request, request->params, error) ||
+      !mcp_tool_check_arguments (MCP_TOOL (request->feature), request->document, request->arguments,
+                                 request->server->policy.coerce_arguments, error) ||
       !mcp_idempotency_read_key (request, error) || !mcp_rounds_restore (request, error))
     return FALSE;
 

@@ -3,6 +3,7 @@
 #include "config.h"
 
 #include "protocol/mcp-question-private.h"
+#include "protocol/mcp-tool-private.h"
 #include "server/mcp-members-private.h"
 #include "server/mcp-rounds-private.h"
 
@@ -34,11 +35,12 @@ mcp_request_can_ask (McpRequest *self, McpQuestion *question)
 }
 
 static JsonNode *
-parse_member (const char *text)
+parse_member (const char *text, McpJsonKeep keep)
 {
   g_autoptr (McpJsonDocument) document = mcp_json_document_parse_own (text);
 
-  return document != NULL ? mcp_json_to_node (mcp_json_document_get_root (document)) : NULL;
+  return document != NULL ? mcp_json_to_node_full (mcp_json_document_get_root (document), keep)
+                          : NULL;
 }
 
 /* An answer in the signed state stands. Of the new ones, only those that are asked for count. */
@@ -109,7 +111,7 @@ mcp_request_ask (McpRequest *self, const char *key, McpQuestion *question, GErro
   rounds = mcp_rounds_ensure (self);
 
   text = find_answer (self, rounds, key);
-  answer = text != NULL ? parse_member (text) : NULL;
+  answer = text != NULL ? parse_member (text, mcp_feature_get_keep (self->feature)) : NULL;
   if (answer != NULL)
     return mcp_question_check_answer (question, answer, error) ? g_steal_pointer (&answer) : NULL;
 
@@ -174,5 +176,5 @@ mcp_request_dup_saved (McpRequest *self, const char *key)
 
   locker = g_mutex_locker_new (&self->lock);
   text = self->rounds != NULL ? g_tree_lookup (self->rounds->saved, key) : NULL;
-  return text != NULL ? parse_member (text) : NULL;
+  return text != NULL ? parse_member (text, MCP_JSON_KEEP_VALUE) : NULL;
 }

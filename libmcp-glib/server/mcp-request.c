@@ -2,6 +2,7 @@
 
 #include "config.h"
 
+#include "protocol/mcp-tool-private.h"
 #include "server/mcp-request-private.h"
 
 #include "server/mcp-rounds-private.h"
@@ -203,7 +204,8 @@ mcp_request_dup_client_capabilities (McpRequest *self)
  * mcp_request_get_arguments:
  * @self: a request
  *
- * Gets all arguments. The typed getters are faster, because they build no tree.
+ * Gets all arguments. The typed getters are faster, because they build no tree. For the numbers in
+ * it, see [property@Tool:exact-numbers].
  *
  * Returns: (transfer none): an object, which must not be changed
  */
@@ -214,7 +216,10 @@ mcp_request_get_arguments (McpRequest *self)
 
   if (g_atomic_pointer_get (&self->arguments_node) == NULL)
     {
-      JsonNode *node = dup_object (self->arguments);
+      JsonNode *node =
+          self->arguments != NULL
+              ? mcp_json_to_node_full (self->arguments, mcp_feature_get_keep (self->feature))
+              : dup_object (NULL);
 
       if (!g_atomic_pointer_compare_and_exchange (&self->arguments_node, NULL, node))
         json_node_unref (node);

@@ -162,7 +162,7 @@ test_odd_strings (const char *revision)
   mcp_test_peer_send_line (peer, "%s", nul);
   assert_invalid (mcp_test_peer_wait_response (peer, 50), "text");
   mcp_test_peer_send_line (peer, "%s", twice);
-  mcp_assert_json_string (mcp_test_peer_wait_response (peer, 51), TEXT, "last");
+  assert_invalid (mcp_test_peer_wait_response (peer, 51), "text is given twice");
   mcp_assert_json_string (mcp_test_peer_call (peer, "bad_utf8", NULL), TEXT, "a\uFFFD\x1f\nb");
 
   harness_end (peer);

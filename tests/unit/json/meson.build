@@ -1,4 +1,5 @@
 json_tests = [
+  'numbers',
   'reader',
   'round-trip',
   'schema-adapt',

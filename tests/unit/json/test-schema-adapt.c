@@ -76,6 +76,22 @@ test_branches (void)
 }
 
 static void
+test_optional_null_is_absent (void)
+{
+  const char *schema = "{'properties':{'a':{'type':'string'},'b':{'type':['string','null']},"
+                       "'c':{'enum':[1],'default':1},'d':{'$ref':'#'},'r':{'type':'integer'}},"
+                       "'additionalProperties':{'type':'string'},'required':['r']}";
+
+  assert_becomes (schema, "{'a':null,'b':null,'c':null,'r':'1'}", "{'b':null,'r':1,'c':1}");
+  assert_becomes (schema, "{'r':1,'d':{'r':2,'a':null}}", "{'r':1,'d':{'r':2,'c':1},'c':1}");
+  assert_becomes (schema, "{'a':null,'r':null}", NULL);
+  assert_becomes (schema, "{'r':1,'other':null}", NULL);
+  assert_becomes ("{'allOf':[{'properties':{'a':{'type':'string'}}},{'required':['a']}]}",
+                  "{'a':null}", NULL);
+  assert_becomes ("{'items':{'type':'string'}}", "[null]", NULL);
+}
+
+static void
 test_defaults (void)
 {
   assert_becomes ("{'properties':{'a':{'default':1},'b':{'default':['x',{'y':1.50}]}}}", "{'a':2}",
@@ -136,6 +152,7 @@ main (int argc, char **argv)
   g_test_add_func ("/json/schema-adapt/nothing-else-is-converted", test_nothing_else_is_converted);
   g_test_add_func ("/json/schema-adapt/valid-values-stay", test_valid_values_stay);
   g_test_add_func ("/json/schema-adapt/branches", test_branches);
+  g_test_add_func ("/json/schema-adapt/optional-null-is-absent", test_optional_null_is_absent);
   g_test_add_func ("/json/schema-adapt/defaults", test_defaults);
   g_test_add_func ("/json/schema-adapt/defaults-come-from-matching-branches",
                    test_defaults_come_from_matching_branches);

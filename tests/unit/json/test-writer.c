@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #include "json/mcp-json-private.h"
+#include "json/mcp-json-writer-private.h"
 
 #include <math.h>
 
@@ -135,6 +136,35 @@ test_canonical (void)
       "{\"a\":\"/\",\"ab\":18446744073709551617,\"b\":[1,100,0,0.5,{\"\":2,\"z\":1}],\"c\":{}}");
 }
 
+static void
+test_commas (void)
+{
+  g_autoptr (GString) run = g_string_new (NULL);
+  g_autoptr (GString) out = g_string_new ("data: ");
+
+  mcp_json_add_string (run, "ends in \"{", "{");
+  mcp_json_add_string (run, "absent", NULL);
+  mcp_json_add_boolean (run, "b", TRUE);
+
+  mcp_json_begin_object (out, NULL);
+  mcp_json_add_run (out, "", -1);
+  mcp_json_add_run (out, run->str, -1);
+  mcp_json_begin_array (out, "items");
+  mcp_json_add_int (out, NULL, 1);
+  mcp_json_add_string (out, NULL, NULL);
+  mcp_json_begin_object (out, NULL);
+  mcp_json_end_object (out);
+  mcp_json_add_raw (out, NULL, "1.10");
+  mcp_json_end_array (out);
+  mcp_json_add_key (out, "later");
+  mcp_json_add_double (out, NULL, 0.5);
+  mcp_json_end_object (out);
+
+  g_assert_cmpstr (
+      out->str, ==,
+      "data: {\"ends in \\\"{\":\"{\",\"b\":true,\"items\":[1,null,{},1.10],\"later\":0.5}");
+}
+
 int
 main (int argc, char **argv)
 {
@@ -147,6 +177,7 @@ main (int argc, char **argv)
   g_test_add_func ("/json/writer/cycle", test_cycle);
   g_test_add_func ("/json/writer/deep-node", test_deep_node);
   g_test_add_func ("/json/writer/canonical", test_canonical);
+  g_test_add_func ("/json/writer/commas", test_commas);
 
   return g_test_run ();
 }

@@ -283,6 +283,55 @@ test_prompt_arguments (void)
     }
 }
 
+static void
+test_arguments_are_kept_or_refused (void)
+{
+  static const struct
+  {
+    gboolean exact;
+    const char *sent;
+    const char *outcome; /* the handler's arguments, or the refusal */
+  } cases[] = {
+    { TRUE, "{'i':'9223372036854775809','n':1.10}", "{'i':9223372036854775809,'n':1.10}" },
+    { TRUE, "{'i':5.0,'n':1e999}", "{'i':5,'n':1e999}" },
+    { TRUE, "{'s':'\\ud83d'}", "s holds half of a surrogate pair, which is not a character" },
+    { TRUE, "{'n':1,'n':2}", "n is given twice" },
+    { FALSE, "{'n':3.14159265358979323846,'i':null}", "{'n':3.141592653589793}" },
+    { FALSE, "{'n':100000000000000000000}", "{'n':1e+20}" },
+    { FALSE, "{'i':1e20}", "i needs more than 64 bits, and would be rounded" },
+    { FALSE, "{'i':'9223372036854775809'}", "i needs more than 64 bits, and would be rounded" },
+    { FALSE, "{'x':[9223372036854775809]}", "x[0] needs more than 64 bits, and would be rounded" },
+    { FALSE, "{'n':1e-999}", "n is beyond the range of a double" },
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      g_autoptr (McpTool) tool =
+          tool_new ("t", "{'properties': {'i': {'type': 'integer'}, 'n': {'type': 'number'}}}");
+      g_autofree char *sent = g_strdelimit (g_strdup (cases[i].sent), "'", '"');
+      g_autoptr (McpJsonDocument) document =
+          mcp_json_document_parse (sent, strlen (sent), MCP_JSON_FLAGS_NONE, 0, NULL);
+      McpJson *arguments = mcp_json_document_get_root (document);
+      g_autoptr (GError) error = NULL;
+      g_autoptr (JsonNode) node = NULL;
+      g_autofree char *text = NULL;
+
+      mcp_tool_set_exact_numbers (tool, cases[i].exact);
+      g_assert_true (mcp_feature_prepare (MCP_FEATURE (tool), NULL));
+
+      if (!mcp_tool_check_arguments (tool, document, arguments, TRUE, &error))
+        {
+          g_assert_error (error, MCP_ERROR, MCP_ERROR_INVALID_ARGUMENTS);
+          g_assert_cmpstr (error->message, ==, cases[i].outcome);
+          continue;
+        }
+
+      node = mcp_json_to_node_full (arguments, mcp_feature_get_keep (MCP_FEATURE (tool)));
+      text = mcp_json_to_string (node, FALSE);
+      g_assert_cmpstr (g_strdelimit (text, "\"", '\''), ==, cases[i].outcome);
+    }
+}
+
 int
 main (int argc, char **argv)
 {
@@ -293,6 +342,7 @@ main (int argc, char **argv)
   mcp_test_add_revisions ("/tool/by-revision", test_tool_by_revision);
   g_test_add_func ("/tool/from-json", test_tool_from_json);
   g_test_add_func ("/tool/without-validation", test_without_validation);
+  g_test_add_func ("/tool/arguments-are-kept-or-refused", test_arguments_are_kept_or_refused);
   g_test_add_func ("/tool/idempotency", test_idempotency);
   g_test_add_func ("/tool/headers", test_headers);
   g_test_add_func ("/tool/invalid-headers", test_invalid_headers);

@@ -166,6 +166,7 @@ def add_tool(
             hints |= hint
     tool.set_hints(hints)
     tool.set_idempotency(idempotency)
+    tool.set_exact_numbers(True)
     if (output_schema := signature.get_output_schema()) is not None:
         tool.set_output_schema(_json.dumps(output_schema))
 
