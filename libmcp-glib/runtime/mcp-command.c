@@ -45,7 +45,7 @@
 typedef struct
 {
   McpCommand *command;
-  McpPipeReader *drain;
+  McpPipeReader *reader;
   McpTail *tail;
 } Output;
 
@@ -331,8 +331,8 @@ on_ended (McpChild *child, gpointer user_data)
 
   for (guint i = 0; i < N_STREAMS; i++)
     {
-      mcp_pipe_reader_finish (self->outputs[i].drain);
-      g_clear_pointer (&self->outputs[i].drain, mcp_pipe_reader_free);
+      mcp_pipe_reader_flush (self->outputs[i].reader);
+      g_clear_pointer (&self->outputs[i].reader, mcp_pipe_reader_free);
     }
 
   g_cancellable_cancel (self->feeding);
@@ -439,7 +439,7 @@ mcp_command_run_async (McpCommand *self,
 
       self->outputs[i] = (Output){
         .command = self,
-        .drain = mcp_pipe_reader_new (pipe, on_output, &self->outputs[i]),
+        .reader = mcp_pipe_reader_new (pipe, on_output, &self->outputs[i]),
         .tail = mcp_tail_new (self->max_lines, self->max_bytes),
       };
     }

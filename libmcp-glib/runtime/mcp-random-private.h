@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "mcp-version.h"
+#include "runtime/mcp-random.h"
 
 G_BEGIN_DECLS
 
@@ -11,9 +11,6 @@ G_BEGIN_DECLS
 /* @length is at most 256. */
 MCP_PRIVATE_API
 void mcp_random_fill (gpointer buffer, gsize length);
-/* 128 bits as 32 hexadecimal digits. */
-MCP_PRIVATE_API
-char *mcp_random_token (void);
 
 /* For a table of strings that a peer chooses, and could make collide under g_str_hash(). */
 guint mcp_secret_hash (gconstpointer string);

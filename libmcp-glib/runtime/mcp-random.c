@@ -17,6 +17,16 @@ mcp_random_fill (gpointer buffer, gsize length)
     g_error ("The kernel gives no random bytes: %s", g_strerror (errno));
 }
 
+/**
+ * mcp_random_token:
+ *
+ * Makes an id that cannot be guessed, unlike one from [func@GLib.uuid_string_random]. Use it for a
+ * handle that a tool gives to one caller.
+ *
+ * Returns: (transfer full): 128 random bits, as 32 hexadecimal digits
+ *
+ * Since: 1.2
+ */
 char *
 mcp_random_token (void)
 {

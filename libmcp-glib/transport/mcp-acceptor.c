@@ -11,6 +11,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "runtime/mcp-back-off.h"
 #include "transport/mcp-acceptor-private.h"
 
 #define ACCEPTS_PER_DISPATCH 16
@@ -23,7 +24,7 @@ struct _McpAcceptor
   GSource source;
   GSocket *socket;
   gpointer tag; /* NULL while backing off */
-  GTimeSpan back_off;
+  guint n_failures;
   guint max_connections;
   int *n_connections; /* shared with the connections, which may outlive the acceptor */
   McpAcceptorCallbacks callbacks;
@@ -117,12 +118,13 @@ admit (McpAcceptor *self, int fd)
 static void
 back_off (McpAcceptor *self, int code)
 {
-  if (self->back_off == 0)
+  double wait = mcp_back_off (self->n_failures, MIN_BACK_OFF, MAX_BACK_OFF);
+
+  if (self->n_failures++ == 0)
     g_message (_ ("Cannot accept connections for now: %s"), g_strerror (code));
 
-  self->back_off = CLAMP (2 * self->back_off, MIN_BACK_OFF, MAX_BACK_OFF);
   g_source_remove_unix_fd (&self->source, g_steal_pointer (&self->tag));
-  g_source_set_ready_time (&self->source, g_get_monotonic_time () + self->back_off);
+  g_source_set_ready_time (&self->source, g_get_monotonic_time () + (gint64) wait);
 }
 
 static void
@@ -149,7 +151,7 @@ accept_some (McpAcceptor *self, guint budget)
           break;
         }
 
-      self->back_off = 0;
+      self->n_failures = 0;
       objection = find_objection (self, fd);
       if (objection != NULL)
         refuse (self, fd, objection);

@@ -6,7 +6,13 @@
 
 G_BEGIN_DECLS
 
-/* The variables of the server that any program needs. Each of the others may be a secret. */
+/* What a child gets of the server's environment. Any variable that is not listed may be a secret.
+ */
+
+/* For a command: the user, the locale and PATH. */
 GStrv environment_new_small (void);
+/* For another server or an application: also the search paths, the desktop session, and the
+ * settings for proxies and certificates. */
+GStrv environment_new_for_session (void);
 
 G_END_DECLS

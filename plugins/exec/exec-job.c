@@ -2,8 +2,6 @@
 
 #include "exec-job.h"
 
-#include "random-id.h"
-
 struct _ExecJob
 {
   GObject parent_instance;
@@ -62,7 +60,7 @@ exec_job_class_init (ExecJobClass *klass)
 static void
 exec_job_init (ExecJob *self)
 {
-  self->id = random_id_new ();
+  self->id = mcp_random_token ();
   self->stop = g_cancellable_new ();
   self->elapsed = g_timer_new ();
   self->silence = g_timer_new ();

@@ -11,4 +11,4 @@ sources = [
   'exec-sandbox.c',
   'exec-spool.c',
 ]
-dependencies += [environment_dep, random_id_dep]
+dependencies += [environment_dep]

@@ -8,7 +8,7 @@ sources = [
   'proxy-relay.c',
   'proxy-supervisor.c',
 ]
-dependencies += [dl_dep, environment_dep, gmodule_dep, random_id_dep]
+dependencies += [dl_dep, environment_dep, gmodule_dep]
 
 # Opened only for a "url", so that a proxy for commands does not load libsoup.
 if have_http

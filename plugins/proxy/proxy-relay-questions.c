@@ -7,8 +7,6 @@
 
 #include "proxy-relay.h"
 
-#include "random-id.h"
-
 #define SAVED_ID "proxy-call"
 /* A client of the stateless era may never come back. The oldest make room before McpClient, which
  * takes 1,024 open questions, would refuse a new one. */
@@ -142,7 +140,7 @@ relay_take_question (Relay *self, McpInquiry *inquiry)
 
   if (self->id == NULL)
     {
-      self->id = random_id_new ();
+      self->id = mcp_random_token ();
       self->questions = g_ptr_array_new_with_free_func (question_free);
       self->keys = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
     }
