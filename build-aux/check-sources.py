@@ -13,7 +13,8 @@ LAYERS = [
     ["runtime"],
     ["protocol"],
     ["transport"],
-    ["server", "client"],
+    ["server"],
+    ["client"],
     ["plugin", "desktop"],
     ["http"],
 ]

@@ -24,7 +24,8 @@ typedef struct
   gboolean allow_shell;
   gboolean no_watch;
   char *isolated;
-  GPtrArray *inherited; /* the flags that the server of an isolated plugin gets too */
+  GPtrArray *inherited;     /* the flags that the server of an isolated plugin gets too */
+  GPtrArray *private_paths; /* the files and folders that flags name, except for the network's */
   NetworkOptions *network;
   McpLogFormat log_format;
   gboolean log_arguments;

@@ -9,6 +9,51 @@
 #include "plugin/mcp-plugin-loader-private.h"
 #include "runtime/mcp-paths-private.h"
 
+static void
+add_plugin_folders (GStrvBuilder *folders, const char *const *bases)
+{
+  for (; *bases != NULL; bases++)
+    {
+      g_autofree char *path = g_build_filename (*bases, "mcp-glib", "plugins", NULL);
+
+      g_strv_builder_add (folders, path);
+    }
+}
+
+/* Where plugins are read from when no flag names any. */
+static char **
+list_default_folders (void)
+{
+  const char *const user[] = { g_get_user_config_dir (), g_get_user_data_dir (), NULL };
+  g_autoptr (GStrvBuilder) folders = g_strv_builder_new ();
+  g_autofree char *installed = mcp_path_find (MCP_PATH_PLUGINS);
+
+  add_plugin_folders (folders, user);
+  add_plugin_folders (folders, g_get_system_config_dirs ());
+  add_plugin_folders (folders, g_get_system_data_dirs ());
+  g_strv_builder_add (folders, installed);
+  return g_strv_builder_end (folders);
+}
+
+/* The default folders count even if this server does not use them: the user's next one may. */
+static void
+add_private_paths (McpPluginLoader *loader, Options *options)
+{
+  g_autofree char *state = g_build_filename (g_get_user_state_dir (), "mcp-glib", NULL);
+  g_auto (GStrv) folders = list_default_folders ();
+  const NetworkOptions *network = options->network;
+  const char *paths[] = { state, network->token_file, network->secret_file, network->tls_key,
+                          network->tls_certificate };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (paths); i++)
+    if (paths[i] != NULL)
+      mcp_plugin_loader_add_private_path (loader, paths[i]);
+  for (guint i = 0; i < options->private_paths->len; i++)
+    mcp_plugin_loader_add_private_path (loader, g_ptr_array_index (options->private_paths, i));
+  for (char **folder = folders; *folder != NULL; folder++)
+    mcp_plugin_loader_add_private_path (loader, *folder);
+}
+
 McpPluginLoader *
 plugins_create_loader (Options *options)
 {
@@ -64,30 +109,12 @@ load_flag (McpPluginLoader *loader, Options *options, const PluginFlag *flag)
 }
 
 static void
-search (McpPluginLoader *loader, const char *base)
-{
-  g_autofree char *path = g_build_filename (base, "mcp-glib", "plugins", NULL);
-
-  mcp_plugin_loader_add_search_directory (loader, path);
-}
-
-static void
-search_each (McpPluginLoader *loader, const char *const *bases)
-{
-  for (; *bases != NULL; bases++)
-    search (loader, *bases);
-}
-
-static void
 load_defaults (McpPluginLoader *loader)
 {
-  g_autofree char *installed = mcp_path_find (MCP_PATH_PLUGINS);
+  g_auto (GStrv) folders = list_default_folders ();
 
-  search (loader, g_get_user_config_dir ());
-  search (loader, g_get_user_data_dir ());
-  search_each (loader, g_get_system_config_dirs ());
-  search_each (loader, g_get_system_data_dirs ());
-  mcp_plugin_loader_add_search_directory (loader, installed);
+  for (char **folder = folders; *folder != NULL; folder++)
+    mcp_plugin_loader_add_search_directory (loader, *folder);
 
   if (!mcp_plugin_loader_is_empty (loader))
     return;
@@ -102,6 +129,8 @@ load_defaults (McpPluginLoader *loader)
 void
 plugins_load (McpPluginLoader *loader, Options *options)
 {
+  add_private_paths (loader, options);
+
   if (options->isolated != NULL)
     mcp_plugin_loader_add_isolated (loader, options->isolated);
   else if (allows_commands (options))

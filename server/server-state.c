@@ -19,9 +19,12 @@ on_state_dir (const char *flag, const char *path, gpointer data, GError **error)
   g_autofree char *directory = options_expand_path (flag, path, error);
   g_autoptr (McpStore) store = directory != NULL ? sqlite_store_new (directory) : NULL;
 
-  if (store != NULL)
-    mcp_server_set_store (((Options *) data)->server, store);
-  return store != NULL;
+  if (store == NULL)
+    return FALSE;
+
+  mcp_server_set_store (((Options *) data)->server, store);
+  g_ptr_array_add (((Options *) data)->private_paths, g_steal_pointer (&directory));
+  return TRUE;
 #else
   g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED,
                _ ("%s needs SQLite, which this build does not have"), flag);
@@ -54,6 +57,7 @@ on_signing_key_file (const char *flag, const char *text, gpointer data, GError *
 
   key = g_bytes_new (buffer, size);
   g_object_set (((Options *) data)->server, "signing-key", key, NULL);
+  g_ptr_array_add (((Options *) data)->private_paths, g_steal_pointer (&path));
   return TRUE;
 }
 

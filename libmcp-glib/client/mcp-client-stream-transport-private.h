@@ -17,6 +17,7 @@ G_DECLARE_FINAL_TYPE (McpClientStreamTransport,
                       McpClientTransport)
 
 McpClientTransport *mcp_client_stream_transport_new (GIOStream *stream);
+McpClientTransport *mcp_client_stream_transport_new_for_server (McpServer *server);
 McpClientTransport *mcp_client_stream_transport_new_for_command (const char *const *argv,
                                                           const char *const *envp,
                                                           const char *cwd);

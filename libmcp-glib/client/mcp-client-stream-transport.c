@@ -4,6 +4,7 @@
 
 #include "client/mcp-client-stream-transport-private.h"
 
+#include "client/mcp-local-server-private.h"
 #include "client/mcp-stderr-private.h"
 #include "transport/mcp-channel-private.h"
 
@@ -35,6 +36,7 @@ struct _McpClientStreamTransport
   McpClientTransport parent_instance;
 
   GIOStream *stream; /* until it is started */
+  McpServer *server;
   GStrv argv;
   GStrv envp;
   char *cwd;
@@ -330,8 +332,14 @@ mcp_client_stream_transport_start (McpClientTransport *base, GError **error)
     .flushed = on_flushed,
   };
   McpClientStreamTransport *self = MCP_CLIENT_STREAM_TRANSPORT (base);
-  g_autoptr (GIOStream) stream =
-      self->argv != NULL ? spawn (self, error) : g_steal_pointer (&self->stream);
+  g_autoptr (GIOStream) stream = NULL;
+
+  if (self->argv != NULL)
+    stream = spawn (self, error);
+  else if (self->server != NULL)
+    stream = mcp_local_server_connect (self->server, error);
+  else
+    stream = g_steal_pointer (&self->stream);
 
   if (stream == NULL)
     return FALSE;
@@ -418,6 +426,7 @@ mcp_client_stream_transport_finalize (GObject *object)
   drop_channel (self);
   drop_child (self);
   g_clear_object (&self->stream);
+  g_clear_object (&self->server);
   g_strfreev (self->argv);
   g_strfreev (self->envp);
   g_free (self->cwd);
@@ -450,6 +459,15 @@ mcp_client_stream_transport_new (GIOStream *stream)
   McpClientStreamTransport *self = g_object_new (MCP_TYPE_CLIENT_STREAM_TRANSPORT, NULL);
 
   self->stream = g_object_ref (stream);
+  return &self->parent_instance;
+}
+
+McpClientTransport *
+mcp_client_stream_transport_new_for_server (McpServer *server)
+{
+  McpClientStreamTransport *self = g_object_new (MCP_TYPE_CLIENT_STREAM_TRANSPORT, NULL);
+
+  self->server = g_object_ref (server);
   return &self->parent_instance;
 }
 

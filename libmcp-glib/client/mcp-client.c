@@ -471,6 +471,29 @@ mcp_client_new_for_stream (GIOStream *stream)
 }
 
 /**
+ * mcp_client_new_for_server:
+ * @server: a server in this process
+ *
+ * Creates a client that is joined to @server, as for a test of its tools.
+ *
+ * The messages are the same as on stdio, so every limit, deadline and question behaves as it does
+ * for any other client. If both were created under one main context, a blocking call runs both.
+ * Otherwise another thread has to run that of the server. Closing the client leaves the server
+ * open.
+ *
+ * Returns: (transfer full): the client
+ *
+ * Since: 1.2
+ */
+McpClient *
+mcp_client_new_for_server (McpServer *server)
+{
+  g_return_val_if_fail (MCP_IS_SERVER (server), NULL);
+
+  return mcp_client_new_for_transport (mcp_client_stream_transport_new_for_server (server));
+}
+
+/**
  * mcp_client_set_timeout:
  * @self: a client
  * @seconds: the limit, or 0 for the default

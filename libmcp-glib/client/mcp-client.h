@@ -8,6 +8,7 @@
 #include "client/mcp-client-error.h"
 #include "client/mcp-inquiry.h"
 #include "protocol/mcp-result.h"
+#include "server/mcp-server.h"
 
 G_BEGIN_DECLS
 
@@ -43,6 +44,8 @@ McpClient *mcp_client_new_for_command (const char *const *argv,
                                        const char *cwd);
 MCP_AVAILABLE_IN_ALL
 McpClient *mcp_client_new_for_stream (GIOStream *stream);
+MCP_AVAILABLE_IN_1_2
+McpClient *mcp_client_new_for_server (McpServer *server);
 
 MCP_AVAILABLE_IN_ALL
 void mcp_client_set_timeout (McpClient *self, double seconds);

@@ -20,6 +20,7 @@ sources = [
   'mcp-client.c',
   'mcp-courier.c',
   'mcp-inquiry.c',
+  'mcp-local-server.c',
   'mcp-operation-clock.c',
   'mcp-operation-input.c',
   'mcp-operation-request.c',

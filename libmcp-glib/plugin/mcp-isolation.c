@@ -15,6 +15,7 @@
 #define TEXT_VARIABLE "MCP_GLIB_ISOLATED_MANIFEST"
 /* Linux takes 128 KiB for one variable. A longer manifest is read from its file again. */
 #define MAX_TEXT 100000
+#define PATHS_VARIABLE "MCP_GLIB_PRIVATE_PATHS"
 #define GRACE_SECONDS 2
 
 static void
@@ -39,8 +40,12 @@ write_deadlines (GString *out, McpManifest *manifest)
 }
 
 McpManifest *
-mcp_isolation_wrap (McpManifest *manifest, const char *const *command, GError **error)
+mcp_isolation_wrap (McpManifest *manifest,
+                    const char *const *command,
+                    McpPathSet *private_paths,
+                    GError **error)
 {
+  g_autofree char *paths = mcp_path_set_to_string (private_paths);
   g_autoptr (GString) text = g_string_new ("{\"command\":");
   g_autoptr (McpManifestFile) file = NULL;
   McpManifest *wrapper;
@@ -61,6 +66,8 @@ mcp_isolation_wrap (McpManifest *manifest, const char *const *command, GError **
   else
     g_string_append (text, "null");
 
+  g_string_append (text, ",\"" PATHS_VARIABLE "\":");
+  mcp_json_write_string (text, paths, -1);
   g_string_append (text, "},\"settings\":{\"_isolated\":{");
   write_deadlines (text, manifest);
   g_string_append (text, "}}}");
@@ -80,6 +87,12 @@ mcp_isolation_wrap (McpManifest *manifest, const char *const *command, GError **
     }
 
   return wrapper;
+}
+
+void
+mcp_isolation_inherit_paths (McpPathSet *private_paths)
+{
+  mcp_path_set_add_from_string (private_paths, g_getenv (PATHS_VARIABLE) ?: "");
 }
 
 McpManifestFile *

@@ -5,6 +5,7 @@
 #include "plugin/mcp-manifest-private.h"
 #include "plugin/mcp-manifest-schema-private.h"
 #include "plugin/mcp-module.h"
+#include "plugin/mcp-path-set-private.h"
 
 G_BEGIN_DECLS
 
@@ -20,6 +21,8 @@ typedef struct
 
 /* The file that "module": @name means in @directory, or NULL. */
 char *mcp_module_find_beside (const char *name, const char *directory);
+/* Adds the files beside @manifest_path that "module": @name would load if they were there. */
+void mcp_module_add_candidates (const char *name, const char *manifest_path, McpPathSet *paths);
 /* The file of the module that @manifest names. */
 char *mcp_module_find (McpManifest *manifest, const char *shipped_directory, GError **error);
 

@@ -43,6 +43,22 @@ mcp_module_find_beside (const char *name, const char *directory)
              ?: find_file (directory, "lib", name, MCP_MODULE_SUFFIX);
 }
 
+void
+mcp_module_add_candidates (const char *name, const char *manifest_path, McpPathSet *paths)
+{
+  g_autofree char *directory = g_path_get_dirname (manifest_path);
+  gboolean is_file_name = g_str_has_suffix (name, MCP_MODULE_SUFFIX);
+
+  for (guint i = 0; i < (is_file_name ? 1 : 2); i++)
+    {
+      g_autofree char *file_name =
+          g_strconcat (i > 0 ? "lib" : "", name, is_file_name ? "" : MCP_MODULE_SUFFIX, NULL);
+      g_autofree char *path = g_canonicalize_filename (file_name, directory);
+
+      mcp_path_set_add (paths, path);
+    }
+}
+
 static char *
 find_nearest (const char *name, const char *directory)
 {

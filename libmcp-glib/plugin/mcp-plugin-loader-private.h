@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "plugin/mcp-path-set-private.h"
 #include "plugin/mcp-plugin-loader.h"
 #include "plugin/mcp-plugin.h"
 #include "runtime/mcp-timer-private.h"
@@ -18,6 +19,7 @@ struct _McpPluginLoader
   McpTimerQueue *timers;
   char *module_directory;
   GStrv isolation_command;
+  McpPathSet *private_paths;
   gboolean watch;
   gboolean isolated;
 

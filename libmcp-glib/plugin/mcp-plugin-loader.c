@@ -176,6 +176,7 @@ mcp_plugin_loader_constructed (GObject *object)
 
   G_OBJECT_CLASS (mcp_plugin_loader_parent_class)->constructed (object);
 
+  mcp_path_set_add (self->private_paths, self->module_directory);
   self->timers = mcp_timer_queue_new (mcp_server_get_context (self->server));
   g_signal_connect_object (self->server, "subscription-changed",
                            G_CALLBACK (on_subscription_changed), self, G_CONNECT_SWAPPED);
@@ -203,6 +204,7 @@ mcp_plugin_loader_finalize (GObject *object)
   g_hash_table_unref (self->sources);
   g_ptr_array_unref (self->fixed_sources);
   g_ptr_array_unref (self->plugins);
+  mcp_path_set_unref (self->private_paths);
   g_strfreev (self->isolation_command);
   g_free (self->module_directory);
   g_clear_object (&self->server);
@@ -335,6 +337,7 @@ static void
 mcp_plugin_loader_init (McpPluginLoader *self)
 {
   self->watch = TRUE;
+  self->private_paths = mcp_path_set_new ();
   self->places = g_ptr_array_new_with_free_func ((GDestroyNotify) mcp_place_free);
   self->sources =
       g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) mcp_source_free);
@@ -387,10 +390,32 @@ mcp_plugin_loader_add_isolated (McpPluginLoader *self, const char *path)
   McpManifestFile *file = mcp_isolation_read (path, &error);
 
   self->isolated = TRUE;
+  mcp_isolation_inherit_paths (self->private_paths);
   mcp_server_become_delegate (self->server);
   g_ptr_array_add (self->fixed_sources, source);
   mcp_source_take (source, file, error);
   mcp_source_apply (source);
+}
+
+/**
+ * mcp_plugin_loader_add_private_path:
+ * @self: a loader
+ * @path: (type filename): a file or folder, which need not exist
+ *
+ * Keeps the tools of plugins away from @path, as for the application's own keys and state. Call
+ * this before loading any. What the loader itself reads is private already.
+ *
+ * Modules learn of it through [method@Plugin.dup_private_paths].
+ *
+ * Since: 1.2
+ */
+void
+mcp_plugin_loader_add_private_path (McpPluginLoader *self, const char *path)
+{
+  g_return_if_fail (MCP_IS_PLUGIN_LOADER (self));
+  g_return_if_fail (path != NULL);
+
+  mcp_path_set_add (self->private_paths, path);
 }
 
 /**

@@ -21,6 +21,8 @@ void mcp_plugin_loader_add_file (McpPluginLoader *self, const char *path);
 MCP_AVAILABLE_IN_ALL
 void mcp_plugin_loader_add_module (McpPluginLoader *self, const char *name, JsonNode *settings);
 
+MCP_AVAILABLE_IN_1_2
+void mcp_plugin_loader_add_private_path (McpPluginLoader *self, const char *path);
 MCP_AVAILABLE_IN_ALL
 gboolean mcp_plugin_loader_get_loading (McpPluginLoader *self);
 

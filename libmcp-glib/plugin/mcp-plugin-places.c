@@ -140,6 +140,7 @@ add_source (Scan *scan, const char *path, gboolean in_directory)
   g_autofree char *old_key = NULL;
   McpSource *source;
 
+  mcp_path_set_add (self->private_paths, path);
   if (target == NULL || g_hash_table_contains (scan->sources, target) ||
       mcp_manifest_is_loaded_above (target))
     return;
@@ -159,6 +160,8 @@ add_source (Scan *scan, const char *path, gboolean in_directory)
     }
 
   mcp_source_read (source);
+  if (source->module != NULL)
+    mcp_module_add_candidates (source->module, source->path, self->private_paths);
   g_hash_table_insert (scan->sources, g_steal_pointer (&target), source);
   g_ptr_array_add (scan->found, source);
 }
@@ -272,6 +275,7 @@ add_place (McpPluginLoader *self, PlaceKind kind, const char *path)
   place->kind = kind;
   place->path = g_canonicalize_filename (path, NULL);
   g_ptr_array_add (self->places, place);
+  mcp_path_set_add (self->private_paths, place->path);
 
   mcp_plugin_loader_update_monitors (self);
   scan_places (self);

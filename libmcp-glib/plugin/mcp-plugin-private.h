@@ -4,6 +4,7 @@
 
 #include "plugin/mcp-manifest-private.h"
 #include "plugin/mcp-module-private.h"
+#include "plugin/mcp-path-set-private.h"
 #include "plugin/mcp-plugin-loader.h"
 #include "plugin/mcp-plugin.h"
 #include "server/mcp-server-private.h"
@@ -31,6 +32,7 @@ struct _McpPlugin
   McpServer *server;
   McpManifest *manifest;
   McpBulkhead *bulkhead;
+  McpPathSet *private_paths;
   gboolean isolated; /* the process serves nothing else */
 
   McpPluginLoadedFunc loaded; /* NULL once it was called */

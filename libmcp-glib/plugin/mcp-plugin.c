@@ -47,6 +47,7 @@ mcp_plugin_finalize (GObject *object)
   g_clear_pointer (&self->declared_tools, g_ptr_array_unref);
   g_clear_pointer (&self->settings, json_object_unref);
   g_clear_pointer (&self->bulkhead, mcp_bulkhead_unref);
+  g_clear_pointer (&self->private_paths, mcp_path_set_unref);
   g_clear_pointer (&self->manifest, mcp_manifest_unref);
   g_clear_object (&self->server);
 
@@ -97,6 +98,7 @@ mcp_plugin_new (McpPluginLoader *loader, McpServer *server, McpManifest *manifes
   McpPlugin *self = g_object_new (MCP_TYPE_PLUGIN, NULL);
 
   self->loader = loader;
+  self->private_paths = mcp_path_set_ref (loader->private_paths);
   self->server = g_object_ref (server);
   self->manifest = mcp_manifest_ref (manifest);
   self->bulkhead = mcp_bulkhead_new (manifest->name);
@@ -252,6 +254,29 @@ mcp_plugin_get_server (McpPlugin *self)
   g_return_val_if_fail (MCP_IS_PLUGIN (self), NULL);
 
   return self->server;
+}
+
+/**
+ * mcp_plugin_dup_private_paths:
+ * @self: a plugin
+ *
+ * Gets the files and folders that no tool may read or change: plugin folders, manifests, modules,
+ * and those of [method@PluginLoader.add_private_path], such as the server's state and keys.
+ *
+ * A folder stands for all that is in it. Each path is absolute, and is listed both as it was named
+ * and with its symbolic links resolved. Some do not exist, and must not be created. The list grows
+ * as plugins are loaded, so ask for it at each call. This does not touch the file system.
+ *
+ * Returns: (transfer full) (array zero-terminated=1) (element-type filename): the paths
+ *
+ * Since: 1.2
+ */
+char **
+mcp_plugin_dup_private_paths (McpPlugin *self)
+{
+  g_return_val_if_fail (MCP_IS_PLUGIN (self), NULL);
+
+  return mcp_path_set_dup_paths (self->private_paths);
 }
 
 /**

@@ -26,6 +26,8 @@ MCP_AVAILABLE_IN_ALL
 char **mcp_plugin_dup_setting_strv (McpPlugin *self, const char *key);
 MCP_AVAILABLE_IN_ALL
 char *mcp_plugin_resolve_path (McpPlugin *self, const char *path);
+MCP_AVAILABLE_IN_1_2
+char **mcp_plugin_dup_private_paths (McpPlugin *self);
 MCP_AVAILABLE_IN_ALL
 char *mcp_plugin_expand (McpPlugin *self, const char *text, GError **error);
 

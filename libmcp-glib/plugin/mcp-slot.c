@@ -144,7 +144,7 @@ start_loading (McpSlot *self)
 
   if (self->manifest->isolate && !loader->isolated)
     manifest = mcp_isolation_wrap (self->manifest, (const char *const *) loader->isolation_command,
-                                   &error);
+                                   loader->private_paths, &error);
   else
     manifest = mcp_manifest_ref (self->manifest);
 

@@ -7,6 +7,7 @@ sources = [
   'mcp-manifest-servers.c',
   'mcp-manifest.c',
   'mcp-module.c',
+  'mcp-path-set.c',
   'mcp-placeholders.c',
   'mcp-plugin-features.c',
   'mcp-plugin-loader.c',

@@ -33,10 +33,13 @@ show_settings (McpRequest *request, gpointer plugin, GError **error)
   g_autoptr (JsonObject) object = json_object_new ();
   g_autoptr (JsonNode) node = json_node_init_object (json_node_alloc (), object);
   g_autofree char *resolved = mcp_plugin_resolve_path (plugin, "data/../file");
+  g_auto (GStrv) private_paths = mcp_plugin_dup_private_paths (plugin);
+  g_autofree char *private_lines = g_strjoinv ("\n", private_paths);
 
   json_object_set_object_member (object, "settings",
                                  json_object_ref (mcp_plugin_get_settings (plugin)));
   json_object_set_string_member (object, "resolved", resolved);
+  json_object_set_string_member (object, "private", private_lines);
   json_object_set_int_member (object, "pid", getpid ());
   mcp_request_return_structured (request, node);
   return TRUE;

@@ -293,6 +293,51 @@ test_world_writable (void)
   assert_refused (dir, mcp_test_dir_path (dir, "fixture.so"), 0666);
 }
 
+static void
+test_private_paths (gconstpointer isolate)
+{
+  static const char *const expected[] = {
+    "a.json",
+    "fixture.so",
+    "libfixture.so",
+    "later",
+    "elsewhere/b.json",
+    "state",
+    "key",
+    "config/mcp-glib/plugins",
+    "xdg-state/mcp-glib",
+  };
+  g_autoptr (McpTestDir) dir = plugin_dir_new ();
+  g_autofree char *config = g_strconcat ("XDG_CONFIG_HOME=", dir, "/config", NULL);
+  g_autofree char *state = g_strconcat ("XDG_STATE_HOME=", dir, "/xdg-state", NULL);
+  g_autoptr (McpTestPeer) peer = NULL;
+  g_auto (GStrv) paths = NULL;
+
+  mcp_test_dir_write_json (dir, "a.json", "{'module': 'fixture', 'isolate': %s}",
+                           (const char *) isolate);
+  mcp_test_dir_write_json (dir, "elsewhere/b.json", "{'module': 'diagnostics'}");
+  mcp_test_dir_write (dir, "later/notes.txt", "");
+  g_assert_no_errno (symlink ("../elsewhere/b.json", mcp_test_dir_path (dir, "later/b.json")));
+  mcp_test_dir_write (dir, "key", "0123456789abcdef0123456789abcdef");
+  peer = mcp_test_peer_spawn_full (
+      MCP_TEST_STATELESS,
+      &(McpTestSpawn){ .argv =
+                           MCP_TEST_STRV (SERVER, "--plugin-dir", mcp_test_dir_path (dir, "later"),
+                                          "--plugin", mcp_test_dir_path (dir, "a.json"),
+                                          "--state-dir", mcp_test_dir_path (dir, "state"),
+                                          "--signing-key-file", mcp_test_dir_path (dir, "key")),
+                       .env = MCP_TEST_STRV (config, state) });
+
+  paths = g_strsplit (mcp_test_json_string (mcp_test_peer_call (peer, "settings", "{}"),
+                                            "result.structuredContent.private"),
+                      "\n", -1);
+  for (gsize i = 0; i < G_N_ELEMENTS (expected); i++)
+    if (!g_strv_contains ((const char *const *) paths, mcp_test_dir_path (dir, expected[i])))
+      g_test_fail_printf ("%s is not private", expected[i]);
+  g_assert_false (g_strv_contains ((const char *const *) paths, dir));
+  mcp_test_peer_finish (peer);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -313,6 +358,8 @@ main (int argc, char **argv)
   g_test_add_func ("/manifests/bulkheads", test_bulkheads);
   g_test_add_func ("/manifests/module-without-manifest", test_module_without_manifest);
   g_test_add_func ("/manifests/faulty-modules-are-skipped", test_faulty_modules);
+  g_test_add_data_func ("/manifests/private-paths/in-process", "false", test_private_paths);
+  g_test_add_data_func ("/manifests/private-paths/isolated", "true", test_private_paths);
   g_test_add_func ("/manifests/world-writable-is-skipped", test_world_writable);
 
   return g_test_run ();

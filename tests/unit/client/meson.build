@@ -3,7 +3,7 @@ client_test_deps = [mcp_glib_private_dep, test_common_dep]
 quirky_server = executable('quirky-server', 'quirky-server.c', dependencies: mcp_glib_private_dep)
 client_fixture = static_library('client-fixture', 'fixture.c', dependencies: client_test_deps)
 
-foreach name : ['calls', 'chain', 'child', 'features', 'input']
+foreach name : ['calls', 'chain', 'child', 'features', 'input', 'joined']
   exe = executable(
     'test-' + name,
     'test-@0@.c'.format(name),
