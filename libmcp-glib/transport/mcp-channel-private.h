@@ -27,6 +27,10 @@ typedef struct
   void (*output_failed) (const GError *error, gpointer user_data);
   /* The backlog has been written. */
   void (*flushed) (gpointer user_data);
+  /* Lines are delivered for one turn of the loop at a time. While they keep the channel busy turn
+   * after turn, it reads on, and offers each short one here ahead of its time. Returns whether the
+   * line was dealt with, so that line() must not get it. */
+  gboolean (*overtake) (const char *line, gsize length, gpointer user_data);
 } McpChannelCallbacks;
 
 /* The channel closes @stream when it is closed itself, or loses its last reference. */
@@ -40,6 +44,10 @@ McpChannel *mcp_channel_ref (McpChannel *self);
 MCP_PRIVATE_API
 void mcp_channel_unref (McpChannel *self);
 
+/* Before an answer is sent: whether the process's budget for unsent output has room for it. If the
+ * reader stalls while others need that room, output_failed() is called. */
+MCP_PRIVATE_API
+gboolean mcp_channel_reserve (McpChannel *self, gsize length, GError **error);
 /* Queues @message and a newline, and never calls back. The queue is written after the lines of
  * the current read, or else before the main context next sleeps. */
 MCP_PRIVATE_API

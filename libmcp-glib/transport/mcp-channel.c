@@ -7,6 +7,8 @@
 #include <malloc.h>
 #endif
 
+#include "runtime/mcp-output-budget-private.h"
+#include "runtime/mcp-turn-private.h"
 #include "transport/mcp-channel-private.h"
 #include "transport/mcp-framer-private.h"
 #include "transport/mcp-stream-io-private.h"
@@ -18,6 +20,13 @@
 /* Buffers beyond this size are given back after a quiet spell. */
 #define KEPT_CAPACITY (4 * MCP_STREAM_IO_CHUNK)
 #define QUIET_SPELL G_USEC_PER_SEC
+/* An empty backlog beyond this size is given back at once. */
+#define HUGE_CAPACITY (4 * 1024 * 1024)
+
+/* A single late turn may only mean that the process was preempted. */
+#define LATE_TURNS_BEFORE_OVERTAKING 2
+#define MAX_READ_AHEAD (1024 * 1024)
+#define MAX_OVERTAKING_LINE 2048
 
 typedef enum
 {
@@ -34,39 +43,85 @@ typedef enum
   OUTPUT_DONE,
 } OutputState;
 
-typedef struct
-{
-  GSource source;
-  McpChannel *channel;
-} ChannelSource;
-
 struct _McpChannel
 {
   McpChannelCallbacks callbacks;
   gpointer user_data;
-  GSource *source;
-  McpStreamIO *link; /* NULL once closed */
+
+  /* NULL once closed. */
+  McpWatch *watch;
+  McpStreamIO *io;
+  McpOutputAccount *account;
+
+  gboolean dispatching;
 
   InputState input;
   McpFramer framer;
   GError *input_error;
   gboolean paused;
-  gboolean undelivered;   /* a pause came before the end of what was read */
+  gboolean undelivered;   /* a pause, or the end of a turn, came before the end of what was read */
+  guint late_turns;       /* in a row, that ended so */
   gboolean delivering;    /* a callback holds a pointer into the framer */
   gboolean read_to_empty; /* mcp_channel_read_remaining() is at work */
 
   OutputState output;
   McpBuffer backlog;
 
-  gboolean trim_scheduled;
-  gint64 last_large; /* when a buffer last held more than KEPT_CAPACITY */
+  gboolean widened;
+  McpTimer trim;
 };
+
+static gboolean
+wants_input (McpChannel *self, gboolean polled)
+{
+  return self->input != INPUT_DONE && !self->paused && !self->delivering &&
+         (self->undelivered || mcp_stream_io_can_read (self->io, polled));
+}
+
+static gboolean
+wants_output (McpChannel *self, gboolean polled)
+{
+  return self->backlog.length > 0 && mcp_stream_io_can_write (self->io, polled);
+}
+
+/* For work that no descriptor will announce. */
+static void
+wake_if_needed (McpChannel *self)
+{
+  if (self->io != NULL && !self->dispatching &&
+      (wants_input (self, FALSE) || wants_output (self, FALSE)))
+    mcp_watch_wake (self->watch);
+}
 
 static void
 set_input_state (McpChannel *self, InputState state)
 {
   self->input = state;
-  mcp_stream_io_watch_input (self->link, state == INPUT_OPEN && !self->paused);
+  mcp_stream_io_watch_input (self->io, state == INPUT_OPEN && !self->paused);
+}
+
+/* A buffer that is still full belongs to a stalled peer, whose next move brings us back. */
+static void
+trim_buffers (gpointer user_data)
+{
+  McpChannel *self = user_data;
+
+  if (self->delivering || MAX (self->framer.buffer.length, self->backlog.length) > KEPT_CAPACITY)
+    return;
+
+  mcp_buffer_trim (&self->framer.buffer);
+  mcp_buffer_trim (&self->backlog);
+#ifdef __GLIBC__
+  /* Once it has seen large blocks, the allocator keeps them for itself. */
+  malloc_trim (0);
+#endif
+}
+
+static void
+trim_later (McpChannel *self)
+{
+  mcp_timer_start (&self->trim, mcp_watch_get_timers (self->watch),
+                   g_get_monotonic_time () + QUIET_SPELL, trim_buffers, self);
 }
 
 static inline void
@@ -75,9 +130,10 @@ note_size (McpChannel *self, const McpBuffer *buffer)
   if (G_LIKELY (buffer->length <= KEPT_CAPACITY))
     return;
 
-  if (self->last_large == 0)
-    mcp_stream_io_widen (self->link);
-  self->last_large = g_source_get_time (self->source);
+  if (!self->widened)
+    mcp_stream_io_widen (self->io);
+  self->widened = TRUE;
+  trim_later (self);
 }
 
 /* Returns the number of bytes that came. */
@@ -86,7 +142,7 @@ read_chunk (McpChannel *self)
 {
   McpBuffer *buffer = &self->framer.buffer;
   char *room = mcp_buffer_reserve (buffer, MCP_STREAM_IO_CHUNK);
-  gssize count = mcp_stream_io_read (self->link, room, &self->input_error);
+  gssize count = mcp_stream_io_read (self->io, room, &self->input_error);
 
   if (count == MCP_STREAM_IO_AGAIN)
     return 0;
@@ -105,12 +161,19 @@ read_chunk (McpChannel *self)
   return count;
 }
 
-/* FALSE if a pause or a close came first. */
+static gboolean
+must_deliver_all (McpChannel *self)
+{
+  return self->read_to_empty || self->input == INPUT_STOPPING;
+}
+
+/* FALSE if a pause, a close or the end of the turn came first. */
 static gboolean
 deliver_lines (McpChannel *self)
 {
-  while (self->link != NULL &&
-         (!self->paused || self->read_to_empty || self->input == INPUT_STOPPING))
+  gint64 turn = mcp_turn_begin ();
+
+  while (self->io != NULL && (!self->paused || must_deliver_all (self)))
     {
       const char *text;
       gsize length;
@@ -122,9 +185,34 @@ deliver_lines (McpChannel *self)
         self->callbacks.oversize (text, length, self->user_data);
       else if (frame == MCP_FRAME_NONE)
         return TRUE;
+
+      if (self->framer.buffer.length > 0 && mcp_turn_is_over (turn) && !must_deliver_all (self))
+        break;
     }
 
   return FALSE;
+}
+
+static void
+let_lines_overtake (McpChannel *self)
+{
+  gsize length;
+  char *line;
+
+  if (self->input == INPUT_OPEN && self->framer.buffer.length < MAX_READ_AHEAD &&
+      mcp_stream_io_can_read (self->io, TRUE))
+    read_chunk (self);
+
+  self->delivering = TRUE;
+  while (self->io != NULL &&
+         (line = mcp_framer_preview (&self->framer, MAX_OVERTAKING_LINE, &length)) != NULL)
+    {
+      line[length] = '\0';
+      if (self->callbacks.overtake (line, length, self->user_data))
+        memset (line, ' ', length);
+      line[length] = '\n';
+    }
+  self->delivering = FALSE;
 }
 
 static void
@@ -137,7 +225,7 @@ deliver (McpChannel *self)
     {
       gsize count;
 
-      if (self->input == INPUT_STOPPING && mcp_stream_io_has_read_ahead (self->link))
+      if (self->input == INPUT_STOPPING && mcp_stream_io_has_read_ahead (self->io))
         {
           read_chunk (self);
           self->input = INPUT_STOPPING;
@@ -153,6 +241,7 @@ deliver (McpChannel *self)
     }
   self->delivering = FALSE;
   self->read_to_empty = FALSE;
+  self->late_turns = self->undelivered && !self->paused ? self->late_turns + 1 : 0;
 
   if (!self->undelivered && self->input != INPUT_OPEN)
     {
@@ -170,37 +259,54 @@ fail_output (McpChannel *self, const GError *error)
 {
   self->output = OUTPUT_DONE;
   mcp_buffer_clear (&self->backlog);
-  mcp_stream_io_unwatch_output (self->link);
+  mcp_output_account_update (self->account, 0);
+  mcp_stream_io_unwatch_output (self->io);
 
   if (self->callbacks.output_failed != NULL)
     self->callbacks.output_failed (error, self->user_data);
+}
+
+static void
+on_evicted (gpointer user_data)
+{
+  g_autoptr (McpChannel) self = mcp_channel_ref (user_data);
+  g_autoptr (GError) error = g_error_new_literal (
+      G_IO_ERROR, G_IO_ERROR_NO_SPACE, "It did not read, and others needed the room (max-unsent)");
+
+  if (self->output != OUTPUT_DONE)
+    fail_output (self, error);
 }
 
 static gboolean
 write_backlog (McpChannel *self, GError **error)
 {
   McpBuffer *backlog = &self->backlog;
+  gssize count = 0;
 
   note_size (self, backlog);
-  for (gsize budget = WRITE_BUDGET; budget > 0 && backlog->length > 0;)
+  for (gsize budget = WRITE_BUDGET; budget > 0 && backlog->length > 0; budget -= count)
     {
-      gssize count = mcp_stream_io_write (self->link, mcp_buffer_peek (backlog),
-                                          MIN (backlog->length, budget), error);
-
+      count = mcp_stream_io_write (self->io, mcp_buffer_peek (backlog),
+                                   MIN (backlog->length, budget), error);
       if (count < 0)
-        return count == MCP_STREAM_IO_AGAIN;
+        break;
       mcp_buffer_consume (backlog, count);
-      budget -= count;
     }
 
-  return TRUE;
+  /* The budget counts bytes, so a reader must not be able to hold much more memory than that. */
+  if (backlog->capacity > (backlog->length > 0 ? KEPT_CAPACITY : HUGE_CAPACITY) &&
+      backlog->length < backlog->capacity / 4 && (count < 0 || backlog->length == 0))
+    mcp_buffer_trim (backlog);
+
+  mcp_output_account_update (self->account, backlog->length);
+  return count >= 0 || count == MCP_STREAM_IO_AGAIN;
 }
 
 static void
 finish_output (McpChannel *self)
 {
   self->output = OUTPUT_DONE;
-  mcp_stream_io_close_output (self->link);
+  mcp_stream_io_close_output (self->io);
 }
 
 static void
@@ -220,86 +326,29 @@ flush (McpChannel *self)
 }
 
 static void
-trim_when_quiet (McpChannel *self)
+on_wake (gpointer user_data)
 {
-  gint64 now, due;
-
-  if (G_LIKELY (MAX (self->framer.buffer.capacity, self->backlog.capacity) <= KEPT_CAPACITY &&
-                !self->trim_scheduled))
-    return;
-
-  now = g_source_get_time (self->source);
-  if (self->trim_scheduled && now < g_source_get_ready_time (self->source))
-    return;
-
-  /* A buffer that is still full belongs to a stalled peer, whose next move brings us back. */
-  due = self->last_large + QUIET_SPELL;
-  if (MAX (self->framer.buffer.length, self->backlog.length) > KEPT_CAPACITY)
-    due = -1;
-  else if (due <= now)
-    {
-      mcp_buffer_trim (&self->framer.buffer);
-      mcp_buffer_trim (&self->backlog);
-#ifdef __GLIBC__
-      /* Once it has seen large blocks, the allocator keeps them for itself. */
-      malloc_trim (0);
-#endif
-      self->last_large = now;
-      due = -1;
-    }
-
-  if (self->trim_scheduled || due >= 0)
-    g_source_set_ready_time (self->source, due);
-  self->trim_scheduled = due >= 0;
-}
-
-static gboolean
-wants_input (McpChannel *self, gboolean polled)
-{
-  return self->input != INPUT_DONE && !self->paused && !self->delivering &&
-         (self->undelivered || mcp_stream_io_can_read (self->link, polled));
-}
-
-static gboolean
-wants_output (McpChannel *self, gboolean polled)
-{
-  return self->backlog.length > 0 && mcp_stream_io_can_write (self->link, polled);
-}
-
-static gboolean
-channel_source_check (GSource *source)
-{
-  McpChannel *self = ((ChannelSource *) source)->channel;
-
-  /* GLib looks at the descriptors by itself. */
-  return wants_input (self, FALSE) || wants_output (self, FALSE);
-}
-
-static gboolean
-channel_source_prepare (GSource *source, int *timeout)
-{
-  *timeout = -1;
-  return channel_source_check (source);
-}
-
-static gboolean
-channel_source_dispatch (GSource *source, GSourceFunc callback, gpointer user_data)
-{
-  g_autoptr (McpChannel) self = mcp_channel_ref (((ChannelSource *) source)->channel);
+  g_autoptr (McpChannel) self = mcp_channel_ref (user_data);
   gboolean had_input = wants_input (self, TRUE);
+
+  self->dispatching = TRUE;
 
   if (had_input)
     {
       if (!self->undelivered)
         read_chunk (self);
       deliver (self);
+
+      if (self->io != NULL && self->callbacks.overtake != NULL &&
+          self->late_turns >= LATE_TURNS_BEFORE_OVERTAKING)
+        let_lines_overtake (self);
     }
 
-  if (self->link != NULL && wants_output (self, TRUE))
+  if (self->io != NULL && wants_output (self, TRUE))
     flush (self);
 
   /* What a peer sent before it left is delivered first. */
-  if (self->link != NULL && !had_input && mcp_stream_io_reader_is_gone (self->link))
+  if (self->io != NULL && !had_input && mcp_stream_io_reader_is_gone (self->io))
     {
       g_autoptr (GError) error =
           g_error_new_literal (G_IO_ERROR, G_IO_ERROR_BROKEN_PIPE, g_strerror (EPIPE));
@@ -307,10 +356,12 @@ channel_source_dispatch (GSource *source, GSourceFunc callback, gpointer user_da
       fail_output (self, error);
     }
 
-  if (self->link != NULL && !self->delivering)
-    trim_when_quiet (self);
+  if (self->io != NULL && !mcp_timer_is_running (&self->trim) &&
+      MAX (self->framer.buffer.capacity, self->backlog.capacity) > KEPT_CAPACITY)
+    trim_later (self);
 
-  return G_SOURCE_CONTINUE;
+  self->dispatching = FALSE;
+  wake_if_needed (self);
 }
 
 McpChannel *
@@ -319,11 +370,7 @@ mcp_channel_new (GIOStream *stream,
                  const McpChannelCallbacks *callbacks,
                  gpointer user_data)
 {
-  static GSourceFuncs funcs = {
-    .prepare = channel_source_prepare,
-    .check = channel_source_check,
-    .dispatch = channel_source_dispatch,
-  };
+  GMainContext *context = g_main_context_get_thread_default ();
   McpChannel *self;
 
   g_return_val_if_fail (G_IS_IO_STREAM (stream), NULL);
@@ -333,14 +380,12 @@ mcp_channel_new (GIOStream *stream,
   self->callbacks = *callbacks;
   self->user_data = user_data;
   self->framer.max_line = max_line;
+  self->watch = mcp_watch_new (context, on_wake, self);
+  self->io = mcp_stream_io_new (stream, self->watch);
+  self->account = mcp_output_account_new (context, on_evicted, self);
 
-  self->source = g_source_new (&funcs, sizeof (ChannelSource));
-  ((ChannelSource *) self->source)->channel = self;
-  g_source_set_static_name (self->source, "[mcp-glib] channel");
-  g_source_attach (self->source, g_main_context_get_thread_default ());
-
-  self->link = mcp_stream_io_new (stream, self->source);
   set_input_state (self, INPUT_OPEN);
+  wake_if_needed (self);
   return self;
 }
 
@@ -358,13 +403,18 @@ channel_finalize (gpointer data)
   mcp_channel_close (self);
   mcp_buffer_clear (&self->framer.buffer);
   g_clear_error (&self->input_error);
-  g_source_unref (self->source);
 }
 
 void
 mcp_channel_unref (McpChannel *self)
 {
   g_atomic_rc_box_release_full (self, channel_finalize);
+}
+
+gboolean
+mcp_channel_reserve (McpChannel *self, gsize length, GError **error)
+{
+  return self->output != OUTPUT_OPEN || mcp_output_account_reserve (self->account, length, error);
 }
 
 void
@@ -379,12 +429,16 @@ mcp_channel_send (McpChannel *self, const char *message, gsize length)
   memcpy (room, message, length);
   room[length] = '\n';
   self->backlog.length += length + 1;
+
+  if (self->backlog.length > KEPT_CAPACITY)
+    mcp_output_account_update (self->account, self->backlog.length);
+  wake_if_needed (self);
 }
 
 void
 mcp_channel_write_now (McpChannel *self)
 {
-  if (self->link != NULL && wants_output (self, FALSE))
+  if (self->io != NULL && wants_output (self, FALSE))
     write_backlog (self, NULL);
 }
 
@@ -398,14 +452,15 @@ void
 mcp_channel_set_paused (McpChannel *self, gboolean paused)
 {
   self->paused = paused;
-  if (self->link != NULL)
+  if (self->io != NULL)
     set_input_state (self, self->input);
+  wake_if_needed (self);
 }
 
 gboolean
 mcp_channel_input_is_file (McpChannel *self)
 {
-  return self->link != NULL && mcp_stream_io_input_is_file (self->link);
+  return self->io != NULL && mcp_stream_io_input_is_file (self->io);
 }
 
 static void
@@ -416,6 +471,7 @@ deliver_now (McpChannel *self)
 
   mcp_channel_ref (self);
   deliver (self);
+  wake_if_needed (self);
   mcp_channel_unref (self);
 }
 
@@ -453,7 +509,7 @@ mcp_channel_close_output (McpChannel *self)
 void
 mcp_channel_close (McpChannel *self)
 {
-  if (self->link == NULL)
+  if (self->io == NULL)
     return;
 
   write_backlog (self, NULL);
@@ -461,6 +517,8 @@ mcp_channel_close (McpChannel *self)
   self->input = INPUT_DONE;
   self->output = OUTPUT_DONE;
 
-  g_clear_pointer (&self->link, mcp_stream_io_free);
-  g_source_destroy (self->source);
+  g_clear_pointer (&self->io, mcp_stream_io_free);
+  mcp_timer_stop (&self->trim);
+  g_clear_pointer (&self->watch, mcp_watch_free);
+  g_clear_pointer (&self->account, mcp_output_account_free);
 }

@@ -19,7 +19,8 @@ typedef struct
 {
   McpBuffer buffer;
   gsize max_line;
-  gsize searched; /* bytes known to hold no newline */
+  gsize searched;  /* bytes known to hold no newline */
+  gsize previewed; /* bytes that mcp_framer_preview() has passed */
   McpFramerState state;
 } McpFramer;
 
@@ -32,5 +33,9 @@ typedef enum
 
 /* @text is NUL-terminated, and valid until the buffer is next changed. */
 McpFrame mcp_framer_next (McpFramer *self, const char **text, gsize *length);
+/* Gives, once each, the whole lines that mcp_framer_next() has yet to reach and that are no longer
+ * than @max_length. They are not terminated. One that is overwritten with spaces will be skipped.
+ */
+char *mcp_framer_preview (McpFramer *self, gsize max_length, gsize *length);
 
 G_END_DECLS

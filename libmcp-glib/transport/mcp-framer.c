@@ -36,6 +36,7 @@ mcp_framer_next (McpFramer *self, const char **text, gsize *length)
       char *line = mcp_buffer_peek (buffer);
       char *newline = memchr (line + self->searched, '\n', buffer->length - self->searched);
       gsize size = newline != NULL ? (gsize) (newline - line) : buffer->length;
+      gsize taken = size + (newline != NULL);
       gboolean skipping = self->state == MCP_FRAMER_SKIPPING;
 
       if (size > 0 && line[size - 1] == '\r')
@@ -47,7 +48,8 @@ mcp_framer_next (McpFramer *self, const char **text, gsize *length)
           break;
         }
 
-      mcp_buffer_consume (buffer, newline != NULL ? (gsize) (newline - line) + 1 : buffer->length);
+      mcp_buffer_consume (buffer, taken);
+      self->previewed -= MIN (self->previewed, taken);
       self->searched = 0;
       self->state = newline != NULL ? MCP_FRAMER_IN_LINE : MCP_FRAMER_SKIPPING;
       if (skipping)
@@ -64,4 +66,26 @@ mcp_framer_next (McpFramer *self, const char **text, gsize *length)
     }
 
   return MCP_FRAME_NONE;
+}
+
+char *
+mcp_framer_preview (McpFramer *self, gsize max_length, gsize *length)
+{
+  McpBuffer *buffer = &self->buffer;
+
+  while (self->state == MCP_FRAMER_IN_LINE && self->previewed < buffer->length)
+    {
+      char *line = mcp_buffer_peek (buffer) + self->previewed;
+      const char *newline = memchr (line, '\n', buffer->length - self->previewed);
+
+      if (newline == NULL)
+        break;
+
+      *length = newline - line;
+      self->previewed += *length + 1;
+      if (*length > 0 && *length <= MIN (max_length, self->max_line))
+        return line;
+    }
+
+  return NULL;
 }

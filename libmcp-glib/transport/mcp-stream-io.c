@@ -11,6 +11,7 @@
 #include "transport/mcp-stream-io-private.h"
 
 #define WIDE_PIPE (2 * MCP_STREAM_IO_CHUNK)
+#define TROUBLE (G_IO_HUP | G_IO_ERR | G_IO_NVAL)
 
 typedef enum
 {
@@ -25,7 +26,7 @@ typedef struct
 
   gboolean has_descriptor;
   McpDescriptor descriptor;
-  gpointer tag;
+  GIOCondition wanted;
 
   GBytes *bytes;
   GError *error;
@@ -36,7 +37,7 @@ struct _McpStreamIO
 {
   GIOStream *stream;
   GMainContext *context;
-  GSource *source;
+  McpWatch *watch; /* NULL once freed */
   GCancellable *cancellable;
   Side input;
   Side output;
@@ -59,17 +60,28 @@ side_clear (Side *side)
   g_clear_error (&side->error);
 }
 
+/* A socket is one descriptor for both sides. */
 static void
-side_unwatch (Side *side, GSource *source)
+side_watch (McpStreamIO *self, Side *side, GIOCondition events)
 {
-  if (side->tag != NULL)
-    g_source_remove_unix_fd (source, g_steal_pointer (&side->tag));
+  const Side *other = side == &self->input ? &self->output : &self->input;
+
+  if (!side->has_descriptor || side->wanted == events)
+    return;
+
+  side->wanted = events;
+  if (other->has_descriptor && other->descriptor.fd == side->descriptor.fd)
+    events |= other->wanted;
+  mcp_watch_set_fd (self->watch, side->descriptor.fd, events);
 }
 
 static GIOCondition
-side_get_events (Side *side, GSource *source)
+side_get_events (McpStreamIO *self, const Side *side)
 {
-  return side->tag != NULL ? g_source_query_unix_fd (source, side->tag) : 0;
+  if (side->wanted == 0)
+    return 0;
+
+  return mcp_watch_get_events (self->watch, side->descriptor.fd) & (side->wanted | TROUBLE);
 }
 
 static gssize
@@ -85,7 +97,7 @@ fail_with_errno (GError **error)
 }
 
 static void
-link_finalize (gpointer data)
+stream_io_finalize (gpointer data)
 {
   McpStreamIO *self = data;
   gboolean closes_at_once = self->input.has_descriptor && self->output.has_descriptor &&
@@ -106,9 +118,19 @@ link_finalize (gpointer data)
 }
 
 static void
-link_unref (McpStreamIO *self)
+stream_io_unref (McpStreamIO *self)
 {
-  g_rc_box_release_full (self, link_finalize);
+  g_rc_box_release_full (self, stream_io_finalize);
+}
+
+/* The end of an asynchronous call. */
+static void
+side_finish (McpStreamIO *self, Side *side)
+{
+  side->state = SIDE_FINISHED;
+  if (self->watch != NULL)
+    mcp_watch_wake (self->watch);
+  stream_io_unref (self);
 }
 
 /* A stream that hides its descriptor may still write to a pipe. GSocket does the same. */
@@ -122,19 +144,19 @@ ignore_sigpipe (void)
 }
 
 McpStreamIO *
-mcp_stream_io_new (GIOStream *stream, GSource *source)
+mcp_stream_io_new (GIOStream *stream, McpWatch *watch)
 {
   McpStreamIO *self = g_rc_box_new0 (McpStreamIO);
 
   self->stream = g_object_ref (stream);
-  self->context = g_main_context_ref (g_source_get_context (source));
-  self->source = source;
+  self->context = g_main_context_ref_thread_default ();
+  self->watch = watch;
   self->cancellable = g_cancellable_new ();
   side_init (&self->input, g_io_stream_get_input_stream (stream), G_IO_IN);
   side_init (&self->output, g_io_stream_get_output_stream (stream), G_IO_OUT);
 
   if (self->output.has_descriptor)
-    self->output.tag = g_source_add_unix_fd (source, self->output.descriptor.fd, G_IO_HUP);
+    side_watch (self, &self->output, G_IO_HUP);
   else
     ignore_sigpipe ();
 
@@ -144,10 +166,11 @@ mcp_stream_io_new (GIOStream *stream, GSource *source)
 void
 mcp_stream_io_free (McpStreamIO *self)
 {
-  side_unwatch (&self->input, self->source);
-  side_unwatch (&self->output, self->source);
+  side_watch (self, &self->input, 0);
+  side_watch (self, &self->output, 0);
+  self->watch = NULL;
   g_cancellable_cancel (self->cancellable);
-  link_unref (self);
+  stream_io_unref (self);
 }
 
 void
@@ -171,19 +194,14 @@ mcp_stream_io_input_is_file (McpStreamIO *self)
 void
 mcp_stream_io_watch_input (McpStreamIO *self, gboolean watch)
 {
-  Side *side = &self->input;
-
-  if (!watch)
-    side_unwatch (side, self->source);
-  else if (side->has_descriptor && side->tag == NULL)
-    side->tag = g_source_add_unix_fd (self->source, side->descriptor.fd, G_IO_IN);
+  side_watch (self, &self->input, watch ? G_IO_IN : 0);
 }
 
 gboolean
 mcp_stream_io_can_read (McpStreamIO *self, gboolean polled)
 {
   if (self->input.has_descriptor)
-    return polled && side_get_events (&self->input, self->source) != 0;
+    return polled && side_get_events (self, &self->input) != 0;
   return self->input.state != SIDE_WAITING;
 }
 
@@ -200,8 +218,7 @@ on_read (GObject *stream, GAsyncResult *result, gpointer user_data)
 
   self->input.bytes =
       g_input_stream_read_bytes_finish (G_INPUT_STREAM (stream), result, &self->input.error);
-  self->input.state = SIDE_FINISHED;
-  link_unref (self);
+  side_finish (self, &self->input);
 }
 
 /* Gives the size of what the asynchronous call moved, and copies it to @buffer if there is one. */
@@ -257,7 +274,7 @@ gboolean
 mcp_stream_io_can_write (McpStreamIO *self, gboolean polled)
 {
   return self->output.state != SIDE_WAITING ||
-         (polled && side_get_events (&self->output, self->source) != 0);
+         (polled && side_get_events (self, &self->output) != 0);
 }
 
 static void
@@ -266,8 +283,7 @@ on_flushed (GObject *stream, GAsyncResult *result, gpointer user_data)
   McpStreamIO *self = user_data;
 
   g_output_stream_flush_finish (G_OUTPUT_STREAM (stream), result, &self->output.error);
-  self->output.state = SIDE_FINISHED;
-  link_unref (self);
+  side_finish (self, &self->output);
 }
 
 static void
@@ -284,8 +300,7 @@ on_written (GObject *object, GAsyncResult *result, gpointer user_data)
       return;
     }
 
-  self->output.state = SIDE_FINISHED;
-  link_unref (self);
+  side_finish (self, &self->output);
 }
 
 static gssize
@@ -299,8 +314,8 @@ write_descriptor (McpStreamIO *self, const char *data, gsize length, GError **er
     count = fail_with_errno (error);
 
   state = count == MCP_STREAM_IO_AGAIN ? SIDE_WAITING : SIDE_READY;
-  if (state != side->state)
-    g_source_modify_unix_fd (self->source, side->tag, state == SIDE_WAITING ? G_IO_OUT : G_IO_HUP);
+  if (side->wanted != 0)
+    side_watch (self, side, state == SIDE_WAITING ? G_IO_OUT : G_IO_HUP);
   side->state = state;
   return count;
 }
@@ -331,20 +346,20 @@ mcp_stream_io_write (McpStreamIO *self, const char *data, gsize length, GError *
 gboolean
 mcp_stream_io_reader_is_gone (McpStreamIO *self)
 {
-  return (side_get_events (&self->output, self->source) & (G_IO_HUP | G_IO_ERR | G_IO_NVAL)) != 0;
+  return (side_get_events (self, &self->output) & TROUBLE) != 0;
 }
 
 void
 mcp_stream_io_unwatch_output (McpStreamIO *self)
 {
-  side_unwatch (&self->output, self->source);
+  side_watch (self, &self->output, 0);
 }
 
 static void
 on_output_closed (GObject *stream, GAsyncResult *result, gpointer user_data)
 {
   g_output_stream_close_finish (G_OUTPUT_STREAM (stream), result, NULL);
-  link_unref (user_data);
+  stream_io_unref (user_data);
 }
 
 void
@@ -353,7 +368,7 @@ mcp_stream_io_close_output (McpStreamIO *self)
   GOutputStream *stream = g_io_stream_get_output_stream (self->stream);
   Side *side = &self->output;
 
-  side_unwatch (side, self->source);
+  side_watch (self, side, 0);
 
   if (!side->has_descriptor)
     {

@@ -130,10 +130,38 @@ test_restarting_cannot_hold_the_loop (void)
   Alarm alarm = { .queue = mcp_timer_queue_new (NULL) };
 
   restart_in_the_past (&alarm);
-  g_main_context_iteration (NULL, FALSE);
-  g_main_context_iteration (NULL, FALSE);
-  g_assert_cmpuint (alarm.n_fired, ==, 3);
+  for (guint n_iterations = 1; alarm.n_fired < 3; n_iterations++)
+    {
+      g_assert_true (g_main_context_iteration (NULL, FALSE));
+      g_assert_cmpuint (alarm.n_fired, <=, 1 + n_iterations);
+    }
   mcp_timer_queue_free (alarm.queue);
+}
+
+static gboolean
+stop_in_three_steps (gpointer user_data)
+{
+  static guint n_steps;
+
+  if (++n_steps < 3)
+    return G_SOURCE_CONTINUE;
+
+  mcp_timer_stop (user_data);
+  return G_SOURCE_REMOVE;
+}
+
+static void
+test_what_came_while_stopped_goes_first (void)
+{
+  g_autoptr (McpTimerQueue) queue = mcp_timer_queue_new (NULL);
+  Alarm deadline = { 0 };
+
+  mcp_timer_start (&deadline.timer, queue, g_get_monotonic_time (), count, &deadline);
+  g_idle_add_full (G_PRIORITY_DEFAULT, stop_in_three_steps, &deadline.timer, NULL);
+  g_usleep (G_USEC_PER_SEC / 10);
+
+  MCP_TEST_WAIT_UNTIL (!mcp_timer_is_running (&deadline.timer));
+  g_assert_cmpuint (deadline.n_fired, ==, 0);
 }
 
 static void
@@ -156,6 +184,8 @@ main (int argc, char **argv)
   g_test_add_data_func ("/timer/callback-stops-a-due-timer", NULL, test_callback_stops_a_due_timer);
   g_test_add_data_func ("/timer/callback-frees-the-queue", "", test_callback_stops_a_due_timer);
   g_test_add_func ("/timer/restarting-cannot-hold-the-loop", test_restarting_cannot_hold_the_loop);
+  g_test_add_func ("/timer/what-came-while-stopped-goes-first",
+                   test_what_came_while_stopped_goes_first);
   g_test_add_func ("/timer/spans-cannot-overflow", test_spans_cannot_overflow);
 
   return g_test_run ();

@@ -12,6 +12,8 @@
 #include <unistd.h>
 
 #include "mcp-test.h"
+#include "runtime/mcp-output-budget-private.h"
+#include "runtime/mcp-turn-private.h"
 #include "transport/mcp-channel-private.h"
 
 #define MIB (1024 * 1024)
@@ -42,6 +44,7 @@ struct _Fixture
   guint n_lines;
   guint n_flushed;
   gboolean ended;
+  gboolean allows_overtaking;
   GError *output_error;
   void (*after_line) (Fixture *fixture);
 };
@@ -89,8 +92,20 @@ on_flushed (gpointer user_data)
   ((Fixture *) user_data)->n_flushed++;
 }
 
+static gboolean
+on_overtake (const char *line, gsize length, gpointer user_data)
+{
+  Fixture *f = user_data;
+
+  if (!f->allows_overtaking || !g_str_equal (line, "ping"))
+    return FALSE;
+
+  g_string_append (f->seen, "early ping|");
+  return TRUE;
+}
+
 static const McpChannelCallbacks callbacks = {
-  on_line, on_oversize, on_input_ended, on_output_failed, on_flushed,
+  on_line, on_oversize, on_input_ended, on_output_failed, on_flushed, on_overtake,
 };
 
 static void
@@ -450,13 +465,67 @@ static void
 test_coalescing (void)
 {
   g_auto (Fixture) f;
+  guint n_turns = 0;
 
   open_channel (&f, PIPES, 100);
   f.after_line = echo_ok;
-  feed (&f, "a\nb\nc\n");
-  g_main_context_iteration (NULL, FALSE);
-  g_assert_cmpuint (f.n_lines, ==, 3);
-  g_assert_cmpuint (f.n_flushed, ==, 1);
+  for (guint i = 0; i < 100; i++)
+    feed (&f, "a\n");
+  while (g_main_context_iteration (NULL, FALSE))
+    n_turns++;
+
+  g_assert_cmpuint (f.n_lines, ==, 100);
+  g_assert_cmpuint (f.n_flushed, <=, n_turns);
+  g_assert_cmpuint (f.n_flushed, <, 50);
+}
+
+static void
+use_up_the_turn (Fixture *f)
+{
+  g_usleep (MCP_TURN_BUDGET);
+}
+
+static void
+test_overtaking (void)
+{
+  g_auto (Fixture) f;
+
+  open_channel (&f, SOCKET, 100);
+  f.after_line = use_up_the_turn;
+  f.allows_overtaking = TRUE;
+  feed (&f, "a\nb\nc\nping\nd\ne\npi");
+
+  for (guint i = 1; i <= 2; i++)
+    {
+      g_main_context_iteration (NULL, FALSE);
+      g_assert_cmpuint (f.n_lines, ==, i);
+    }
+
+  feed (&f, "ng\nf");
+  end_input (&f);
+  MCP_TEST_WAIT_UNTIL (f.ended);
+  g_assert_cmpstr (f.seen->str, ==, "a|b|early ping|c|early ping|d|e|f|");
+}
+
+static void
+test_stalled_reader_makes_room (void)
+{
+  g_autofree char *message = g_strnfill (MIB, 'x');
+  g_auto (Fixture) stalled;
+  g_auto (Fixture) other;
+
+  mcp_output_budget_set_limit (MIB);
+  open_channel (&stalled, PIPES, 100);
+  open_channel (&other, PIPES, 100);
+
+  g_assert_true (mcp_channel_reserve (stalled.channel, MIB, NULL));
+  mcp_channel_send (stalled.channel, message, MIB);
+  g_assert_false (mcp_channel_reserve (stalled.channel, MIB, NULL));
+
+  MCP_TEST_WAIT_UNTIL (mcp_channel_reserve (other.channel, MIB, NULL));
+  MCP_TEST_WAIT_UNTIL (stalled.output_error != NULL);
+  g_assert_cmpuint (mcp_channel_get_backlog (stalled.channel), ==, 0);
+  mcp_output_budget_set_limit (MCP_OUTPUT_BUDGET_DEFAULT);
 }
 
 static void
@@ -633,6 +702,8 @@ main (int argc, char **argv)
   g_test_add_func ("/channel/read-remaining", test_read_remaining);
   g_test_add_func ("/channel/close-in-callback", test_close_in_callback);
   g_test_add_func ("/channel/replies-to-one-read-share-a-write", test_coalescing);
+  g_test_add_func ("/channel/lines-overtake-a-backlog", test_overtaking);
+  g_test_add_func ("/channel/stalled-reader-makes-room", test_stalled_reader_makes_room);
   g_test_add_func ("/channel/file", test_file);
   g_test_add_func ("/channel/oversize-line-is-not-held", test_oversize_is_not_held);
   g_test_add_func ("/channel/long-line-widens-pipes", test_long_line_widens_pipes);
