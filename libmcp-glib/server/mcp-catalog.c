@@ -8,6 +8,7 @@
 #include "runtime/mcp-random-private.h"
 #include "server/mcp-request-private.h"
 
+/* How long a request waits for plugins that are still starting. */
 #define LOADING_WAIT (5 * G_TIME_SPAN_SECOND)
 
 void

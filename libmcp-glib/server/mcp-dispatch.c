@@ -39,8 +39,8 @@ static const McpMethod methods[] = {
 
 static const McpMethod unknown_method = { "" };
 
-static const McpMethod *
-find_method (const char *name)
+const McpMethod *
+mcp_method_find (const char *name)
 {
   for (guint i = 0; i < G_N_ELEMENTS (methods); i++)
     if (strcmp (methods[i].name, name) == 0)
@@ -78,6 +78,7 @@ read_stateless_meta (McpRequest *request, const McpJson *version, GError **error
   if (!mcp_revision_has (request->revision, MCP_HAS_STATELESS))
     return refuse_version (request, version, error);
 
+  request->client_info = mcp_json_get (request->meta, MCP_META_CLIENT_INFO);
   request->capabilities = mcp_json_get (request->meta, MCP_META_CLIENT_CAPABILITIES);
   if (!mcp_json_is (request->capabilities, MCP_JSON_OBJECT))
     return mcp_invalid_params (error,
@@ -105,6 +106,7 @@ choose_revision (McpRequest *request, McpSession *session, GError **error)
   request->revision = session->revision;
   request->log_level = session->log_level;
   request->capabilities = session->capabilities;
+  request->client_info = session->client_info;
   if (session->handshake != NULL)
     request->capabilities_document = mcp_json_document_ref (session->handshake);
   return TRUE;
@@ -175,7 +177,7 @@ dispatch_request (McpSession *self,
   McpRequest *request = g_object_ref (mcp_request_new (self, document, message, sink));
   g_autoptr (GError) error = NULL;
 
-  request->method = find_method (message->method);
+  request->method = mcp_method_find (message->method);
 
   if (choose_revision (request, self, &error) && check_method (request, message->method, &error) &&
       check_room (request, self, was_full, &error))
@@ -189,7 +191,7 @@ dispatch_request (McpSession *self,
       mcp_request_watch_deadline (request);
     }
 
-  mcp_request_recycle (request);
+  g_object_unref (request);
 }
 
 static void

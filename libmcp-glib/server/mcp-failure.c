@@ -73,7 +73,7 @@ is_retryable (McpRequest *request, McpError code)
     return TRUE;
 
   /* With the same key, a call that was cut off is never run again. */
-  return is_repeatable (request) && !(kinds[code].cut_off && request->claim != NULL);
+  return is_repeatable (request) && !(kinds[code].cut_off && request->idempotency_key != NULL);
 }
 
 static char *
@@ -158,7 +158,8 @@ init_protocol_error (McpFailure *self, McpRequest *request, int code, const char
     mcp_member_write_string (data, "uri", request->name);
   if (code == MCP_PROTOCOL_ERROR_MISSING_CAPABILITY)
     write_default (data, request, "requiredCapabilities",
-                   request->missing_capability != NULL ? request->missing_capability : "{}");
+                   request->root->missing_capability != NULL ? request->root->missing_capability
+                                                             : "{}");
   write_details (data, request, (const char *const[]){ NULL });
 
   self->code = code_for_revision (code, request);

@@ -46,7 +46,8 @@ static void push_outcome (McpServer *server, const char *key, McpEffect effect, 
 gboolean
 mcp_idempotency_read_key (McpRequest *request, GError **error)
 {
-  const McpJson *key = mcp_json_get (request->meta, MCP_META_IDEMPOTENCY_KEY);
+  const McpJson *key =
+      request->parent == NULL ? mcp_json_get (request->meta, MCP_META_IDEMPOTENCY_KEY) : NULL;
 
   if (key == NULL && MCP_TOOL (request->feature)->idempotency)
     key = mcp_json_get (request->arguments, MCP_TOOL_IDEMPOTENCY_ARGUMENT);

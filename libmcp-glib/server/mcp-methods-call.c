@@ -28,8 +28,15 @@ wait_or_refuse (McpRequest *request, int code, const char *what, GError **error)
 static gboolean
 bind_entry (McpRequest *request, McpEntry *entry, GError **error)
 {
-  if (!mcp_reply_sink_check (request->sink, entry->feature, request->params, error))
+  if (request->parent == NULL &&
+      !mcp_reply_sink_check (request->sink, entry->feature, request->params, error))
     return FALSE;
+  if (request->parent != NULL && !mcp_scopes_cover (request->scopes, entry->feature->scopes))
+    {
+      g_set_error (error, MCP_ERROR, MCP_ERROR_DENIED, "This needs a token with the scopes: %s",
+                   entry->feature->scopes);
+      return FALSE;
+    }
 
   request->entry = mcp_entry_ref (entry);
   request->feature = g_object_ref (entry->feature);
@@ -71,6 +78,18 @@ read_arguments (McpRequest *request, const McpJson *holder, GError **error)
 }
 
 gboolean
+mcp_request_check_arguments (McpRequest *self, GError **error)
+{
+  if (self->arguments->kind != MCP_JSON_OBJECT)
+    return mcp_invalid_params (error, "\"arguments\" must be an object");
+  if (self->method->kind == MCP_REQUEST_KIND_TOOL)
+    return mcp_tool_check_arguments (MCP_TOOL (self->feature), self->arguments_document,
+                                     self->arguments, self->server->policy.coerce_arguments, error);
+  return self->method->kind != MCP_REQUEST_KIND_PROMPT ||
+         mcp_prompt_check_arguments (MCP_PROMPT (self->feature), self->arguments, error);
+}
+
+gboolean
 mcp_serve_call_tool (McpRequest *request, GError **error)
 {
   McpEntry *entry = mcp_catalog_lookup (&request->server->catalog, MCP_SHELF_TOOLS, request->name);
@@ -87,10 +106,7 @@ mcp_serve_call_tool (McpRequest *request, GError **error)
       !mcp_idempotency_read_key (request, error) || !mcp_rounds_restore (request, error))
     return FALSE;
 
-  if (request->idempotency_key != NULL)
-    mcp_idempotency_claim (request);
-  else
-    mcp_request_admit (request);
+  mcp_request_run (request);
   return TRUE;
 }
 
@@ -142,7 +158,7 @@ mcp_serve_read_resource (McpRequest *request, GError **error)
   if (!mcp_rounds_restore (request, error))
     return FALSE;
 
-  mcp_request_admit (request);
+  mcp_request_run (request);
   return TRUE;
 }
 
@@ -162,7 +178,7 @@ mcp_serve_get_prompt (McpRequest *request, GError **error)
       !mcp_rounds_restore (request, error))
     return FALSE;
 
-  mcp_request_admit (request);
+  mcp_request_run (request);
   return TRUE;
 }
 
@@ -197,7 +213,7 @@ mcp_serve_complete (McpRequest *request, GError **error)
     return FALSE;
 
   if (entry->complete.handler != NULL)
-    mcp_request_admit (request);
+    mcp_request_run (request);
   else
     mcp_request_succeed_with (request,
                               "\"completion\":{\"values\":[],\"total\":0,\"hasMore\":false}");

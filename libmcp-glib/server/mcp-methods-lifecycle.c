@@ -40,6 +40,7 @@ mcp_serve_initialize (McpRequest *request, GError **error)
   session->revision = request->revision;
   g_clear_pointer (&session->handshake, mcp_json_document_unref);
   session->handshake = mcp_json_document_ref (request->document);
+  session->client_info = mcp_json_get (request->params, "clientInfo");
   session->capabilities = mcp_json_get (request->params, "capabilities");
   if (session->listener == NULL && session->standalone != NULL)
     session->listener =

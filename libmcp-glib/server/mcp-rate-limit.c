@@ -33,8 +33,8 @@ find_allowance (McpRequest *request)
   const char *caller = request->caller != NULL ? request->caller : "";
   gint64 *whole_at;
 
-  if (request->caller == NULL && request->session->link != NULL)
-    return &request->session->allowance;
+  if (request->caller == NULL && request->root->origin->link != NULL)
+    return &request->root->origin->allowance;
 
   whole_at = g_tree_lookup (server->allowances, caller);
   if (whole_at == NULL)

@@ -35,7 +35,7 @@ separate (GString *text)
 void
 mcp_reply_add_cache_hints (McpReply *self, McpRequest *request, double ttl, gboolean shared)
 {
-  if (!mcp_revision_has (request->revision, MCP_HAS_STATELESS))
+  if (!mcp_revision_has (mcp_request_reply_revision (request), MCP_HAS_STATELESS))
     return;
 
   MCP_JSON_APPEND (self->text, ",\"ttlMs\":");
@@ -104,17 +104,23 @@ void
 mcp_reply_set_result (McpReply *self, McpRequest *request, McpResult *result)
 {
   JsonObject *meta = mcp_result_get_meta (result);
+  McpRevision revision = mcp_request_reply_revision (request);
   double ttl = 0;
   gboolean shared = FALSE;
 
-  if (request->method->kind == MCP_REQUEST_KIND_RESOURCE)
+  if (request->method->kind == MCP_REQUEST_KIND_COMPLETION)
     {
-      mcp_result_write (result, MCP_RESULT_SHAPE_RESOURCE, request->revision, request->name,
+      MCP_JSON_APPEND (self->text, "\"completion\":");
+      mcp_json_write (self->text, mcp_json_get (result->source, "completion"));
+    }
+  else if (request->method->kind == MCP_REQUEST_KIND_RESOURCE)
+    {
+      mcp_result_write (result, MCP_RESULT_SHAPE_RESOURCE, revision, request->name,
                         mcp_resource_get_mime_type (MCP_RESOURCE (request->feature)), self->text);
 
       /* What a person's answers went into is not for a cache, and what takes a scope is not for one
        * that others share. */
-      if (request->rounds != NULL || !mcp_result_get_cache (result, &ttl, &shared))
+      if (request->root->rounds != NULL || !mcp_result_get_cache (result, &ttl, &shared))
         mcp_reply_add_cache_hints (self, request, 0, FALSE);
       else
         mcp_reply_add_cache_hints (self, request, ttl, shared && request->feature->scopes == NULL);
@@ -124,7 +130,7 @@ mcp_reply_set_result (McpReply *self, McpRequest *request, McpResult *result)
       mcp_result_write (result,
                         request->method->kind == MCP_REQUEST_KIND_TOOL ? MCP_RESULT_SHAPE_TOOL
                                                                        : MCP_RESULT_SHAPE_PROMPT,
-                        request->revision, NULL, NULL, self->text);
+                        revision, NULL, NULL, self->text);
     }
 
   self->is_error = mcp_result_get_is_error (result);

@@ -30,7 +30,7 @@ mcp_request_can_ask (McpRequest *self, McpQuestion *question)
   g_return_val_if_fail (MCP_IS_REQUEST (self), FALSE);
   g_return_val_if_fail (MCP_IS_QUESTION (question), FALSE);
 
-  return self->method->kind != MCP_REQUEST_KIND_COMPLETION &&
+  return self->root->method->kind != MCP_REQUEST_KIND_COMPLETION &&
          get_missing_capability (self, question) == NULL;
 }
 
@@ -95,6 +95,9 @@ mcp_request_ask (McpRequest *self, const char *key, McpQuestion *question, GErro
 {
   g_autoptr (GMutexLocker) locker = NULL;
   g_autoptr (JsonNode) answer = NULL;
+  g_autofree char *scoped = NULL;
+  gboolean is_running;
+  McpJsonKeep keep;
   const char *missing;
   const char *text;
   McpRounds *rounds;
@@ -107,11 +110,15 @@ mcp_request_ask (McpRequest *self, const char *key, McpQuestion *question, GErro
   if (!mcp_question_check (question, error))
     return NULL;
 
+  scoped = mcp_request_dup_scoped_key (self, key);
+  keep = mcp_feature_get_keep (self->feature);
+  is_running = mcp_request_get_state (self) == MCP_REQUEST_RUNNING;
+  self = self->root;
   locker = g_mutex_locker_new (&self->lock);
   rounds = mcp_rounds_ensure (self);
 
-  text = find_answer (self, rounds, key);
-  answer = text != NULL ? parse_member (text, mcp_feature_get_keep (self->feature)) : NULL;
+  text = find_answer (self, rounds, scoped);
+  answer = text != NULL ? parse_member (text, keep) : NULL;
   if (answer != NULL)
     return mcp_question_check_answer (question, answer, error) ? g_steal_pointer (&answer) : NULL;
 
@@ -124,8 +131,8 @@ mcp_request_ask (McpRequest *self, const char *key, McpQuestion *question, GErro
       return NULL;
     }
 
-  if (self->state == MCP_REQUEST_RUNNING)
-    add_question (rounds, key, question);
+  if (is_running && self->state == MCP_REQUEST_RUNNING)
+    add_question (rounds, scoped, question);
   g_set_error (error, MCP_ERROR, MCP_ERROR_INPUT_REQUIRED, "“%s” has no answer yet", key);
   return NULL;
 }
@@ -150,9 +157,12 @@ mcp_request_save (McpRequest *self, const char *key, JsonNode *value)
   g_return_if_fail (key != NULL);
   g_return_if_fail (value != NULL);
 
-  locker = g_mutex_locker_new (&self->lock);
-  if (self->state == MCP_REQUEST_RUNNING)
-    g_tree_replace (mcp_rounds_ensure (self)->saved, g_strdup (key),
+  if (mcp_request_get_state (self) != MCP_REQUEST_RUNNING)
+    return;
+
+  locker = g_mutex_locker_new (&self->root->lock);
+  if (self->root->state == MCP_REQUEST_RUNNING)
+    g_tree_replace (mcp_rounds_ensure (self->root)->saved, mcp_request_dup_scoped_key (self, key),
                     mcp_json_to_string (value, FALSE));
 }
 
@@ -169,12 +179,15 @@ JsonNode *
 mcp_request_dup_saved (McpRequest *self, const char *key)
 {
   g_autoptr (GMutexLocker) locker = NULL;
+  g_autofree char *scoped = NULL;
   const char *text;
 
   g_return_val_if_fail (MCP_IS_REQUEST (self), NULL);
   g_return_val_if_fail (key != NULL, NULL);
 
+  scoped = mcp_request_dup_scoped_key (self, key);
+  self = self->root;
   locker = g_mutex_locker_new (&self->lock);
-  text = self->rounds != NULL ? g_tree_lookup (self->rounds->saved, key) : NULL;
+  text = self->rounds != NULL ? g_tree_lookup (self->rounds->saved, scoped) : NULL;
   return text != NULL ? parse_member (text, MCP_JSON_KEEP_VALUE) : NULL;
 }

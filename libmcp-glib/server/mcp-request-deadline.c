@@ -29,8 +29,9 @@ on_deadline (gpointer data)
   g_mutex_lock (&self->lock);
   g_ascii_formatd (limit, sizeof limit, "%g", self->timeout);
   error = g_error_new (MCP_ERROR, MCP_ERROR_TIMEOUT,
-                       self->started ? "The call did not finish within %s s"
-                                     : "The call was still waiting for its turn after %s s",
+                       g_atomic_int_get (&self->started)
+                           ? "The call did not finish within %s s"
+                           : "The call was still waiting for its turn after %s s",
                        limit);
   g_mutex_unlock (&self->lock);
 
@@ -43,8 +44,8 @@ mcp_request_watch_deadline (McpRequest *self)
   McpRequestState state = mcp_request_get_state (self);
 
   /* While it asks, the timer holds the limit on that. Loading and streams have no deadline. */
-  if (state != MCP_REQUEST_DONE && state != MCP_REQUEST_ASKING && self->listener == NULL &&
-      self->queue != &self->server->catalog.waiting)
+  if (self->call == self && state != MCP_REQUEST_DONE && state != MCP_REQUEST_ASKING &&
+      self->listener == NULL && self->queue != &self->server->catalog.waiting)
     mcp_timer_start (&self->deadline, self->server->timers, get_deadline (self), on_deadline, self);
 }
 
@@ -91,12 +92,13 @@ mcp_request_get_cancellable (McpRequest *self)
 double
 mcp_request_get_time_left (McpRequest *self)
 {
-  gint64 left;
+  gint64 deadline = G_MAXINT64;
 
   g_return_val_if_fail (MCP_IS_REQUEST (self), 0);
 
-  left = get_deadline (self) - g_get_monotonic_time ();
-  return mcp_span_to_seconds (MAX (left, 0));
+  for (McpRequest *each = self; each != NULL; each = each->call->parent)
+    deadline = MIN (deadline, get_deadline (each->call));
+  return mcp_span_to_seconds (MAX (deadline - g_get_monotonic_time (), 0));
 }
 
 /**
@@ -116,7 +118,9 @@ mcp_request_set_timeout (McpRequest *self, double seconds)
   self->timeout = seconds;
   g_mutex_unlock (&self->lock);
 
-  if (mcp_request_in_context (self))
+  if (self->call != self)
+    mcp_request_set_timeout (self->parent, seconds);
+  else if (mcp_request_in_context (self))
     mcp_request_watch_deadline (self);
   else
     mcp_request_post (self, (McpContextQueueFunc) mcp_request_watch_deadline);

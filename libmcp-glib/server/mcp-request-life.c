@@ -16,9 +16,11 @@ mcp_request_new (McpSession *session,
                  const McpMessage *message,
                  McpReplySink *sink)
 {
-  McpRequest *self = mcp_request_new_blank (session->server);
+  McpRequest *self = g_object_new (MCP_TYPE_REQUEST, NULL);
   const McpJson *root = mcp_json_document_get_root (document);
 
+  self->server = g_object_ref (session->server);
+  self->scopes = g_strdup (sink->scopes);
   self->document = mcp_json_document_ref (document);
   self->size =
       mcp_json_document_get_size (document) / (root->kind == MCP_JSON_ARRAY ? root->length : 1);
@@ -109,8 +111,10 @@ conclude (McpRequest *self)
 static void
 retire (McpRequest *self)
 {
+  g_autoptr (McpSession) origin = NULL;
+
   /* What only hands out a task's id has no entry, and is not the call. */
-  if (self->method->kind == MCP_REQUEST_KIND_TOOL && self->name != NULL &&
+  if (self->method->kind == MCP_REQUEST_KIND_TOOL && self->name != NULL && self->call == self &&
       (self->entry != NULL || self->task == NULL))
     mcp_stats_call_ended (self);
 
@@ -120,17 +124,29 @@ retire (McpRequest *self)
   mcp_request_leave_queue (self);
   mcp_request_release_slot (self);
   g_clear_pointer (&self->listener, mcp_listener_free);
+  g_clear_pointer (&self->interceptors, mcp_interceptors_unref);
   if (!self->has_worker)
     g_clear_pointer (&self->entry, mcp_entry_unref);
 
   if (self->session != NULL)
     mcp_session_remove_request (self->session, self);
+
+  g_mutex_lock (&self->lock);
+  origin = g_steal_pointer (&self->origin);
+  g_mutex_unlock (&self->lock);
   g_object_unref (self);
 }
 
 static void
 send_result (McpRequest *self, McpReply *reply)
 {
+  if (self->parent != NULL)
+    {
+      mcp_request_report_to_parent (self, self->error == NULL ? reply : NULL);
+      mcp_reply_clear (reply);
+      return;
+    }
+
   mcp_reply_end_result (reply, self);
 
   if (self->sink != NULL)
@@ -168,6 +184,11 @@ send_error (McpRequest *self, const McpFailure *failure)
 {
   g_autoptr (GString) id = NULL;
 
+  if (self->parent != NULL)
+    {
+      mcp_request_report_to_parent (self, NULL);
+      return;
+    }
   if (self->sink == NULL)
     {
       mcp_task_fail (self->task, failure->code, failure->message, failure->json);
@@ -186,6 +207,9 @@ send_failure (McpRequest *self, const GError *error)
   g_auto (McpFailure) failure = { 0 };
   McpReply reply = { 0 };
 
+  if (self->parent != NULL)
+    self->error = g_error_copy (error);
+  mcp_request_adopt_details (self, error);
   mcp_failure_init (&failure, self, error);
   self->outcome = failure.kind;
   if (failure.code == 0)
@@ -209,6 +233,7 @@ mcp_request_succeed (McpRequest *self, McpReply *reply)
       return;
     }
 
+  mcp_request_end_children (self, NULL);
   send_success (self, reply);
   retire (self);
 }
@@ -229,6 +254,7 @@ mcp_request_fail (McpRequest *self, const GError *error)
   if (!conclude (self))
     return;
 
+  mcp_request_end_children (self, NULL);
   mcp_rounds_withdraw (self);
   send_failure (self, error);
   retire (self);
@@ -240,11 +266,29 @@ is_question (const GError *error)
   return g_error_matches (error, MCP_ERROR, MCP_ERROR_INPUT_REQUIRED);
 }
 
+/* Only the client's own request can ask, so the question travels up to that. */
+static void
+pass_question_up (McpRequest *self, const GError *error)
+{
+  if (!conclude (self))
+    return;
+
+  mcp_request_end_children (self, NULL);
+  self->outcome = "input_required";
+  self->error = g_error_copy (error);
+  if (self->claim != NULL)
+    mcp_idempotency_settle (self, MCP_EFFECT_NONE, &(McpReply){ NULL });
+  mcp_request_report_to_parent (self, NULL);
+  retire (self);
+}
+
 static void
 deliver (McpRequest *self, McpReply *reply)
 {
   if (reply->error == NULL)
     mcp_request_succeed (self, reply);
+  else if (is_question (reply->error) && self->parent != NULL)
+    pass_question_up (self, reply->error);
   else if (is_question (reply->error))
     mcp_rounds_begin (self);
   else
@@ -319,8 +363,8 @@ mcp_request_invoke (McpRequest *self, const McpCallback *callback, gboolean on_w
   g_mutex_lock (&self->lock);
   wanted = self->state == MCP_REQUEST_RUNNING;
   /* Once the request has ended, the context reads this without the lock. */
-  if (wanted)
-    self->started = TRUE;
+  for (McpRequest *each = self; wanted && !self->intercepted && each != NULL; each = each->parent)
+    g_atomic_int_set (&each->started, TRUE);
   g_mutex_unlock (&self->lock);
 
   if (!wanted)
@@ -345,7 +389,9 @@ drop (McpRequest *self, const McpReply *reply)
   self->outcome = "cancelled";
   if (self->claim != NULL)
     mcp_idempotency_settle (self, reply->text != NULL ? MCP_EFFECT_KNOWN : effect, reply);
-  if (self->sink == NULL)
+  if (self->parent != NULL)
+    mcp_request_report_to_parent (self, NULL);
+  else if (self->sink == NULL)
     mcp_task_forget (self->task);
 }
 
@@ -362,6 +408,8 @@ mcp_request_interrupt (McpRequest *self, const GError *why)
   self->interrupted = TRUE;
   cancellable = self->cancellable;
   g_mutex_unlock (&self->lock);
+
+  mcp_request_end_children (self, why);
 
   /* Handlers of the signal may still add details to the failure. */
   g_cancellable_cancel (cancellable);

@@ -73,6 +73,14 @@ emit_locked (McpRequest *self, const char *method, GString *params)
     }
 }
 
+/* The client's own request speaks for those inside it, while they run. */
+static McpRequest *
+find_speaker (McpRequest *self)
+{
+  return self->parent == NULL || mcp_request_get_state (self) == MCP_REQUEST_RUNNING ? self->root
+                                                                                     : NULL;
+}
+
 static void
 report_locked (McpRequest *self, double progress, double total, const char *message)
 {
@@ -117,6 +125,10 @@ mcp_request_report_progress (McpRequest *self, double progress, double total, co
 {
   g_return_if_fail (MCP_IS_REQUEST (self));
 
+  self = find_speaker (self);
+  if (self == NULL)
+    return;
+
   g_mutex_lock (&self->lock);
   report_locked (self, progress, total, message);
   g_mutex_unlock (&self->lock);
@@ -136,6 +148,10 @@ mcp_request_heartbeat (McpRequest *self, const char *message)
   gint64 now = g_get_monotonic_time ();
 
   g_return_if_fail (MCP_IS_REQUEST (self));
+
+  self = find_speaker (self);
+  if (self == NULL)
+    return;
 
   g_mutex_lock (&self->lock);
   if (self->last_heartbeat == 0 || now - self->last_heartbeat >= HEARTBEAT_INTERVAL)
@@ -180,6 +196,10 @@ mcp_request_log (McpRequest *self, McpLogLevel level, const char *logger, JsonNo
   g_return_if_fail (MCP_IS_REQUEST (self));
   g_return_if_fail (level < MCP_LOG_LEVEL_NONE);
   g_return_if_fail (data != NULL);
+
+  self = find_speaker (self);
+  if (self == NULL)
+    return;
 
   locker = g_mutex_locker_new (&self->lock);
   if (level < self->log_level || self->state != MCP_REQUEST_RUNNING)

@@ -76,6 +76,18 @@ struct _McpRequest
   McpLogLevel log_level;
   gint64 received;
   gsize size; /* its share of the message, in bytes */
+  const McpJson *client_info;
+  char *scopes;
+
+  /* Likewise: its place among the requests that one message causes. */
+  McpRequest *parent; /* NULL for the client's own */
+  McpRequest *root;   /* the client's own */
+  McpRequest *call;   /* the one that its first interceptor got, which has the deadline */
+  guint position;     /* among the interceptors */
+  guint depth;
+  gboolean intercepted;
+  char *key_scope;
+  McpRevision reply_revision;
 
   /* Shared with the handler's threads. Only the server's context leaves ANSWERED. */
   GMutex lock;
@@ -94,6 +106,7 @@ struct _McpRequest
   guint n_posted_notes;
   McpRounds *rounds;
   McpTask *task;
+  McpSession *origin; /* of a root, until it is done */
 
   /* The server's context only. */
   McpSession *session; /* NULL once the request has become a task */
@@ -112,14 +125,38 @@ struct _McpRequest
   McpCallback later;
   McpListener *listener;
   McpClaim *claim;
+  McpInterceptors *interceptors;
+  GQueue children; /* by their session_link */
+  guint n_calls_made;
+  GTask *waiter; /* NULL if the answer goes straight to the parent */
+  gulong cancelled_id;
+  GError *error;
+  GError *inner_error;
+  GTree *inner_details;
 };
 
-/* In mcp-request.c, on the server's context. */
+const McpMethod *mcp_method_find (const char *name);
 
-McpRequest *mcp_request_new_blank (McpServer *server);
-/* Drops a reference. If nobody could tell, the object serves the next call in place of a new one.
- */
-void mcp_request_recycle (McpRequest *self);
+/* Interceptors and calls from inside, in mcp-request-inner.c, on the server's context. */
+
+/* Runs a valid request: its interceptors, then idempotency, admission and its handler. */
+void mcp_request_run (McpRequest *self);
+/* Holds arguments that an interceptor has changed against the request's feature. */
+gboolean mcp_request_check_arguments (McpRequest *self, GError **error);
+/* @reply is NULL if the request was cancelled or has an error. */
+void mcp_request_report_to_parent (McpRequest *self, McpReply *reply);
+void mcp_request_end_children (McpRequest *self, const GError *why);
+/* If @error is that of an inner request, its details become those of @self. */
+void mcp_request_adopt_details (McpRequest *self, const GError *error);
+/* The name under which the root knows a question or saved value of @self. From any thread. */
+char *mcp_request_dup_scoped_key (McpRequest *self, const char *key);
+
+/* An answer that an interceptor or a handler will read loses nothing to an old revision. */
+static inline McpRevision
+mcp_request_reply_revision (McpRequest *self)
+{
+  return self->parent != NULL ? self->reply_revision : self->revision;
+}
 
 /* Life cycle, on the server's context. A request holds a reference to itself until it is done. */
 

@@ -24,8 +24,10 @@
 G_DEFINE_FINAL_TYPE (McpRequest, mcp_request, G_TYPE_OBJECT)
 
 static void
-clear (McpRequest *self)
+mcp_request_finalize (GObject *object)
 {
+  McpRequest *self = MCP_REQUEST (object);
+
   mcp_reply_clear (&self->reply);
   g_clear_pointer (&self->rounds, mcp_rounds_free);
   g_clear_pointer (&self->details, g_tree_unref);
@@ -38,15 +40,13 @@ clear (McpRequest *self)
   g_clear_object (&self->task);
   g_clear_object (&self->cancellable);
   g_clear_object (&self->feature);
+  g_clear_pointer (&self->inner_details, g_tree_unref);
+  g_clear_error (&self->inner_error);
+  g_clear_error (&self->error);
+  g_free (self->key_scope);
+  g_free (self->scopes);
+  g_clear_object (&self->parent);
   g_mutex_clear (&self->lock);
-}
-
-static void
-mcp_request_finalize (GObject *object)
-{
-  McpRequest *self = MCP_REQUEST (object);
-
-  clear (self);
   g_clear_pointer (&self->server, mcp_server_release);
 
   G_OBJECT_CLASS (mcp_request_parent_class)->finalize (object);
@@ -62,49 +62,125 @@ static void
 mcp_request_init (McpRequest *self)
 {
   g_mutex_init (&self->lock);
+  self->root = self->call = self;
   self->session_link.data = self;
   self->queue_link.data = self;
   self->log_level = MCP_LOG_LEVEL_NONE;
   self->progress = -INFINITY;
 }
 
-/* Making and finalizing a GObject is a third of the cost of a call that is answered at once, so
- * a server keeps one blank request for the next call. */
-McpRequest *
-mcp_request_new_blank (McpServer *server)
+/**
+ * mcp_request_get_method:
+ * @self: a request
+ *
+ * Gets what kind of request this is: `tools/call`, `resources/read`, `prompts/get` or
+ * `completion/complete`.
+ *
+ * Returns: the name of the method
+ *
+ * Since: 1.2
+ */
+const char *
+mcp_request_get_method (McpRequest *self)
 {
-  McpRequest *self = g_steal_pointer (&server->spare_request);
+  g_return_val_if_fail (MCP_IS_REQUEST (self), NULL);
 
-  if (self == NULL)
-    self = g_object_new (MCP_TYPE_REQUEST, NULL);
-  self->server = g_object_ref (server);
-  return self;
+  return self->method->name;
 }
 
-/* Weak references, toggle references and a binding's wrapper are all kept as object data. */
-static inline gboolean
-is_unobserved (GObject *object)
+/**
+ * mcp_request_get_feature:
+ * @self: a request
+ *
+ * Gets the tool, resource or prompt that the request is for.
+ *
+ * Returns: (transfer none) (nullable): the feature, or `NULL` if there is no such thing
+ *
+ * Since: 1.2
+ */
+McpFeature *
+mcp_request_get_feature (McpRequest *self)
 {
-  return g_atomic_int_get (&object->ref_count) == 1 &&
-         g_atomic_pointer_get (&object->qdata) == NULL;
+  g_return_val_if_fail (MCP_IS_REQUEST (self), NULL);
+
+  return self->feature;
 }
 
-void
-mcp_request_recycle (McpRequest *self)
+/**
+ * mcp_request_dup_session:
+ * @self: a request
+ *
+ * Gets the session that the request came by. Over HTTP, a client that made no handshake has a new
+ * session for each request.
+ *
+ * Returns: (transfer full) (nullable): the session, or `NULL` once the request has ended
+ *
+ * Since: 1.2
+ */
+McpSession *
+mcp_request_dup_session (McpRequest *self)
 {
-  McpServer *server = self->server;
+  g_autoptr (GMutexLocker) locker = NULL;
 
-  if (server->spare_request != NULL || !is_unobserved (G_OBJECT (self)))
-    {
-      g_object_unref (self);
-      return;
-    }
+  g_return_val_if_fail (MCP_IS_REQUEST (self), NULL);
 
-  clear (self);
-  memset (&self->parent_instance + 1, 0, sizeof *self - sizeof self->parent_instance);
-  mcp_request_init (self);
-  server->spare_request = self;
-  g_object_unref (server);
+  locker = g_mutex_locker_new (&self->root->lock);
+  return self->root->origin != NULL ? g_object_ref (self->root->origin) : NULL;
+}
+
+/**
+ * mcp_request_get_protocol_version:
+ * @self: a request
+ *
+ * Gets the revision of the protocol that the request speaks.
+ *
+ * Returns: a date, such as `2026-07-28`
+ *
+ * Since: 1.2
+ */
+const char *
+mcp_request_get_protocol_version (McpRequest *self)
+{
+  g_return_val_if_fail (MCP_IS_REQUEST (self), NULL);
+
+  return mcp_revision_to_string (self->revision);
+}
+
+/**
+ * mcp_request_get_client_name:
+ * @self: a request
+ *
+ * Gets the name that the client gives itself. Nobody has verified it, unlike
+ * [method@Request.get_caller].
+ *
+ * Returns: (nullable): the name, if the client gave one
+ *
+ * Since: 1.2
+ */
+const char *
+mcp_request_get_client_name (McpRequest *self)
+{
+  g_return_val_if_fail (MCP_IS_REQUEST (self), NULL);
+
+  return mcp_json_get_string (self->client_info, "name");
+}
+
+/**
+ * mcp_request_get_client_version:
+ * @self: a request
+ *
+ * Gets the version of the client, by its own account.
+ *
+ * Returns: (nullable): the version, if the client gave one
+ *
+ * Since: 1.2
+ */
+const char *
+mcp_request_get_client_version (McpRequest *self)
+{
+  g_return_val_if_fail (MCP_IS_REQUEST (self), NULL);
+
+  return mcp_json_get_string (self->client_info, "version");
 }
 
 /**

@@ -2,12 +2,16 @@
 
 #pragma once
 
+#include "protocol/mcp-feature.h"
 #include "protocol/mcp-log-level.h"
 #include "protocol/mcp-question.h"
 #include "protocol/mcp-result.h"
+#include "server/mcp-session.h"
 #include "server/mcp-task.h"
 
 G_BEGIN_DECLS
+
+typedef struct _McpServer McpServer;
 
 #define MCP_TYPE_REQUEST (mcp_request_get_type ())
 
@@ -31,6 +35,18 @@ typedef gboolean (*McpHandler) (McpRequest *request, gpointer user_data, GError 
 
 MCP_AVAILABLE_IN_ALL
 const char *mcp_request_get_name (McpRequest *self);
+MCP_AVAILABLE_IN_1_2
+const char *mcp_request_get_method (McpRequest *self);
+MCP_AVAILABLE_IN_1_2
+McpFeature *mcp_request_get_feature (McpRequest *self);
+MCP_AVAILABLE_IN_1_2
+McpSession *mcp_request_dup_session (McpRequest *self);
+MCP_AVAILABLE_IN_1_2
+const char *mcp_request_get_protocol_version (McpRequest *self);
+MCP_AVAILABLE_IN_1_2
+const char *mcp_request_get_client_name (McpRequest *self);
+MCP_AVAILABLE_IN_1_2
+const char *mcp_request_get_client_version (McpRequest *self);
 MCP_AVAILABLE_IN_ALL
 const char *mcp_request_get_caller (McpRequest *self);
 MCP_AVAILABLE_IN_ALL
@@ -96,6 +112,49 @@ JsonNode *mcp_request_dup_saved (McpRequest *self, const char *key);
 
 MCP_AVAILABLE_IN_ALL
 McpTask *mcp_request_start_task (McpRequest *self, GError **error);
+
+MCP_AVAILABLE_IN_1_2
+void mcp_request_proceed (McpRequest *self);
+MCP_AVAILABLE_IN_1_2
+void mcp_request_proceed_async (McpRequest *self,
+                                JsonNode *arguments,
+                                GCancellable *cancellable,
+                                GAsyncReadyCallback callback,
+                                gpointer user_data);
+MCP_AVAILABLE_IN_1_2
+McpResult *mcp_request_proceed_finish (McpRequest *self, GAsyncResult *result, GError **error);
+
+MCP_AVAILABLE_IN_1_2
+void mcp_request_call_tool_async (McpRequest *self,
+                                  McpServer *server,
+                                  const char *name,
+                                  JsonNode *arguments,
+                                  GCancellable *cancellable,
+                                  GAsyncReadyCallback callback,
+                                  gpointer user_data);
+MCP_AVAILABLE_IN_1_2
+McpResult *mcp_request_call_tool_finish (McpRequest *self, GAsyncResult *result, GError **error);
+MCP_AVAILABLE_IN_1_2
+void mcp_request_read_resource_async (McpRequest *self,
+                                      McpServer *server,
+                                      const char *uri,
+                                      GCancellable *cancellable,
+                                      GAsyncReadyCallback callback,
+                                      gpointer user_data);
+MCP_AVAILABLE_IN_1_2
+McpResult *mcp_request_read_resource_finish (McpRequest *self,
+                                             GAsyncResult *result,
+                                             GError **error);
+MCP_AVAILABLE_IN_1_2
+void mcp_request_get_prompt_async (McpRequest *self,
+                                   McpServer *server,
+                                   const char *name,
+                                   JsonNode *arguments,
+                                   GCancellable *cancellable,
+                                   GAsyncReadyCallback callback,
+                                   gpointer user_data);
+MCP_AVAILABLE_IN_1_2
+McpResult *mcp_request_get_prompt_finish (McpRequest *self, GAsyncResult *result, GError **error);
 
 MCP_AVAILABLE_IN_ALL
 void mcp_request_return_text (McpRequest *self, const char *text);

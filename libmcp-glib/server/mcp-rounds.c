@@ -54,7 +54,7 @@ mcp_rounds_restore (McpRequest *request, GError **error)
   const McpJson *answers;
   const McpJson *state;
 
-  if (!mcp_revision_has (request->revision, MCP_HAS_STATELESS))
+  if (request->parent != NULL || !mcp_revision_has (request->revision, MCP_HAS_STATELESS))
     return TRUE;
 
   answers = mcp_json_get (request->params, "inputResponses");
@@ -140,7 +140,7 @@ resume (gpointer data)
   g_mutex_unlock (&request->lock);
 
   mcp_request_watch_deadline (request);
-  mcp_request_admit (request);
+  mcp_request_run (request);
 }
 
 static void
@@ -193,6 +193,7 @@ mcp_rounds_begin (McpRequest *request)
   request->state = MCP_REQUEST_ASKING;
   g_mutex_unlock (&request->lock);
 
+  mcp_request_end_children (request, NULL);
   if (!check_can_ask (request, &error))
     {
       mcp_request_fail (request, error);

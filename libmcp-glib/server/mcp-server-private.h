@@ -103,6 +103,14 @@ gboolean mcp_server_add_full (McpServer *self,
                               GDestroyNotify destroy,
                               GError **error);
 
+/* Interceptors with a @rank come after those without, sorted by it. A plugin gives its name, so
+ * that a reload leaves the order as it was. */
+guint mcp_server_add_ranked_interceptor (McpServer *self,
+                                         const char *rank,
+                                         McpHandler interceptor,
+                                         gpointer user_data,
+                                         GDestroyNotify destroy);
+
 /* The feature of @type (MCP_TYPE_TOOL, MCP_TYPE_RESOURCE or MCP_TYPE_PROMPT) with that exposed
  * name, URI or URI template. */
 MCP_PRIVATE_API

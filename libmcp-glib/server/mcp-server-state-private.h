@@ -5,6 +5,7 @@
 #include "runtime/mcp-context-queue-private.h"
 #include "runtime/mcp-watchdog-private.h"
 #include "server/mcp-catalog-private.h"
+#include "server/mcp-interceptors-private.h"
 #include "server/mcp-server-private.h"
 #include "server/mcp-stats-private.h"
 #include "server/mcp-store-queue-private.h"
@@ -36,6 +37,8 @@ struct _McpServer
 
   McpBulkhead *bulkhead; /* of the features that belong to no plugin */
   McpCatalog catalog;
+  McpInterceptors *interceptors;
+  guint last_interceptor_id;
   McpSubscriptions subscriptions;
   McpTasks tasks;
   McpStoreQueue *store;
@@ -48,7 +51,6 @@ struct _McpServer
 
   GQueue sessions;
   GString *spare_buffer;
-  McpRequest *spare_request;
 };
 
 /* An empty buffer for one outgoing message. Reuse spares most messages an allocation. */

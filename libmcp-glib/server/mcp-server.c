@@ -62,6 +62,7 @@ static void
 mcp_server_dispose (GObject *object)
 {
   mcp_catalog_empty (&MCP_SERVER (object)->catalog);
+  g_clear_pointer (&MCP_SERVER (object)->interceptors, mcp_interceptors_unref);
 
   G_OBJECT_CLASS (mcp_server_parent_class)->dispose (object);
 }
@@ -92,7 +93,6 @@ mcp_server_finalize (GObject *object)
   g_string_free (self->info, TRUE);
   if (self->spare_buffer != NULL)
     g_string_free (self->spare_buffer, TRUE);
-  g_clear_object (&self->spare_request);
 
   G_OBJECT_CLASS (mcp_server_parent_class)->finalize (object);
 }
@@ -229,6 +229,72 @@ mcp_server_add_icon (McpServer *self, const char *uri, const char *mime_type, co
   mcp_server_update_info (self);
 }
 
+guint
+mcp_server_add_ranked_interceptor (McpServer *self,
+                                   const char *rank,
+                                   McpHandler interceptor,
+                                   gpointer user_data,
+                                   GDestroyNotify destroy)
+{
+  g_autoptr (McpInterceptors) old = self->interceptors;
+  McpCallback callback = { interceptor, user_data, destroy };
+
+  self->interceptors = mcp_interceptors_with (old, ++self->last_interceptor_id, rank, &callback);
+  return self->last_interceptor_id;
+}
+
+/**
+ * mcp_server_add_interceptor:
+ * @self: a server
+ * @interceptor: (scope notified) (closure user_data) (destroy destroy): gets each request first
+ * @user_data: data for @interceptor
+ * @destroy: (nullable): frees @user_data once @interceptor is removed and its last request has
+ *   ended
+ *
+ * Puts @interceptor before the handler of every tool, resource, prompt and completer, and after the
+ * interceptors that were added earlier.
+ *
+ * It runs on the server's context, once the arguments are valid, and under the call's deadline. It
+ * may do all that a handler may, at once or later: answer, fail or ask. To let the request
+ * through, it calls [method@Request.proceed], or [method@Request.proceed_async] to change the
+ * arguments or to see the result.
+ *
+ * Returns: an id for [method@Server.remove_interceptor]
+ *
+ * Since: 1.2
+ */
+guint
+mcp_server_add_interceptor (McpServer *self,
+                            McpHandler interceptor,
+                            gpointer user_data,
+                            GDestroyNotify destroy)
+{
+  g_return_val_if_fail (MCP_IS_SERVER (self), 0);
+  g_return_val_if_fail (interceptor != NULL, 0);
+
+  return mcp_server_add_ranked_interceptor (self, NULL, interceptor, user_data, destroy);
+}
+
+/**
+ * mcp_server_remove_interceptor:
+ * @self: a server
+ * @id: what [method@Server.add_interceptor] returned
+ *
+ * Removes an interceptor, if @self still has it. Requests that have begun still pass through it.
+ *
+ * Since: 1.2
+ */
+void
+mcp_server_remove_interceptor (McpServer *self, guint id)
+{
+  g_autoptr (McpInterceptors) old = NULL;
+
+  g_return_if_fail (MCP_IS_SERVER (self));
+
+  old = self->interceptors;
+  self->interceptors = mcp_interceptors_without (old, id);
+}
+
 /* Each call may close any number of sessions, so this works on a copy of the list. */
 static void
 foreach_session (McpServer *self, void (*func) (McpSession *session))
@@ -258,7 +324,8 @@ mcp_server_drain (McpServer *self)
  * @self: a server
  *
  * Closes every session as [method@Session.close] does, fails the tasks that still run, and removes
- * every feature. That drops the handlers, and with them any references that they hold to @self.
+ * every feature and interceptor. That drops the handlers, and with them any references that they
+ * hold to @self.
  */
 void
 mcp_server_close (McpServer *self)
@@ -269,6 +336,7 @@ mcp_server_close (McpServer *self)
   foreach_session (self, mcp_session_close);
   mcp_tasks_interrupt_all (&self->tasks);
   mcp_catalog_empty (&self->catalog);
+  g_clear_pointer (&self->interceptors, mcp_interceptors_unref);
   g_clear_pointer (&self->watchdog, mcp_watchdog_free);
 
   /* The process may exit next, and the results that it has are worth a short wait. */

@@ -59,6 +59,14 @@ void mcp_server_notify_resource_updated (McpServer *self, const char *uri);
 MCP_AVAILABLE_IN_ALL
 char **mcp_server_dup_subscribed_uris (McpServer *self);
 
+MCP_AVAILABLE_IN_1_2
+guint mcp_server_add_interceptor (McpServer *self,
+                                  McpHandler interceptor,
+                                  gpointer user_data,
+                                  GDestroyNotify destroy);
+MCP_AVAILABLE_IN_1_2
+void mcp_server_remove_interceptor (McpServer *self, guint id);
+
 MCP_AVAILABLE_IN_ALL
 JsonNode *mcp_server_dup_stats (McpServer *self);
 

@@ -38,6 +38,7 @@ struct _McpSession
   McpRevision revision;
   McpJsonDocument *handshake;
   McpJson *capabilities;
+  McpJson *client_info;
   McpLogLevel log_level;
   McpListener *listener;
   GHashTable *questions; /* id of a request of ours → the McpRequest that asked */

@@ -35,7 +35,7 @@ mcp_session_finalize (GObject *object)
   g_clear_pointer (&self->by_id, g_tree_unref);
   g_clear_pointer (&self->questions, g_hash_table_unref);
   g_clear_pointer (&self->handshake, mcp_json_document_unref);
-  g_clear_object (&self->server);
+  g_clear_pointer (&self->server, mcp_server_release);
 
   G_OBJECT_CLASS (mcp_session_parent_class)->finalize (object);
 }
@@ -94,8 +94,8 @@ compare_ids (gconstpointer a, gconstpointer b)
 void
 mcp_session_add_request (McpSession *self, McpRequest *request)
 {
-  /* The application's code runs while a request ends, and may close the session. */
-  request->session = g_object_ref (self);
+  request->session = self;
+  request->origin = g_object_ref (self);
   g_queue_push_tail_link (&self->pending, &request->session_link);
 }
 
@@ -130,7 +130,6 @@ mcp_session_remove_request (McpSession *self, McpRequest *request)
   /* While a message is being received, the receiver settles the session. */
   if (self->n_receiving == 0)
     mcp_session_settle (self);
-  g_object_unref (self);
 }
 
 McpRequest *

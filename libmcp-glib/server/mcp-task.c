@@ -226,6 +226,24 @@ mcp_request_check_tasks (McpRequest *self, GError **error)
   return FALSE;
 }
 
+/* Only the client's own request can become a task. Those inside it get as long. */
+static McpTask *
+start_outer_task (McpRequest *self, GError **error)
+{
+  McpTask *task = NULL;
+
+  if (mcp_request_get_state (self) != MCP_REQUEST_RUNNING)
+    g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_CANCELLED, "The call has ended");
+  else if (self->parent->method->kind != MCP_REQUEST_KIND_TOOL)
+    g_set_error_literal (error, MCP_ERROR, MCP_ERROR_FAILED, "Only a tool call can become a task");
+  else
+    task = mcp_request_start_task (self->parent, error);
+
+  if (task != NULL && self->call == self)
+    mcp_request_set_timeout (self, self->server->policy.task_timeout);
+  return task;
+}
+
 /**
  * mcp_request_start_task:
  * @self: a tool call
@@ -251,6 +269,8 @@ mcp_request_start_task (McpRequest *self, GError **error)
   g_return_val_if_fail (MCP_IS_REQUEST (self), NULL);
   g_return_val_if_fail (self->method->kind == MCP_REQUEST_KIND_TOOL, NULL);
 
+  if (self->parent != NULL)
+    return start_outer_task (self, error);
   if (!mcp_request_check_tasks (self, error))
     return NULL;
 

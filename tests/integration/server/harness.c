@@ -91,3 +91,36 @@ harness_add_tool (McpServer *server, const char *name, McpHandler handler, gpoin
 
   g_assert_true (mcp_server_add_tool (server, tool, handler, data, NULL, NULL));
 }
+
+JsonNode *
+harness_accept_all (McpTestPeer *peer, const char *members, GString *asked)
+{
+  static const char yes[] = "{'action': 'accept', 'content': {}}";
+
+  mcp_test_peer_send_request (peer, "tools/call", "{%s}", members);
+  for (;;)
+    {
+      JsonNode *message = mcp_test_peer_wait_next (peer);
+      JsonNode *questions = mcp_test_json_find (message, "result.inputRequests");
+      JsonNode *question = message;
+      const char *key = NULL;
+      JsonObjectIter iter;
+
+      if (questions == NULL && mcp_test_json_find (message, "method") == NULL)
+        return message;
+
+      if (questions != NULL)
+        {
+          json_object_iter_init (&iter, json_node_get_object (questions));
+          g_assert_true (json_object_iter_next (&iter, &key, &question));
+          mcp_test_peer_send_request (
+              peer, "tools/call", "{%s, 'inputResponses': {'%s': %s}, 'requestState': '%s'}",
+              members, key, yes, mcp_test_json_string (message, "result.requestState"));
+        }
+      else
+        {
+          mcp_test_peer_respond (peer, message, "%s", yes);
+        }
+      g_string_append_printf (asked, "%s\n", mcp_test_json_string (question, "params.message"));
+    }
+}

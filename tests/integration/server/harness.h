@@ -35,6 +35,9 @@ McpTestPeer *harness_connect_peer (McpServer *server,
                                    const char *revision,
                                    McpSession **out_session);
 void harness_add_tool (McpServer *server, const char *name, McpHandler handler, gpointer data);
+/* Makes the tool call whose params have @members, as a client of either era that accepts every
+ * form. Their messages are added to @asked, one to a line. Returns the final response. */
+JsonNode *harness_accept_all (McpTestPeer *peer, const char *members, GString *asked);
 /* Handlers: one answers "here", and the other adds the request to a GPtrArray. */
 gboolean harness_answer (McpRequest *request, gpointer user_data, GError **error);
 gboolean harness_hold (McpRequest *request, gpointer held, GError **error);

@@ -33,6 +33,7 @@ foreach name : [
   'eras',
   'features',
   'framing',
+  'interceptors',
   'lifetimes',
   'limits',
   'races',

@@ -135,7 +135,6 @@ fail_with_detail (McpRequest *request, gpointer user_data, GError **error)
   return FALSE;
 }
 
-/* The object of a call that was answered at once serves the next one, if nobody could tell. */
 static void
 test_every_request_looks_new (const char *revision)
 {
