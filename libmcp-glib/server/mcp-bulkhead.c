@@ -63,6 +63,7 @@ void
 mcp_bulkhead_set_max_concurrency (McpBulkhead *self, guint max_concurrency)
 {
   self->max_concurrency = max_concurrency;
+  schedule_pump (self);
 }
 
 void
