@@ -206,16 +206,6 @@ mcp_json_document_write_source (McpJsonDocument *self, const McpJson *scalar, GS
   MCP_JSON_APPEND (out, "\"");
 }
 
-/* @p is after an opening quote. Returns the closing one, or the NUL that stands for it. */
-static const char *
-skip_string (const char *p)
-{
-  while (*(p += strcspn (p, "\"\\")) == '\\')
-    p += 2;
-
-  return p;
-}
-
 void
 mcp_json_document_write_verbatim (McpJsonDocument *self, const McpJson *value, GString *out)
 {
@@ -239,7 +229,7 @@ mcp_json_document_write_verbatim (McpJsonDocument *self, const McpJson *value, G
         depth--;
       else if (*p == '\n' || *p == '\r')
         substitute = ' ';
-      else if (*p == '"' && *(p = skip_string (p + 1)) == '\0')
+      else if (*p == '"' && *(p = mcp_json_skip_source (p + 1)) == '\0')
         substitute = '"';
 
       p++;

@@ -105,8 +105,8 @@ mcp_json_skip_literal_text (const char *p, const char *end)
 static inline const char *
 mcp_json_skip_source (const char *p)
 {
-  while (*p != '"' && *p != '\0')
-    p += *p == '\\' ? 2 : 1;
+  while (*(p += strcspn (p, "\"\\")) == '\\')
+    p += 2;
 
   return p;
 }

@@ -19,14 +19,6 @@
   "\xff"           \
   "digits"
 
-G_DEFINE_ENUM_TYPE (McpJsonError,
-                    mcp_json_error,
-                    G_DEFINE_ENUM_VALUE (MCP_JSON_ERROR_SYNTAX, "syntax"),
-                    G_DEFINE_ENUM_VALUE (MCP_JSON_ERROR_TOO_DEEP, "too-deep"),
-                    G_DEFINE_ENUM_VALUE (MCP_JSON_ERROR_TOO_COMPLEX, "too-complex"),
-                    G_DEFINE_ENUM_VALUE (MCP_JSON_ERROR_NUL, "nul"),
-                    G_DEFINE_ENUM_VALUE (MCP_JSON_ERROR_INEXACT, "inexact"))
-
 G_DEFINE_FLAGS_TYPE (McpJsonFlags,
                      mcp_json_flags,
                      G_DEFINE_ENUM_VALUE (MCP_JSON_FLAGS_NONE, "none"),
@@ -44,19 +36,6 @@ typedef struct _Level
 } Level;
 
 static void write_node (GString *out, JsonNode *node, const Level *level);
-
-/**
- * mcp_json_error_quark:
- *
- * Gets the domain of [error@JsonError].
- *
- * Returns: the domain
- */
-GQuark
-mcp_json_error_quark (void)
-{
-  return g_quark_from_static_string ("mcp-glib-json-error-quark");
-}
 
 static char *
 replace_nul (const char *text, gsize length)

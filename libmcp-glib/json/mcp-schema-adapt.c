@@ -429,7 +429,7 @@ run_pass (Adapter *self, Pass pass, const McpSchemaNode *root, const McpSchemaPl
 
 char *
 mcp_schema_adapt (McpSchemaRun *run,
-                  McpSchema *schema,
+                  const McpSchemaGraph *schema,
                   McpJsonDocument *document,
                   const McpSchemaPlace *place,
                   McpSchemaFlags flags,
@@ -459,7 +459,11 @@ mcp_schema_adapt (McpSchemaRun *run,
       if (flags & MCP_SCHEMA_FLAGS_COERCE)
         adapt (&self.run, schema->root, place);
       faults = mcp_schema_explain (run, schema->root, place, culprit);
-      run->limit = NULL;
+
+      if ((flags & MCP_SCHEMA_FLAGS_QUICK) && (run->limit = run->limit ?: self.run.limit) != NULL)
+        g_clear_pointer (&faults, g_free);
+      else
+        run->limit = NULL;
     }
 
   if (!valid || run->limit != NULL)

@@ -4,9 +4,10 @@
 
 #include "config.h"
 
+#include "json/mcp-schema-compile-private.h"
+
 #include "json/mcp-schema-compiler-private.h"
 
-#define MAX_NODES 50000
 #define MAX_WORK 20000000
 
 typedef enum
@@ -16,59 +17,8 @@ typedef enum
   VISITED,
 } Progress;
 
-static gboolean
-find_path (const McpJson *container, const McpJson *target, GString *path)
-{
-  gsize length = path->len;
-  guint index = 0;
-
-  MCP_JSON_FOREACH (child, container)
-    {
-      mcp_json_append_path (path, child, index++);
-      if (child == target || find_path (child, target, path))
-        return TRUE;
-      g_string_truncate (path, length);
-    }
-
-  return FALSE;
-}
-
-gboolean
-mcp_schema_refuse (McpSchemaCompiler *compiler,
-                   McpSchemaError code,
-                   const McpJson *culprit,
-                   const char *format,
-                   ...)
-{
-  g_autoptr (GString) message = g_string_new (NULL);
-  va_list args;
-
-  if (culprit != compiler->definition && find_path (compiler->definition, culprit, message))
-    g_string_append (g_string_prepend_c (message, '\''), "' in the schema ");
-  else
-    g_string_append (message, "the schema ");
-
-  va_start (args, format);
-  g_string_append_vprintf (message, format, args);
-  va_end (args);
-
-  g_set_error_literal (compiler->error, MCP_SCHEMA_ERROR, code, message->str);
-  return FALSE;
-}
-
-gboolean
-mcp_schema_compiler_spend (McpSchemaCompiler *compiler, gsize steps)
-{
-  compiler->work_left -= (gint64) steps;
-
-  return compiler->work_left >= 0 ||
-         mcp_schema_refuse (
-             compiler, MCP_SCHEMA_ERROR_TOO_COMPLEX, compiler->definition,
-             "has too many references or patterns: compiling it passed the work limit");
-}
-
-void
-mcp_schema_node_free (McpSchemaNode *node)
+static void
+node_free (McpSchemaNode *node)
 {
   GPtrArray *lists[] = {
     node->prefix_items,
@@ -85,47 +35,6 @@ mcp_schema_node_free (McpSchemaNode *node)
     g_clear_pointer (&lists[i], g_ptr_array_unref);
   g_free (node->hashed_choices);
   g_free (node);
-}
-
-McpSchemaNode *
-mcp_schema_compile_node (McpSchemaCompiler *compiler,
-                         const McpJson *definition,
-                         const McpSchemaNode *parent)
-{
-  McpSchemaNode *node = g_hash_table_lookup (compiler->compiled, definition);
-
-  if (node != NULL)
-    return node;
-
-  if (!mcp_json_is (definition, MCP_JSON_OBJECT) && !mcp_json_is (definition, MCP_JSON_BOOLEAN))
-    {
-      mcp_schema_refuse (compiler, MCP_SCHEMA_ERROR_INVALID_SCHEMA, definition,
-                         "must be an object or a boolean");
-      return NULL;
-    }
-
-  if (compiler->schema->nodes->len == MAX_NODES)
-    {
-      mcp_schema_refuse (compiler, MCP_SCHEMA_ERROR_TOO_COMPLEX, compiler->definition,
-                         "has more than the limit of %u subschemas", MAX_NODES);
-      return NULL;
-    }
-
-  node = g_new0 (McpSchemaNode, 1);
-  node->definition = definition;
-  node->dialect = parent != NULL ? parent->dialect : MCP_SCHEMA_2020_12;
-  node->resource = parent != NULL ? parent->resource : NULL;
-  node->types =
-      definition->kind == MCP_JSON_BOOLEAN && !definition->boolean ? 0 : MCP_SCHEMA_TYPE_ANY;
-  node->max_length = node->max_items = node->max_contains = node->max_properties = G_MAXUINT;
-  node->min_contains = 1;
-
-  g_ptr_array_add (compiler->schema->nodes, node);
-  g_hash_table_insert (compiler->compiled, (gpointer) definition, node);
-
-  return mcp_schema_identify (compiler, node) && mcp_schema_compile_keywords (compiler, node)
-             ? node
-             : NULL;
 }
 
 static guint
@@ -218,26 +127,73 @@ analyze (McpSchemaCompiler *compiler, GHashTable *progress, McpSchemaNode *node,
   return TRUE;
 }
 
-gboolean
-mcp_schema_build (McpSchema *schema, const McpJson *definition, GError **error)
+/* A keyword adds subschemas and references, and resolving a reference can add a subschema. */
+static gboolean
+compile_all (McpSchemaCompiler *compiler)
 {
+  GPtrArray *nodes = compiler->schema->nodes;
+  guint n_resolved = 0;
+
+  for (guint i = 0; i < nodes->len; i++)
+    {
+      if (!mcp_schema_identify (compiler, nodes->pdata[i]) ||
+          !mcp_schema_compile_keywords (compiler, nodes->pdata[i]))
+        return FALSE;
+
+      while (i == nodes->len - 1 && n_resolved < compiler->references->len)
+        if (!mcp_schema_resolve (
+                compiler, g_array_index (compiler->references, McpSchemaReference, n_resolved++)))
+          return FALSE;
+    }
+
+  return TRUE;
+}
+
+static McpSchemaGraph *
+graph_new (void)
+{
+  McpSchemaGraph *self = g_new0 (McpSchemaGraph, 1);
+
+  self->nodes = g_ptr_array_new_with_free_func ((GDestroyNotify) node_free);
+  self->resources = g_hash_table_new_full (g_str_hash, g_str_equal, NULL,
+                                           (GDestroyNotify) mcp_schema_resource_free);
+  self->patterns =
+      g_hash_table_new_full (g_bytes_hash, g_bytes_equal, (GDestroyNotify) g_bytes_unref,
+                             (GDestroyNotify) mcp_schema_pattern_free);
+
+  return self;
+}
+
+void
+mcp_schema_graph_free (McpSchemaGraph *self)
+{
+  g_ptr_array_unref (self->nodes);
+  g_hash_table_unref (self->resources);
+  g_hash_table_unref (self->patterns);
+  g_free (self);
+}
+
+McpSchemaGraph *
+mcp_schema_build (const McpJson *definition, GError **error)
+{
+  g_autoptr (McpSchemaGraph) schema = graph_new ();
   g_autoptr (GHashTable) compiled = g_hash_table_new (NULL, NULL);
   g_autoptr (GHashTable) progress = g_hash_table_new (NULL, NULL);
   g_autoptr (GArray) references = g_array_new (FALSE, FALSE, sizeof (McpSchemaReference));
   McpSchemaCompiler compiler = { schema, definition, compiled, references, MAX_WORK, error };
 
-  schema->root = mcp_schema_compile_node (&compiler, definition, NULL);
-  if (schema->root == NULL || !mcp_schema_resolve_references (&compiler))
-    return FALSE;
+  schema->root = mcp_schema_ensure_node (&compiler, definition, NULL);
+  if (schema->root == NULL || !compile_all (&compiler))
+    return NULL;
 
   for (guint i = 0; i < schema->nodes->len; i++)
     {
       McpSchemaNode *node = schema->nodes->pdata[i];
 
       if (!analyze (&compiler, progress, node, 1))
-        return FALSE;
+        return NULL;
       schema->has_defaults |= node->default_value != NULL;
     }
 
-  return TRUE;
+  return g_steal_pointer (&schema);
 }

@@ -8,7 +8,7 @@ G_BEGIN_DECLS
 
 typedef struct
 {
-  McpSchema *schema;
+  McpSchemaGraph *schema;
   const McpJson *definition;
   GHashTable *compiled; /* McpJson → McpSchemaNode */
   GArray *references;   /* McpSchemaReference */
@@ -24,12 +24,10 @@ typedef struct
   gboolean dynamic;
 } McpSchemaReference;
 
-/* mcp-schema-compile.c */
-gboolean mcp_schema_build (McpSchema *schema, const McpJson *definition, GError **error);
-McpSchemaNode *mcp_schema_compile_node (McpSchemaCompiler *compiler,
-                                        const McpJson *definition,
-                                        const McpSchemaNode *parent);
-void mcp_schema_node_free (McpSchemaNode *node);
+/* mcp-schema-compiler.c. The keywords of a new node are compiled later. */
+McpSchemaNode *mcp_schema_ensure_node (McpSchemaCompiler *compiler,
+                                       const McpJson *definition,
+                                       const McpSchemaNode *parent);
 /* Sets the error, which starts with the path of @culprit, and returns FALSE. */
 gboolean mcp_schema_refuse (McpSchemaCompiler *compiler,
                             McpSchemaError code,
@@ -48,7 +46,7 @@ gboolean mcp_schema_add_anchor (McpSchemaCompiler *compiler,
                                 const McpJson *keyword,
                                 const char *name,
                                 gboolean dynamic);
-gboolean mcp_schema_resolve_references (McpSchemaCompiler *compiler);
+gboolean mcp_schema_resolve (McpSchemaCompiler *compiler, McpSchemaReference reference);
 void mcp_schema_resource_free (McpSchemaResource *resource);
 
 /* Whether draft-07's rule applies that a $ref hides the keywords beside it. */

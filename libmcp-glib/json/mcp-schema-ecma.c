@@ -12,6 +12,8 @@
 
 #define WORD "[0-9A-Z_a-z]"
 #define ANYTHING "[\\x{0}-\\x{10ffff}]"
+/* Near the end of a text, what follows a loop may need some of its repetitions back. */
+#define FAR_FROM_END "(?=(?s:.{16}))"
 #define NOTHING "[^\\x{0}-\\x{10ffff}]"
 
 typedef struct
@@ -21,7 +23,14 @@ typedef struct
   GString *out;
   guint depth;
   gboolean has_outer_alternative;
+  gboolean is_at_start; /* nothing but ^ and lookaheads has come outside a group */
   gsize reach;
+
+  gboolean is_lean;
+  gboolean has_lean_loop;
+  gboolean has_negation;
+  gssize simple_group; /* where the latest group starts in @out, if it holds no group and no loop */
+
   GError **error;
 } Translator;
 
@@ -267,13 +276,23 @@ translate_group (Translator *t)
   const char *start = t->p - 1;
   g_autofree char *name = NULL;
 
-  if (take (t, "?=") || take (t, "?!") || take (t, "?<=") || take (t, "?<!"))
-    t->reach = G_MAXSIZE;
+  gboolean looks_ahead = take (t, "?=") || take (t, "?!");
+  gboolean looks_around = looks_ahead || take (t, "?<=") || take (t, "?<!");
+
+  t->has_negation |= looks_around && t->p[-1] == '!';
+  t->simple_group = looks_around ? -1 : (gssize) t->out->len;
+
+  /* A lookahead can read all of the text, but one right after ^ does so only once. */
+  if (looks_around)
+    t->reach = looks_ahead && t->depth == 0 && t->is_at_start ? t->reach : G_MAXSIZE;
   else if (take (t, "?<") ? (name = take_name (t, ">")) == NULL : !take (t, "?:") && *t->p == '?')
     return refuse (t, "ECMA-262 has no such kind of group");
 
   t->depth++;
-  g_string_append_len (t->out, start, t->p - start);
+  if (t->is_lean && !looks_around)
+    g_string_append (t->out, "(?:");
+  else
+    g_string_append_len (t->out, start, t->p - start);
   return TRUE;
 }
 
@@ -339,6 +358,10 @@ translate_term (Translator *t, gboolean *repeatable)
   };
 
   t->has_outer_alternative |= *t->p == '|' && t->depth == 0;
+  if (t->depth == 0 && *t->p == '^')
+    t->is_at_start = TRUE;
+  else if (t->depth == 0 && !g_str_has_prefix (t->p, "(?=") && !g_str_has_prefix (t->p, "(?!"))
+    t->is_at_start = FALSE;
   *repeatable = *t->p != '(';
 
   for (guint i = 0; i < G_N_ELEMENTS (simple); i++)
@@ -363,10 +386,23 @@ translate_term (Translator *t, gboolean *repeatable)
   return t->depth-- > 0 || refuse (t, "a ')' closes nothing");
 }
 
+/* PCRE keeps some hundred bytes for each repetition of a group, in case it has to give it back.
+ * Before the loop over the group at @start, put one that gives nothing back and so keeps nothing.
+ */
+static void
+insert_lean_loop (Translator *t, gssize start)
+{
+  g_autofree char *loop = g_strdup_printf ("(?:%s" FAR_FROM_END ")*+", t->out->str + start);
+
+  g_string_insert (t->out, start, loop);
+  t->has_lean_loop = TRUE;
+}
+
 static gboolean
 translate (Translator *t)
 {
   gboolean repeatable = FALSE;
+  gssize closed_group = -1; /* the start of a simple group that has just ended */
 
   while (t->p < t->end)
     {
@@ -374,6 +410,13 @@ translate (Translator *t)
 
       if (length == 0)
         {
+          closed_group = -1;
+          if (*t->p == ')')
+            {
+              closed_group = t->simple_group;
+              t->simple_group = -1;
+            }
+
           if (!translate_term (t, &repeatable))
             return FALSE;
           continue;
@@ -384,6 +427,13 @@ translate (Translator *t)
       if (*t->p == '{')
         t->reach = MAX (t->reach, g_ascii_strtoull (t->p + 1, NULL, 10));
 
+      if (*t->p == '*' || *t->p == '+' || (*t->p == '{' && t->p[length - 2] == ','))
+        {
+          if (t->is_lean && closed_group >= 0)
+            insert_lean_loop (t, closed_group);
+          t->simple_group = -1;
+        }
+
       length += t->p[length] == '?';
       g_string_append_len (t->out, t->p, (gssize) length);
       t->p += length;
@@ -393,19 +443,42 @@ translate (Translator *t)
   return t->depth == 0 || refuse (t, "a '(' is never closed");
 }
 
+static char *
+finish (Translator *t, const char *source)
+{
+  if (*source == '^' && !t->has_outer_alternative)
+    return g_strdup (t->out->str);
+
+  /* PCRE's own search would start counting afresh at each position. */
+  return g_strconcat (ANYTHING "*?(?:", t->out->str, ")", NULL);
+}
+
 char *
 mcp_schema_translate_pattern (const char *source, gsize length, gsize *reach, GError **error)
 {
   g_autoptr (GString) out = g_string_new (NULL);
-  Translator t = { .p = source, .end = source + length, .out = out, .error = error };
+  Translator t = {
+    .p = source, .end = source + length, .out = out, .simple_group = -1, .error = error
+  };
 
   if (!translate (&t))
     return NULL;
 
   *reach = t.reach;
-  if (*source == '^' && !t.has_outer_alternative)
-    return g_strdup (out->str);
+  return finish (&t, source);
+}
 
-  /* PCRE's own search would start counting afresh at each position. */
-  return g_strconcat (ANYTHING "*?(?:", out->str, ")", NULL);
+char *
+mcp_schema_translate_lean_pattern (const char *source, gsize length)
+{
+  g_autoptr (GString) out = g_string_new (NULL);
+  Translator t = {
+    .p = source, .end = source + length, .out = out, .is_lean = TRUE, .simple_group = -1
+  };
+
+  /* Fewer matches inside a negation would be more outside, and a back reference needs its group. */
+  if (!translate (&t) || !t.has_lean_loop || t.has_negation || t.reach == G_MAXSIZE)
+    return NULL;
+
+  return finish (&t, source);
 }

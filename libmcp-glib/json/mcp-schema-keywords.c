@@ -234,7 +234,7 @@ compile_schema (McpSchemaCompiler *compiler,
                 const McpJson *value,
                 gpointer field)
 {
-  McpSchemaNode *child = mcp_schema_compile_node (compiler, value, node);
+  McpSchemaNode *child = mcp_schema_ensure_node (compiler, value, node);
 
   if (field != NULL)
     *(McpSchemaNode **) field = child;
@@ -247,7 +247,7 @@ append_schema (McpSchemaCompiler *compiler,
                const McpJson *value,
                GPtrArray **list)
 {
-  McpSchemaNode *child = mcp_schema_compile_node (compiler, value, node);
+  McpSchemaNode *child = mcp_schema_ensure_node (compiler, value, node);
 
   if (child == NULL || list == NULL)
     return child != NULL;

@@ -97,17 +97,15 @@ struct _McpSchemaNode
   McpSchemaNode *negated, *condition, *then, *otherwise;
 };
 
-struct _McpSchema
+/* All the subschemas of one schema. */
+typedef struct
 {
-  GObject parent_instance;
-
-  McpJsonDocument *document;
   McpSchemaNode *root;
   GPtrArray *nodes;
   GHashTable *resources; /* URI → McpSchemaResource */
   GHashTable *patterns;  /* source → McpSchemaPattern */
   gboolean has_defaults;
-};
+} McpSchemaGraph;
 
 static inline guint
 mcp_schema_count (const GPtrArray *nodes)

@@ -17,6 +17,8 @@ typedef enum
   MCP_SCHEMA_FLAGS_COERCE = 1 << 1,
   /* Write 5.0 and 5e0 as 5 where only an integer is allowed. */
   MCP_SCHEMA_FLAGS_PLAIN_INTEGERS = 1 << 2,
+  /* Fail with TOO_COMPLEX as soon as the check is no longer quick enough for a main loop. */
+  MCP_SCHEMA_FLAGS_QUICK = 1 << 3,
 } McpSchemaFlags;
 
 /* Like mcp_schema_new(), for a value inside @document. The schema keeps a reference to the

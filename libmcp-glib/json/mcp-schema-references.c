@@ -229,12 +229,12 @@ follow_pointer (McpSchemaCompiler *compiler,
     }
 
   /* A place under an unknown keyword, such as OpenAPI's components, is compiled only now. */
-  *target = value != NULL ? mcp_schema_compile_node (compiler, value, parent) : NULL;
+  *target = value != NULL ? mcp_schema_ensure_node (compiler, value, parent) : NULL;
   return value == NULL || *target != NULL;
 }
 
-static gboolean
-resolve (McpSchemaCompiler *compiler, McpSchemaReference reference)
+gboolean
+mcp_schema_resolve (McpSchemaCompiler *compiler, McpSchemaReference reference)
 {
   McpSchemaResource *resource = reference.node->resource;
   g_autofree char *uri = NULL;
@@ -277,17 +277,6 @@ resolve (McpSchemaCompiler *compiler, McpSchemaReference reference)
     reference.node->dynamic_ref = outermost;
   else
     reference.node->dynamic_anchor = mcp_json_get_string (target->definition, "$dynamicAnchor");
-
-  return TRUE;
-}
-
-gboolean
-mcp_schema_resolve_references (McpSchemaCompiler *compiler)
-{
-  /* Resolving one reference can add more. */
-  for (guint i = 0; i < compiler->references->len; i++)
-    if (!resolve (compiler, g_array_index (compiler->references, McpSchemaReference, i)))
-      return FALSE;
 
   return TRUE;
 }

@@ -12,14 +12,15 @@
 #define MAX_QUOTED 160
 #define MAX_SUGGESTED 64
 
-struct _McpSchemaReport
+typedef struct
 {
+  McpSchemaReporter reporter; /* first, so that a run leads back to the rest */
   GString *text;
   guint room; /* for more faults */
   gboolean quotes_values;
   gboolean is_alternative;
   const McpJson *culprit;
-};
+} Report;
 
 static const char *const type_names[] = {
   [MCP_JSON_NULL] = "null",          [MCP_JSON_BOOLEAN] = "a boolean",
@@ -42,7 +43,7 @@ write_path (GString *path, const McpSchemaPlace *place)
 static GString *
 begin_fault (McpSchemaRun *run, const McpSchemaPlace *place, const McpJson *culprit)
 {
-  McpSchemaReport *report = run->report;
+  Report *report = (Report *) run->report;
   g_autoptr (GString) path = g_string_new (NULL);
 
   if (report->culprit == NULL)
@@ -321,23 +322,24 @@ mcp_schema_guess_branch (McpSchemaRun *run, const GPtrArray *branches, const Mcp
 static void
 write_alternatives (GString *out,
                     McpSchemaRun *run,
+                    const McpSchemaReporter *reporter,
                     const GPtrArray *branches,
                     const McpSchemaPlace *place,
                     gboolean quote)
 {
-  McpSchemaReport *outer = run->report;
+  McpSchemaReporter *outer = run->report;
   guint listed = 0;
 
   for (guint i = 0; i < branches->len && listed <= MAX_ALTERNATIVES; i++)
     {
       const McpSchemaNode *branch = branches->pdata[i];
-      McpSchemaReport report = { out, 1, quote, TRUE };
+      Report report = { *reporter, out, 1, quote, TRUE };
 
       if (!mcp_schema_types_allow (branch->possible_types, place->value))
         continue;
 
       g_string_append (out, listed == 0 ? ": either (" : " or (");
-      run->report = &report;
+      run->report = &report.reporter;
       if (listed++ < MAX_ALTERNATIVES)
         mcp_schema_evaluate (run, branch, place);
       else
@@ -354,7 +356,7 @@ report_no_match (McpSchemaRun *run,
                  const GPtrArray *branches,
                  const McpSchemaPlace *place)
 {
-  const McpSchemaReport *report = run->report;
+  const Report *report = (Report *) run->report;
   const McpSchemaNode *meant = mcp_schema_guess_branch (run, branches, place->value);
   g_autoptr (GPtrArray) choices = g_ptr_array_new ();
   gboolean only_choices = TRUE;
@@ -389,7 +391,7 @@ report_no_match (McpSchemaRun *run,
     {
       g_string_append (out, "matches none of the allowed forms");
       if (!report->is_alternative)
-        write_alternatives (out, run, branches, place, report->quotes_values);
+        write_alternatives (out, run, &report->reporter, branches, place, report->quotes_values);
     }
 }
 
@@ -406,14 +408,14 @@ write_bound (GString *out,
     write_actual (out, value, quote);
 }
 
-void
-mcp_schema_report (McpSchemaRun *run,
-                   McpSchemaFault fault,
-                   const McpSchemaNode *node,
-                   const McpSchemaPlace *place)
+static void
+report_fault (McpSchemaRun *run,
+              McpSchemaFault fault,
+              const McpSchemaNode *node,
+              const McpSchemaPlace *place)
 {
   const McpJson *value = place->value;
-  gboolean quote = run->report->quotes_values;
+  gboolean quote = ((Report *) run->report)->quotes_values;
   g_autoptr (GPtrArray) choices = NULL;
   GString *out;
 
@@ -496,12 +498,12 @@ mcp_schema_report (McpSchemaRun *run,
     }
 }
 
-void
-mcp_schema_report_missing (McpSchemaRun *run,
-                           const McpSchemaNode *node,
-                           const McpSchemaPlace *place,
-                           const McpJson *name,
-                           const McpJson *dependency)
+static void
+report_missing (McpSchemaRun *run,
+                const McpSchemaNode *node,
+                const McpSchemaPlace *place,
+                const McpJson *name,
+                const McpJson *dependency)
 {
   McpJson member = { .key = name->string, .key_length = name->length };
   const McpSchemaNode *property = mcp_schema_find_property (node, &member);
@@ -529,14 +531,15 @@ mcp_schema_explain (McpSchemaRun *run,
                     const McpSchemaPlace *place,
                     const McpJson **culprit)
 {
-  McpSchemaReport report = {
+  Report report = {
+    .reporter = { report_fault, report_missing },
     .text = g_string_new (NULL),
     .room = culprit != NULL ? 1 : MAX_FAULTS,
     /* A file may hold secrets, and its faults go to the log. */
     .quotes_values = culprit == NULL,
   };
 
-  run->report = &report;
+  run->report = &report.reporter;
   mcp_schema_evaluate (run, node, place);
   run->report = NULL;
 

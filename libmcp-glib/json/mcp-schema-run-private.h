@@ -24,14 +24,14 @@ typedef struct _McpSchemaScope
   guint depth;
 } McpSchemaScope;
 
-typedef struct _McpSchemaReport McpSchemaReport;
+typedef struct _McpSchemaReporter McpSchemaReporter;
 
 typedef struct
 {
   gint64 work_left;
   const char *limit; /* why the run gave up; once this is set, no answer means anything */
   const McpSchemaScope *scope;
-  McpSchemaReport *report; /* NULL when only the answer matters */
+  McpSchemaReporter *report; /* NULL when only the answer matters */
 } McpSchemaRun;
 
 typedef enum
@@ -56,6 +56,21 @@ typedef enum
   MCP_SCHEMA_FAULT_NEGATED,
 } McpSchemaFault;
 
+/* Is told of each mismatch. */
+struct _McpSchemaReporter
+{
+  void (*fault) (McpSchemaRun *run,
+                 McpSchemaFault fault,
+                 const McpSchemaNode *node,
+                 const McpSchemaPlace *place);
+  /* @dependency is the member of dependentRequired that asks for @name, or NULL. */
+  void (*missing) (McpSchemaRun *run,
+                   const McpSchemaNode *node,
+                   const McpSchemaPlace *place,
+                   const McpJson *name,
+                   const McpJson *dependency);
+};
+
 typedef gboolean (*McpSchemaVisit) (McpSchemaRun *run,
                                     const McpSchemaNode *node,
                                     const McpSchemaPlace *place);
@@ -75,16 +90,6 @@ gboolean mcp_schema_evaluate_keywords (McpSchemaRun *run,
                                        const McpSchemaPlace *place,
                                        guint8 *seen);
 const McpSchemaNode *mcp_schema_follow_dynamic_ref (McpSchemaRun *run, const McpSchemaNode *node);
-
-/* mcp-schema-containers.c */
-gboolean mcp_schema_evaluate_array (McpSchemaRun *run,
-                                    const McpSchemaNode *node,
-                                    const McpSchemaPlace *place,
-                                    guint8 *seen);
-gboolean mcp_schema_evaluate_object (McpSchemaRun *run,
-                                     const McpSchemaNode *node,
-                                     const McpSchemaPlace *place,
-                                     guint8 *seen);
 /* Visits each child with each subschema that @node has for its index or key. */
 gboolean mcp_schema_visit_children (McpSchemaRun *run,
                                     const McpSchemaNode *node,
@@ -112,16 +117,6 @@ gboolean mcp_schema_pattern_match (McpSchemaPattern *self,
                                    gsize length);
 
 /* mcp-schema-report.c */
-void mcp_schema_report (McpSchemaRun *run,
-                        McpSchemaFault fault,
-                        const McpSchemaNode *node,
-                        const McpSchemaPlace *place);
-/* @dependency is the member of dependentRequired that asks for @name, or NULL. */
-void mcp_schema_report_missing (McpSchemaRun *run,
-                                const McpSchemaNode *node,
-                                const McpSchemaPlace *place,
-                                const McpJson *name,
-                                const McpJson *dependency);
 /* Says why the value fails. With @culprit: one fault only, and no value quoted. */
 char *mcp_schema_explain (McpSchemaRun *run,
                           const McpSchemaNode *node,
@@ -135,7 +130,7 @@ const McpSchemaNode *mcp_schema_guess_branch (McpSchemaRun *run,
 /* mcp-schema-adapt.c: mcp_schema_check_full() after the value was tested as it came. Returns the
  * faults that remain, or NULL. */
 char *mcp_schema_adapt (McpSchemaRun *run,
-                        McpSchema *schema,
+                        const McpSchemaGraph *schema,
                         McpJsonDocument *document,
                         const McpSchemaPlace *place,
                         McpSchemaFlags flags,
@@ -183,7 +178,7 @@ mcp_schema_fail (McpSchemaRun *run,
                  const McpSchemaPlace *place)
 {
   if (G_UNLIKELY (run->report != NULL))
-    mcp_schema_report (run, fault, node, place);
+    run->report->fault (run, fault, node, place);
   return FALSE;
 }
 

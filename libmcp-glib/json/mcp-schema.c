@@ -2,13 +2,23 @@
 
 #include "config.h"
 
-#include "json/mcp-schema-compiler-private.h"
+#include "json/mcp-schema-compile-private.h"
 #include "json/mcp-schema-run-private.h"
 
 /* The work limit grows with the value, so that only more than linear work reaches it. */
 #define BASE_WORK 2000000
 #define WORK_PER_VALUE 32
 #define WORK_PER_BYTE 2
+/* About half a millisecond. */
+#define QUICK_WORK 20000
+
+struct _McpSchema
+{
+  GObject parent_instance;
+
+  McpJsonDocument *document;
+  McpSchemaGraph *graph; /* points into the document */
+};
 
 /**
  * McpSchema:
@@ -20,21 +30,12 @@
  */
 G_DEFINE_FINAL_TYPE (McpSchema, mcp_schema, G_TYPE_OBJECT)
 
-G_DEFINE_ENUM_TYPE (McpSchemaError,
-                    mcp_schema_error,
-                    G_DEFINE_ENUM_VALUE (MCP_SCHEMA_ERROR_INVALID_SCHEMA, "invalid-schema"),
-                    G_DEFINE_ENUM_VALUE (MCP_SCHEMA_ERROR_UNSUPPORTED, "unsupported"),
-                    G_DEFINE_ENUM_VALUE (MCP_SCHEMA_ERROR_MISMATCH, "mismatch"),
-                    G_DEFINE_ENUM_VALUE (MCP_SCHEMA_ERROR_TOO_COMPLEX, "too-complex"))
-
 static void
 mcp_schema_finalize (GObject *object)
 {
   McpSchema *self = MCP_SCHEMA (object);
 
-  g_clear_pointer (&self->nodes, g_ptr_array_unref);
-  g_clear_pointer (&self->resources, g_hash_table_unref);
-  g_clear_pointer (&self->patterns, g_hash_table_unref);
+  g_clear_pointer (&self->graph, mcp_schema_graph_free);
   g_clear_pointer (&self->document, mcp_json_document_unref);
 
   G_OBJECT_CLASS (mcp_schema_parent_class)->finalize (object);
@@ -49,25 +50,6 @@ mcp_schema_class_init (McpSchemaClass *klass)
 static void
 mcp_schema_init (McpSchema *self)
 {
-  self->nodes = g_ptr_array_new_with_free_func ((GDestroyNotify) mcp_schema_node_free);
-  self->resources = g_hash_table_new_full (g_str_hash, g_str_equal, NULL,
-                                           (GDestroyNotify) mcp_schema_resource_free);
-  self->patterns =
-      g_hash_table_new_full (g_bytes_hash, g_bytes_equal, (GDestroyNotify) g_bytes_unref,
-                             (GDestroyNotify) mcp_schema_pattern_free);
-}
-
-/**
- * mcp_schema_error_quark:
- *
- * Gets the domain of [error@SchemaError].
- *
- * Returns: the domain
- */
-GQuark
-mcp_schema_error_quark (void)
-{
-  return g_quark_from_static_string ("mcp-glib-schema-error-quark");
 }
 
 McpSchema *
@@ -76,8 +58,9 @@ mcp_schema_compile (McpJsonDocument *document, const McpJson *definition, GError
   g_autoptr (McpSchema) self = g_object_new (MCP_TYPE_SCHEMA, NULL);
 
   self->document = mcp_json_document_ref (document);
+  self->graph = mcp_schema_build (definition, error);
 
-  return mcp_schema_build (self, definition, error) ? g_steal_pointer (&self) : NULL;
+  return self->graph != NULL ? g_steal_pointer (&self) : NULL;
 }
 
 /**
@@ -104,6 +87,13 @@ mcp_schema_new (JsonNode *definition, GError **error)
   return mcp_schema_compile (document, &document->root, error);
 }
 
+static gint64
+get_work_limit (McpJsonDocument *document)
+{
+  return BASE_WORK + (gint64) document->n_values * WORK_PER_VALUE +
+         (gint64) document->length * WORK_PER_BYTE;
+}
+
 gboolean
 mcp_schema_check_full (McpSchema *self,
                        McpJsonDocument *document,
@@ -112,21 +102,19 @@ mcp_schema_check_full (McpSchema *self,
                        const McpJson **culprit,
                        GError **error)
 {
-  McpSchemaRun run = {
-    .work_left = BASE_WORK + (gint64) document->n_values * WORK_PER_VALUE +
-                 (gint64) document->length * WORK_PER_BYTE,
-  };
+  McpSchemaRun run = { .work_left = (flags & MCP_SCHEMA_FLAGS_QUICK) ? QUICK_WORK
+                                                                     : get_work_limit (document) };
   McpSchemaPlace place = { .value = value };
-  gboolean valid = mcp_schema_evaluate (&run, self->root, &place);
+  gboolean valid = mcp_schema_evaluate (&run, self->graph->root, &place);
   char *faults = NULL;
 
   if (culprit != NULL)
     *culprit = value;
 
   if (run.limit == NULL &&
-      (!valid || (self->has_defaults && (flags & MCP_SCHEMA_FLAGS_FILL_DEFAULTS)) ||
+      (!valid || (self->graph->has_defaults && (flags & MCP_SCHEMA_FLAGS_FILL_DEFAULTS)) ||
        (document->has_whole_double && (flags & MCP_SCHEMA_FLAGS_PLAIN_INTEGERS))))
-    faults = mcp_schema_adapt (&run, self, document, &place, flags, valid, culprit);
+    faults = mcp_schema_adapt (&run, self->graph, document, &place, flags, valid, culprit);
 
   if (faults != NULL)
     {
@@ -173,7 +161,7 @@ mcp_schema_validate (McpSchema *self, JsonNode *value, GError **error)
   g_autoptr (McpJsonDocument) document = NULL;
 
   g_return_val_if_fail (MCP_IS_SCHEMA (self), FALSE);
-  g_return_val_if_fail (self->root != NULL, FALSE);
+  g_return_val_if_fail (self->graph != NULL, FALSE);
   g_return_val_if_fail (value != NULL, FALSE);
   g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
 

@@ -1,5 +1,6 @@
 sources = [
   'mcp-json-document.c',
+  'mcp-json-errors.c',
   'mcp-json-keys.c',
   'mcp-json-node.c',
   'mcp-json-number.c',
@@ -10,7 +11,7 @@ sources = [
   'mcp-json.c',
   'mcp-schema-adapt.c',
   'mcp-schema-compile.c',
-  'mcp-schema-containers.c',
+  'mcp-schema-compiler.c',
   'mcp-schema-ecma.c',
   'mcp-schema-evaluate.c',
   'mcp-schema-keywords.c',

@@ -8,18 +8,22 @@
 
 G_BEGIN_DECLS
 
-struct _McpContent
-{
-  GObject parent_instance;
-
-  McpContentKind kind;
-  McpRole role;
-  char *text;        /* bare text, by far the commonest content, needs no JsonObject */
-  JsonObject *block; /* anything else, as on the wire */
-};
-
-McpContent *mcp_content_new_from_value (const McpJson *block, GError **error);
+/* Both keep a reference to @document, to write the block as it came. */
+McpContent *mcp_content_new_from_value (McpJsonDocument *document,
+                                        const McpJson *block,
+                                        GError **error);
 /* From an item of the result of resources/read. */
-McpContent *mcp_content_new_from_resource_value (const McpJson *contents, GError **error);
+McpContent *mcp_content_new_from_resource_value (McpJsonDocument *document,
+                                                 const McpJson *contents,
+                                                 GError **error);
+
+/* Adds a block under @key, or as an item. What @revision lacks becomes something that it has. */
+void mcp_content_add_block (McpContent *self, McpRevision revision, const char *key, GString *out);
+/* The same as the contents of a resource. Both defaults may be NULL. */
+void mcp_content_add_resource (McpContent *self,
+                               const char *default_uri,
+                               const char *default_mime_type,
+                               const char *key,
+                               GString *out);
 
 G_END_DECLS

@@ -4,6 +4,7 @@
 
 #include "protocol/mcp-content-private.h"
 #include "protocol/mcp-node-private.h"
+#include "json/mcp-json-writer-private.h"
 
 /**
  * McpContent:
@@ -13,6 +14,21 @@
  * Any kind is safe to send to any client. One whose revision has no audio gets it as an embedded
  * resource, and one whose revision has no links gets the URI as text.
  */
+
+struct _McpContent
+{
+  GObject parent_instance;
+
+  McpContentKind kind;
+  McpRole role;
+  char *text;        /* bare text, by far the commonest content, needs no JsonObject */
+  JsonObject *block; /* anything else, as on the wire */
+
+  /* What came from a peer, which can hold more than a JsonObject does. */
+  McpJsonDocument *document;
+  const McpJson *block_source; /* until the block is changed */
+  const McpJson *resource_source;
+};
 
 G_DEFINE_ENUM_TYPE (McpContentKind,
                     mcp_content_kind,
@@ -50,6 +66,7 @@ mcp_content_finalize (GObject *object)
 
   g_free (self->text);
   g_clear_pointer (&self->block, json_object_unref);
+  g_clear_pointer (&self->document, mcp_json_document_unref);
 
   G_OBJECT_CLASS (mcp_content_parent_class)->finalize (object);
 }
@@ -100,7 +117,7 @@ static JsonObject *
 get_payload (McpContent *self)
 {
   if (self->kind == MCP_CONTENT_KIND_RESOURCE)
-    return mcp_object_get_object (self->block, "resource");
+    return mcp_json_object_get_object (self->block, "resource");
 
   return self->block;
 }
@@ -165,7 +182,7 @@ find_kind (const char *type)
 }
 
 McpContent *
-mcp_content_new_from_value (const McpJson *block, GError **error)
+mcp_content_new_from_value (McpJsonDocument *document, const McpJson *block, GError **error)
 {
   const char *type = mcp_json_get_string (block, "type");
   const char *text = mcp_json_get_string (block, "text");
@@ -178,7 +195,8 @@ mcp_content_new_from_value (const McpJson *block, GError **error)
       return NULL;
     }
 
-  if (kind == MCP_CONTENT_KIND_TEXT && text != NULL && block->length == 2)
+  if (kind == MCP_CONTENT_KIND_TEXT && text != NULL && block->length == 2 &&
+      !mcp_json_get (block, "text")->has_half_pair)
     return mcp_content_new_text (text);
 
   for (gsize i = 0; i < G_N_ELEMENTS (kinds[kind].required); i++)
@@ -195,11 +213,16 @@ mcp_content_new_from_value (const McpJson *block, GError **error)
 
   self = content_new (kind);
   self->block = mcp_object_new_from_value (block);
+  self->document = mcp_json_document_ref (document);
+  self->block_source = block;
+  self->resource_source = mcp_json_get (block, "resource");
   return self;
 }
 
 McpContent *
-mcp_content_new_from_resource_value (const McpJson *contents, GError **error)
+mcp_content_new_from_resource_value (McpJsonDocument *document,
+                                     const McpJson *contents,
+                                     GError **error)
 {
   McpContent *self;
 
@@ -208,7 +231,93 @@ mcp_content_new_from_resource_value (const McpJson *contents, GError **error)
 
   self = content_new (MCP_CONTENT_KIND_RESOURCE);
   json_object_set_member (ensure_block (self), "resource", mcp_json_to_node (contents));
+  self->document = mcp_json_document_ref (document);
+  self->resource_source = contents;
   return self;
+}
+
+void
+mcp_content_add_resource (McpContent *self,
+                          const char *default_uri,
+                          const char *default_mime_type,
+                          const char *key,
+                          GString *out)
+{
+  gboolean is_link = self->kind == MCP_CONTENT_KIND_LINK;
+  const char *mime_type = is_link ? "text/uri-list" : mcp_content_get_mime_type (self);
+  const char *text = is_link ? mcp_content_get_uri (self) : mcp_content_get_text (self);
+  const char *blob = mcp_json_object_get_string (self->block, "data");
+
+  if (self->kind == MCP_CONTENT_KIND_RESOURCE)
+    {
+      if (self->resource_source != NULL)
+        mcp_json_add_value (out, key, self->resource_source);
+      else
+        mcp_json_add_node (out, key, mcp_json_object_get (self->block, "resource"));
+      return;
+    }
+
+  mcp_json_begin_object (out, key);
+  mcp_json_add_string (out, "uri", default_uri != NULL ? default_uri : "about:blank");
+  mcp_json_add_string (out, "mimeType", mime_type != NULL ? mime_type : default_mime_type);
+  if (self->kind == MCP_CONTENT_KIND_TEXT && self->block_source != NULL)
+    mcp_json_add_value (out, "text", mcp_json_get (self->block_source, "text"));
+  else if (text == NULL && blob != NULL)
+    mcp_json_add_string (out, "blob", blob);
+  else
+    mcp_json_add_string (out, "text", text != NULL ? text : "");
+  mcp_json_end_object (out);
+}
+
+static void
+add_text_block (const char *text, const char *key, GString *out)
+{
+  mcp_json_begin_object (out, key);
+  mcp_json_add_string (out, "type", "text");
+  mcp_json_add_string (out, "text", text);
+  mcp_json_end_object (out);
+}
+
+void
+mcp_content_add_block (McpContent *self, McpRevision revision, const char *key, GString *out)
+{
+  if (self->block == NULL)
+    {
+      add_text_block (mcp_content_get_text (self), key, out);
+    }
+  else if (self->kind == MCP_CONTENT_KIND_AUDIO && !mcp_revision_has (revision, MCP_HAS_AUDIO))
+    {
+      mcp_json_begin_object (out, key);
+      mcp_json_add_string (out, "type", "resource");
+      mcp_content_add_resource (self, "mcp-glib:audio", NULL, "resource", out);
+      mcp_json_end_object (out);
+    }
+  else if (self->kind == MCP_CONTENT_KIND_LINK &&
+           !mcp_revision_has (revision, MCP_HAS_RESOURCE_LINKS))
+    {
+      g_autofree char *text =
+          g_strdup_printf ("Resource \"%s\": %s", mcp_json_object_get_string (self->block, "name"),
+                           mcp_content_get_uri (self));
+
+      add_text_block (text, key, out);
+    }
+  else if (self->kind == MCP_CONTENT_KIND_UNKNOWN)
+    {
+      /* No revision that we speak has it, and a client would refuse the whole result. */
+      g_autoptr (GString) text = g_string_new (NULL);
+
+      mcp_object_write (self->block, text);
+      add_text_block (text->str, key, out);
+    }
+  else if (self->block_source != NULL)
+    {
+      mcp_json_add_value (out, key, self->block_source);
+    }
+  else
+    {
+      mcp_json_add_key (out, key);
+      mcp_object_write (self->block, out);
+    }
 }
 
 /**
@@ -355,7 +464,7 @@ mcp_content_new_from_json (JsonNode *block, GError **error)
   g_return_val_if_fail (block != NULL, NULL);
 
   document = mcp_json_document_new_from_node (block);
-  return mcp_content_new_from_value (mcp_json_document_get_root (document), error);
+  return mcp_content_new_from_value (document, mcp_json_document_get_root (document), error);
 }
 
 /**
@@ -390,7 +499,7 @@ mcp_content_get_text (McpContent *self)
   if (self->text != NULL)
     return self->text;
 
-  return self->block != NULL ? mcp_object_get_string (get_payload (self), "text") : "";
+  return self->block != NULL ? mcp_json_object_get_string (get_payload (self), "text") : "";
 }
 
 /**
@@ -410,8 +519,8 @@ mcp_content_dup_data (McpContent *self)
 
   g_return_val_if_fail (MCP_IS_CONTENT (self), NULL);
 
-  encoded = mcp_object_get_string (get_payload (self),
-                                   self->kind == MCP_CONTENT_KIND_RESOURCE ? "blob" : "data");
+  encoded = mcp_json_object_get_string (get_payload (self),
+                                        self->kind == MCP_CONTENT_KIND_RESOURCE ? "blob" : "data");
   if (encoded == NULL)
     return NULL;
 
@@ -432,7 +541,7 @@ mcp_content_get_mime_type (McpContent *self)
 {
   g_return_val_if_fail (MCP_IS_CONTENT (self), NULL);
 
-  return mcp_object_get_string (get_payload (self), "mimeType");
+  return mcp_json_object_get_string (get_payload (self), "mimeType");
 }
 
 /**
@@ -448,7 +557,7 @@ mcp_content_get_uri (McpContent *self)
 {
   g_return_val_if_fail (MCP_IS_CONTENT (self), NULL);
 
-  return mcp_object_get_string (get_payload (self), "uri");
+  return mcp_json_object_get_string (get_payload (self), "uri");
 }
 
 /**
@@ -464,7 +573,7 @@ mcp_content_get_annotations (McpContent *self)
 {
   g_return_val_if_fail (MCP_IS_CONTENT (self), NULL);
 
-  return mcp_object_get (self->block, "annotations");
+  return mcp_json_object_get (self->block, "annotations");
 }
 
 /**
@@ -480,6 +589,7 @@ mcp_content_set_annotations (McpContent *self, JsonNode *annotations)
   g_return_if_fail (MCP_IS_CONTENT (self));
   g_return_if_fail (annotations == NULL || JSON_NODE_HOLDS_OBJECT (annotations));
 
+  self->block_source = NULL;
   if (annotations != NULL)
     json_object_set_member (ensure_block (self), "annotations", mcp_node_copy (annotations));
   else if (self->block != NULL)

@@ -41,6 +41,10 @@ MCP_PRIVATE_API
 gpointer mcp_feature_new_from_value (GType type, const McpJson *definition, GError **error);
 gpointer mcp_feature_new_from_node (GType type, JsonNode *definition, GError **error);
 
+/* For subclasses. The definition must not change once the feature is prepared. */
+JsonObject *mcp_feature_get_definition (McpFeature *self);
+gboolean mcp_feature_is_prepared (McpFeature *self);
+
 /* What a request names the feature by: its name, or a resource's URI or template. */
 MCP_PRIVATE_API
 const char *mcp_feature_get_key (McpFeature *self);

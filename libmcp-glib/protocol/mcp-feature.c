@@ -43,7 +43,7 @@ mcp_feature_get_property (GObject *object, guint prop_id, GValue *value, GParamS
     case PROP_NAME:
     case PROP_TITLE:
     case PROP_DESCRIPTION:
-      g_value_set_string (value, mcp_object_get_string (self->definition, pspec->name));
+      g_value_set_string (value, mcp_json_object_get_string (self->definition, pspec->name));
       break;
     case PROP_TIMEOUT:
       g_value_set_double (value, self->timeout);
@@ -65,11 +65,11 @@ set_member (McpFeature *self, GParamSpec *pspec, const char *value)
 {
   g_return_if_fail (!self->prepared);
 
-  if (g_strcmp0 (value, mcp_object_get_string (self->definition, pspec->name)) == 0)
+  if (g_strcmp0 (value, mcp_json_object_get_string (self->definition, pspec->name)) == 0)
     return;
 
   mcp_object_set_string (self->definition, pspec->name, value);
-  self->name = mcp_object_get_string (self->definition, "name");
+  self->name = mcp_json_object_get_string (self->definition, "name");
   g_object_notify_by_pspec (G_OBJECT (self), pspec);
 }
 
@@ -92,9 +92,7 @@ mcp_feature_set_property (GObject *object, guint prop_id, const GValue *value, G
       mcp_feature_set_blocking (self, g_value_get_boolean (value));
       break;
     case PROP_SCOPES:
-      g_free (self->scopes);
-      self->scopes = g_value_dup_string (value);
-      g_object_notify_by_pspec (object, pspec);
+      mcp_feature_set_scopes (self, g_value_get_string (value));
       break;
     default:
       G_OBJECT_WARN_INVALID_PROPERTY_ID (object, prop_id, pspec);
@@ -196,7 +194,7 @@ mcp_feature_new_from_value (GType type, const McpJson *definition, GError **erro
   self = g_object_new (type, NULL);
   json_object_unref (self->definition);
   self->definition = mcp_object_new_from_value (definition);
-  self->name = mcp_object_get_string (self->definition, "name");
+  self->name = mcp_json_object_get_string (self->definition, "name");
   remove_nulls (self->definition, definition);
 
   klass = MCP_FEATURE_GET_CLASS (self);
@@ -215,6 +213,18 @@ mcp_feature_new_from_node (GType type, JsonNode *definition, GError **error)
   g_autoptr (McpJsonDocument) document = mcp_json_document_new_from_node (definition);
 
   return mcp_feature_new_from_value (type, mcp_json_document_get_root (document), error);
+}
+
+JsonObject *
+mcp_feature_get_definition (McpFeature *self)
+{
+  return self->definition;
+}
+
+gboolean
+mcp_feature_is_prepared (McpFeature *self)
+{
+  return self->prepared;
 }
 
 const char *
@@ -239,7 +249,7 @@ mcp_feature_prepare (McpFeature *self, GError **error)
 
   for (gsize i = 0; i < G_N_ELEMENTS (texts); i++)
     if (json_object_has_member (self->definition, texts[i]) &&
-        mcp_object_get_string (self->definition, texts[i]) == NULL)
+        mcp_json_object_get_string (self->definition, texts[i]) == NULL)
       return mcp_set_invalid_data (error, "%s: \"%s\" must be a string", self->name, texts[i]);
 
   if (klass->prepare != NULL && !klass->prepare (self, error))
@@ -323,7 +333,7 @@ mcp_feature_get_title (McpFeature *self)
 {
   g_return_val_if_fail (MCP_IS_FEATURE (self), NULL);
 
-  return mcp_object_get_string (self->definition, "title");
+  return mcp_json_object_get_string (self->definition, "title");
 }
 
 /**
@@ -354,7 +364,7 @@ mcp_feature_get_description (McpFeature *self)
 {
   g_return_val_if_fail (MCP_IS_FEATURE (self), NULL);
 
-  return mcp_object_get_string (self->definition, "description");
+  return mcp_json_object_get_string (self->definition, "description");
 }
 
 /**
@@ -441,6 +451,46 @@ mcp_feature_set_blocking (McpFeature *self, gboolean blocking)
 
   self->blocking = !!blocking;
   g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_BLOCKING]);
+}
+
+/**
+ * mcp_feature_get_scopes:
+ * @self: a feature
+ *
+ * Gets [property@Feature:scopes].
+ *
+ * Returns: (nullable): the scopes, separated by spaces
+ *
+ * Since: 1.2
+ */
+const char *
+mcp_feature_get_scopes (McpFeature *self)
+{
+  g_return_val_if_fail (MCP_IS_FEATURE (self), NULL);
+
+  return self->scopes;
+}
+
+/**
+ * mcp_feature_set_scopes:
+ * @self: a feature
+ * @scopes: (nullable): the scopes, separated by spaces
+ *
+ * Sets [property@Feature:scopes].
+ *
+ * Since: 1.2
+ */
+void
+mcp_feature_set_scopes (McpFeature *self, const char *scopes)
+{
+  g_return_if_fail (MCP_IS_FEATURE (self));
+
+  if (g_strcmp0 (self->scopes, scopes) == 0)
+    return;
+
+  g_free (self->scopes);
+  self->scopes = g_strdup (scopes);
+  g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_SCOPES]);
 }
 
 /**

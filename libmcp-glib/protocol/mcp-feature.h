@@ -46,6 +46,10 @@ MCP_AVAILABLE_IN_ALL
 gboolean mcp_feature_get_blocking (McpFeature *self);
 MCP_AVAILABLE_IN_ALL
 void mcp_feature_set_blocking (McpFeature *self, gboolean blocking);
+MCP_AVAILABLE_IN_1_2
+const char *mcp_feature_get_scopes (McpFeature *self);
+MCP_AVAILABLE_IN_1_2
+void mcp_feature_set_scopes (McpFeature *self, const char *scopes);
 MCP_AVAILABLE_IN_ALL
 void mcp_feature_add_icon (McpFeature *self,
                            const char *uri,

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "runtime/mcp-error.h"
+#include "json/mcp-json-writer-private.h"
 
 static const char *
 read_call (McpMessage *self, const McpJson *method, const McpJson *id, McpJson *params)
@@ -57,16 +58,6 @@ mcp_message_read (McpMessage *self, McpJson *value)
     }
 }
 
-static void
-append_member (GString *out, const char *lead, const char *json)
-{
-  if (json != NULL)
-    {
-      g_string_append (out, lead);
-      g_string_append (out, json);
-    }
-}
-
 void
 mcp_message_write_error (GString *out,
                          McpRevision revision,
@@ -78,25 +69,26 @@ mcp_message_write_error (GString *out,
   if (id == NULL && mcp_revision_has (revision, MCP_HAS_NULL_ID))
     id = "null";
 
-  MCP_JSON_APPEND (out, "{\"jsonrpc\":\"2.0\"");
-  append_member (out, ",\"id\":", id);
-  MCP_JSON_APPEND (out, ",\"error\":{\"code\":");
-  mcp_json_write_integer (out, code);
-  MCP_JSON_APPEND (out, ",\"message\":");
-  mcp_json_write_string (out, message, -1);
-  append_member (out, ",\"data\":", data);
-  MCP_JSON_APPEND (out, "}}");
+  mcp_json_begin_object (out, NULL);
+  mcp_json_add_raw (out, "jsonrpc", "\"2.0\"");
+  mcp_json_add_raw (out, "id", id);
+  mcp_json_begin_object (out, "error");
+  mcp_json_add_int (out, "code", code);
+  mcp_json_add_string (out, "message", message);
+  mcp_json_add_raw (out, "data", data);
+  mcp_json_end_object (out);
+  mcp_json_end_object (out);
 }
 
 void
 mcp_message_write_call (GString *out, const char *id, const char *method, const char *params)
 {
-  MCP_JSON_APPEND (out, "{\"jsonrpc\":\"2.0\"");
-  append_member (out, ",\"id\":", id);
-  MCP_JSON_APPEND (out, ",\"method\":");
-  mcp_json_write_string (out, method, -1);
-  append_member (out, ",\"params\":", params);
-  MCP_JSON_APPEND (out, "}");
+  mcp_json_begin_object (out, NULL);
+  mcp_json_add_raw (out, "jsonrpc", "\"2.0\"");
+  mcp_json_add_raw (out, "id", id);
+  mcp_json_add_string (out, "method", method);
+  mcp_json_add_raw (out, "params", params);
+  mcp_json_end_object (out);
 }
 
 gboolean

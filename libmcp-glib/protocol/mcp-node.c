@@ -4,6 +4,8 @@
 
 #include "protocol/mcp-node-private.h"
 
+#include "json/mcp-json-writer-private.h"
+
 JsonNode *
 mcp_node_copy (JsonNode *node)
 {
@@ -71,23 +73,17 @@ mcp_object_write (JsonObject *object, GString *out)
   const char *key;
   JsonNode *value;
 
-  g_string_append_c (out, '{');
+  mcp_json_begin_object (out, NULL);
   json_object_iter_init_ordered (&iter, object);
-  for (guint i = 0; json_object_iter_next_ordered (&iter, &key, &value); i++)
-    {
-      if (i > 0)
-        g_string_append_c (out, ',');
-      mcp_json_write_string (out, key, -1);
-      g_string_append_c (out, ':');
-      mcp_json_write_node (out, value);
-    }
-  g_string_append_c (out, '}');
+  while (json_object_iter_next_ordered (&iter, &key, &value))
+    mcp_json_add_node (out, key, value);
+  mcp_json_end_object (out);
 }
 
 gboolean
 mcp_object_has_boolean (JsonObject *object, const char *key, gboolean value)
 {
-  JsonNode *node = mcp_object_get (object, key);
+  JsonNode *node = mcp_json_object_get (object, key);
 
   return node != NULL && json_node_get_value_type (node) == G_TYPE_BOOLEAN &&
          json_node_get_boolean (node) == value;
@@ -105,7 +101,7 @@ mcp_object_set_string (JsonObject *object, const char *key, const char *value)
 JsonObject *
 mcp_object_ensure_object (JsonObject *object, const char *key)
 {
-  if (mcp_object_get_object (object, key) == NULL)
+  if (mcp_json_object_get_object (object, key) == NULL)
     json_object_set_object_member (object, key, json_object_new ());
 
   return json_object_get_object_member (object, key);
@@ -114,7 +110,7 @@ mcp_object_ensure_object (JsonObject *object, const char *key)
 JsonArray *
 mcp_object_ensure_array (JsonObject *object, const char *key)
 {
-  if (mcp_object_get_array (object, key) == NULL)
+  if (mcp_json_object_get_array (object, key) == NULL)
     json_object_set_array_member (object, key, json_array_new ());
 
   return json_object_get_array_member (object, key);

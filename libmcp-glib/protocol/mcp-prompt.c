@@ -2,6 +2,7 @@
 
 #include "config.h"
 
+#include "protocol/mcp-message-private.h"
 #include "protocol/mcp-node-private.h"
 #include "protocol/mcp-prompt-private.h"
 #include "runtime/mcp-error.h"
@@ -29,14 +30,16 @@ G_DEFINE_FINAL_TYPE (McpPrompt, mcp_prompt, MCP_TYPE_FEATURE)
 static gboolean
 mcp_prompt_load (McpFeature *feature, GError **error)
 {
-  JsonArray *arguments = mcp_object_get_array (feature->definition, "arguments");
+  JsonArray *arguments =
+      mcp_json_object_get_array (mcp_feature_get_definition (feature), "arguments");
 
-  if (arguments == NULL && json_object_has_member (feature->definition, "arguments"))
+  if (arguments == NULL &&
+      json_object_has_member (mcp_feature_get_definition (feature), "arguments"))
     return mcp_set_invalid_data (error, "\"arguments\" must be an array");
 
   for (guint i = 0; arguments != NULL && i < json_array_get_length (arguments); i++)
-    if (mcp_object_get_string (mcp_node_get_object (json_array_get_element (arguments, i)),
-                               "name") == NULL)
+    if (mcp_json_object_get_string (
+            mcp_json_node_get_object (json_array_get_element (arguments, i)), "name") == NULL)
       return mcp_set_invalid_data (error, "Argument %u needs a string \"name\"", i + 1);
 
   return TRUE;
@@ -56,7 +59,8 @@ mcp_prompt_init (McpPrompt *self)
 gboolean
 mcp_prompt_check_arguments (McpPrompt *self, const McpJson *arguments, GError **error)
 {
-  JsonArray *declared = mcp_object_get_array (self->parent_instance.definition, "arguments");
+  JsonArray *declared =
+      mcp_json_object_get_array (mcp_feature_get_definition (MCP_FEATURE (self)), "arguments");
 
   if (arguments != NULL && arguments->kind != MCP_JSON_OBJECT && arguments->kind != MCP_JSON_NULL)
     {
@@ -66,20 +70,23 @@ mcp_prompt_check_arguments (McpPrompt *self, const McpJson *arguments, GError **
     }
 
   MCP_JSON_FOREACH (argument, arguments)
-    if (mcp_json_as_string (argument) == NULL && argument->kind != MCP_JSON_NULL)
-      {
-        g_set_error (error, MCP_PROTOCOL_ERROR, MCP_PROTOCOL_ERROR_INVALID_PARAMS,
-                     "The argument \"%s\" must be a string%s", argument->key,
-                     argument->has_nul ? " without U+0000" : "");
-        return FALSE;
-      }
+    {
+      if (argument->is_repeated)
+        return mcp_invalid_params (error, "The argument \"%s\" is given twice", argument->key);
+      if (argument->kind != MCP_JSON_STRING && argument->kind != MCP_JSON_NULL)
+        return mcp_invalid_params (error, "The argument \"%s\" must be a string", argument->key);
+      if (argument->has_nul || argument->has_half_pair)
+        return mcp_invalid_params (error, "The argument \"%s\" must be a string without %s",
+                                   argument->key,
+                                   argument->has_nul ? "U+0000" : "half a surrogate pair");
+    }
 
   for (guint i = 0; declared != NULL && i < json_array_get_length (declared); i++)
     {
       JsonObject *argument = json_array_get_object_element (declared, i);
-      const char *name = mcp_object_get_string (argument, "name");
+      const char *name = mcp_json_object_get_string (argument, "name");
 
-      if (mcp_object_has_boolean (argument, "required", TRUE) &&
+      if (mcp_json_object_get_boolean (argument, "required", FALSE) &&
           mcp_json_get_string (arguments, name) == NULL)
         {
           g_set_error (error, MCP_PROTOCOL_ERROR, MCP_PROTOCOL_ERROR_INVALID_PARAMS,
@@ -144,7 +151,7 @@ mcp_prompt_add_argument (McpPrompt *self,
   JsonObject *argument;
 
   g_return_if_fail (MCP_IS_PROMPT (self));
-  g_return_if_fail (!self->parent_instance.prepared);
+  g_return_if_fail (!mcp_feature_is_prepared (MCP_FEATURE (self)));
   g_return_if_fail (name != NULL);
 
   argument = json_object_new ();
@@ -153,5 +160,6 @@ mcp_prompt_add_argument (McpPrompt *self,
   json_object_set_boolean_member (argument, "required", required);
 
   json_array_add_object_element (
-      mcp_object_ensure_array (self->parent_instance.definition, "arguments"), argument);
+      mcp_object_ensure_array (mcp_feature_get_definition (MCP_FEATURE (self)), "arguments"),
+      argument);
 }

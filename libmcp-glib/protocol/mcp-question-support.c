@@ -17,24 +17,25 @@ get_params (McpQuestion *self)
 static JsonObject *
 get_fields (JsonObject *params)
 {
-  return mcp_object_get_object (mcp_object_get_object (params, "requestedSchema"), "properties");
+  return mcp_json_object_get_object (mcp_json_object_get_object (params, "requestedSchema"),
+                                     "properties");
 }
 
 /* Turns "oneOf": [{"const", "title"}] into "enum" and "enumNames". */
 static void
 degrade_choice (JsonObject *fields, const char *name, JsonNode *node, gpointer data)
 {
-  JsonObject *field = mcp_node_get_object (node);
-  JsonArray *options = mcp_object_get_array (field, "oneOf");
+  JsonObject *field = mcp_json_node_get_object (node);
+  JsonArray *options = mcp_json_object_get_array (field, "oneOf");
 
   if (options == NULL)
     return;
 
   for (guint i = 0; i < json_array_get_length (options); i++)
     {
-      JsonObject *option = mcp_node_get_object (json_array_get_element (options, i));
-      const char *value = mcp_object_get_string (option, "const");
-      const char *title = mcp_object_get_string (option, "title");
+      JsonObject *option = mcp_json_node_get_object (json_array_get_element (options, i));
+      const char *value = mcp_json_object_get_string (option, "const");
+      const char *title = mcp_json_object_get_string (option, "title");
 
       if (value == NULL)
         continue;
@@ -84,7 +85,8 @@ has_multiple_choice (JsonObject *params)
   g_autoptr (GList) values = fields != NULL ? json_object_get_values (fields) : NULL;
 
   for (const GList *l = values; l != NULL; l = l->next)
-    if (g_strcmp0 (mcp_object_get_string (mcp_node_get_object (l->data), "type"), "array") == 0)
+    if (g_strcmp0 (mcp_json_object_get_string (mcp_json_node_get_object (l->data), "type"),
+                   "array") == 0)
       return TRUE;
 
   return FALSE;

@@ -94,26 +94,26 @@ static gboolean
 check_params (McpQuestion *self, GError **error)
 {
   JsonObject *params = get_params (self);
-  const char *mode = mcp_object_get_string (params, "mode");
+  const char *mode = mcp_json_object_get_string (params, "mode");
 
   switch (self->kind)
     {
     case MCP_QUESTION_KIND_FORM:
       if (mode != NULL && !g_str_equal (mode, "form"))
         return mcp_invalid_params (error, "Unknown mode of elicitation \"%s\"", mode);
-      if (mcp_object_get_string (params, "message") == NULL ||
-          mcp_object_get_object (params, "requestedSchema") == NULL)
+      if (mcp_json_object_get_string (params, "message") == NULL ||
+          mcp_json_object_get_object (params, "requestedSchema") == NULL)
         return mcp_invalid_params (
             error, "A form needs a string \"message\" and an object \"requestedSchema\"");
       break;
     case MCP_QUESTION_KIND_URL:
-      if (mcp_object_get_string (params, "message") == NULL ||
-          mcp_object_get_string (params, "url") == NULL)
+      if (mcp_json_object_get_string (params, "message") == NULL ||
+          mcp_json_object_get_string (params, "url") == NULL)
         return mcp_invalid_params (error,
                                    "Elicitation by URL needs the strings \"message\" and \"url\"");
       break;
     case MCP_QUESTION_KIND_SAMPLING:
-      if (mcp_object_get_array (params, "messages") == NULL ||
+      if (mcp_json_object_get_array (params, "messages") == NULL ||
           !json_object_has_member (params, "maxTokens"))
         return mcp_invalid_params (error, "Sampling needs an array \"messages\" and \"maxTokens\"");
       break;
@@ -189,8 +189,8 @@ static gboolean
 check_elicitation (McpQuestion *self, JsonObject *answer, GError **error)
 {
   static const char *const actions[] = { "accept", "decline", "cancel", NULL };
-  const char *action = mcp_object_get_string (answer, "action");
-  JsonNode *content = mcp_object_get (answer, "content");
+  const char *action = mcp_json_object_get_string (answer, "action");
+  JsonNode *content = mcp_json_object_get (answer, "content");
   g_autoptr (JsonNode) empty = NULL;
   g_autoptr (McpSchema) schema = NULL;
   g_autoptr (GError) mismatch = NULL;
@@ -216,8 +216,8 @@ check_elicitation (McpQuestion *self, JsonObject *answer, GError **error)
 gboolean
 mcp_question_check_answer (McpQuestion *self, JsonNode *answer, GError **error)
 {
-  JsonObject *object = mcp_node_get_object (answer);
-  JsonArray *roots = mcp_object_get_array (object, "roots");
+  JsonObject *object = mcp_json_node_get_object (answer);
+  JsonArray *roots = mcp_json_object_get_array (object, "roots");
 
   switch (self->kind)
     {
@@ -225,17 +225,17 @@ mcp_question_check_answer (McpQuestion *self, JsonNode *answer, GError **error)
     case MCP_QUESTION_KIND_URL:
       return check_elicitation (self, object, error);
     case MCP_QUESTION_KIND_SAMPLING:
-      if (mcp_object_get_string (object, "role") == NULL ||
-          (mcp_object_get_object (object, "content") == NULL &&
-           mcp_object_get_array (object, "content") == NULL))
+      if (mcp_json_object_get_string (object, "role") == NULL ||
+          (mcp_json_object_get_object (object, "content") == NULL &&
+           mcp_json_object_get_array (object, "content") == NULL))
         return mcp_invalid_params (error, "A sampled message needs \"role\" and \"content\"");
       break;
     case MCP_QUESTION_KIND_ROOTS:
       if (roots == NULL)
         return mcp_invalid_params (error, "The answer needs an array \"roots\"");
       for (guint i = 0; i < json_array_get_length (roots); i++)
-        if (mcp_object_get_string (mcp_node_get_object (json_array_get_element (roots, i)),
-                                   "uri") == NULL)
+        if (mcp_json_object_get_string (
+                mcp_json_node_get_object (json_array_get_element (roots, i)), "uri") == NULL)
           return mcp_invalid_params (error, "Root %u needs a string \"uri\"", i + 1);
       break;
     }
@@ -405,7 +405,7 @@ mcp_question_get_message (McpQuestion *self)
 {
   g_return_val_if_fail (MCP_IS_QUESTION (self), NULL);
 
-  return mcp_object_get_string (get_params (self), "message");
+  return mcp_json_object_get_string (get_params (self), "message");
 }
 
 /**

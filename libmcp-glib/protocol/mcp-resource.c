@@ -96,8 +96,8 @@ resource_new (const char *member, const char *uri, const char *name, const char 
 {
   McpFeature *feature = g_object_new (MCP_TYPE_RESOURCE, "name", name, NULL);
 
-  mcp_object_set_string (feature->definition, member, uri);
-  mcp_object_set_string (feature->definition, "mimeType", mime_type);
+  mcp_object_set_string (mcp_feature_get_definition (feature), member, uri);
+  mcp_object_set_string (mcp_feature_get_definition (feature), "mimeType", mime_type);
 
   return MCP_RESOURCE (feature);
 }
@@ -181,8 +181,8 @@ mcp_resource_get_uri (McpResource *self)
 {
   g_return_val_if_fail (MCP_IS_RESOURCE (self), NULL);
 
-  return mcp_object_get_string (self->parent_instance.definition,
-                                mcp_resource_is_template (self) ? "uriTemplate" : "uri");
+  return mcp_json_object_get_string (mcp_feature_get_definition (MCP_FEATURE (self)),
+                                     mcp_resource_is_template (self) ? "uriTemplate" : "uri");
 }
 
 /**
@@ -198,7 +198,7 @@ mcp_resource_get_mime_type (McpResource *self)
 {
   g_return_val_if_fail (MCP_IS_RESOURCE (self), NULL);
 
-  return mcp_object_get_string (self->parent_instance.definition, "mimeType");
+  return mcp_json_object_get_string (mcp_feature_get_definition (MCP_FEATURE (self)), "mimeType");
 }
 
 /**
@@ -214,5 +214,5 @@ mcp_resource_is_template (McpResource *self)
 {
   g_return_val_if_fail (MCP_IS_RESOURCE (self), FALSE);
 
-  return json_object_has_member (self->parent_instance.definition, "uriTemplate");
+  return json_object_has_member (mcp_feature_get_definition (MCP_FEATURE (self)), "uriTemplate");
 }

@@ -5,6 +5,7 @@
 #include "protocol/mcp-content-private.h"
 #include "protocol/mcp-node-private.h"
 #include "protocol/mcp-result-private.h"
+#include "json/mcp-json-writer-private.h"
 
 /**
  * McpResult:
@@ -23,6 +24,28 @@
 
 /* In seconds; in milliseconds it is still an integer that every peer can read. */
 #define MAX_TTL 1e12
+
+struct _McpResult
+{
+  GObject parent_instance;
+
+  GPtrArray *contents;
+  char *description;
+  JsonObject *meta;
+  double ttl; /* negative without a cache hint */
+  gboolean shared;
+  gboolean is_error;
+  McpResultShape shape;
+
+  /* A document, unlike a JsonNode, is safe to share between threads and keeps numbers exact. */
+  McpJsonDocument *structured_document;
+  McpJson *structured;
+  JsonNode *structured_node; /* built on demand */
+
+  /* What came from the peer, until something is changed. */
+  McpJsonDocument *source_document;
+  const McpJson *source;
+};
 
 G_DEFINE_FINAL_TYPE (McpResult, mcp_result, G_TYPE_OBJECT)
 
@@ -69,12 +92,13 @@ mcp_result_init (McpResult *self)
 }
 
 static McpContent *
-read_message (const McpJson *message, GError **error)
+read_message (McpJsonDocument *document, const McpJson *message, GError **error)
 {
-  McpContent *content = mcp_content_new_from_value (mcp_json_get (message, "content"), error);
+  McpContent *content =
+      mcp_content_new_from_value (document, mcp_json_get (message, "content"), error);
 
   if (content != NULL && g_strcmp0 (mcp_json_get_string (message, "role"), "assistant") == 0)
-    content->role = MCP_ROLE_ASSISTANT;
+    mcp_content_set_role (content, MCP_ROLE_ASSISTANT);
 
   return content;
 }
@@ -82,7 +106,7 @@ read_message (const McpJson *message, GError **error)
 static const struct
 {
   const char *member;
-  McpContent *(*read) (const McpJson *item, GError **error);
+  McpContent *(*read) (McpJsonDocument *document, const McpJson *item, GError **error);
 } shapes[] = {
   [MCP_RESULT_SHAPE_TOOL] = { "content", mcp_content_new_from_value },
   [MCP_RESULT_SHAPE_RESOURCE] = { "contents", mcp_content_new_from_resource_value },
@@ -90,7 +114,7 @@ static const struct
 };
 
 static gboolean
-read_contents (McpResult *self, const McpJson *result, GError **error)
+read_contents (McpResult *self, McpJsonDocument *document, const McpJson *result, GError **error)
 {
   for (McpResultShape shape = 0; shape < G_N_ELEMENTS (shapes); shape++)
     {
@@ -104,7 +128,7 @@ read_contents (McpResult *self, const McpJson *result, GError **error)
 
       MCP_JSON_FOREACH (item, items)
         {
-          McpContent *content = shapes[shape].read (item, error);
+          McpContent *content = shapes[shape].read (document, item, error);
 
           if (content == NULL)
             return FALSE;
@@ -145,7 +169,7 @@ mcp_result_new_from_value (McpJsonDocument *document, const McpJson *result, GEr
       return NULL;
     }
 
-  if (!read_contents (self, result, error))
+  if (!read_contents (self, document, result, error))
     return NULL;
 
   read_meta (self, mcp_json_get (result, "_meta"));
@@ -166,6 +190,80 @@ mcp_result_new_from_value (McpJsonDocument *document, const McpJson *result, GEr
   self->source = result;
 
   return g_steal_pointer (&self);
+}
+
+McpJson *
+mcp_result_peek_structured (McpResult *self, McpJsonDocument **document)
+{
+  *document = self->structured_document;
+  return self->structured;
+}
+
+const McpJson *
+mcp_result_peek_source (McpResult *self)
+{
+  return self->source;
+}
+
+static void
+add_content (McpContent *content,
+             McpResultShape shape,
+             McpRevision revision,
+             const char *uri,
+             const char *mime_type,
+             GString *out)
+{
+  switch (shape)
+    {
+    case MCP_RESULT_SHAPE_TOOL:
+      mcp_content_add_block (content, revision, NULL, out);
+      break;
+    case MCP_RESULT_SHAPE_RESOURCE:
+      mcp_content_add_resource (content, uri, mime_type, NULL, out);
+      break;
+    case MCP_RESULT_SHAPE_PROMPT:
+      mcp_json_begin_object (out, NULL);
+      mcp_json_add_string (
+          out, "role", mcp_content_get_role (content) == MCP_ROLE_ASSISTANT ? "assistant" : "user");
+      mcp_content_add_block (content, revision, "content", out);
+      mcp_json_end_object (out);
+      break;
+    }
+}
+
+void
+mcp_result_write (McpResult *self,
+                  McpResultShape shape,
+                  McpRevision revision,
+                  const char *uri,
+                  const char *mime_type,
+                  GString *out)
+{
+  mcp_json_begin_array (out, shapes[shape].member);
+  for (guint i = 0; i < self->contents->len; i++)
+    add_content (self->contents->pdata[i], shape, revision, uri, mime_type, out);
+
+  if (self->contents->len == 0 && self->structured != NULL)
+    {
+      g_autofree char *text = mcp_result_dup_structured_text (self);
+      g_autoptr (McpContent) twin = mcp_content_new_text (text);
+
+      add_content (twin, shape, revision, uri, mime_type != NULL ? mime_type : "application/json",
+                   out);
+    }
+  mcp_json_end_array (out);
+
+  if (shape == MCP_RESULT_SHAPE_PROMPT)
+    mcp_json_add_string (out, "description", self->description);
+  if (shape != MCP_RESULT_SHAPE_TOOL)
+    return;
+
+  if (mcp_revision_has (revision, mcp_json_is (self->structured, MCP_JSON_OBJECT)
+                                      ? MCP_HAS_STRUCTURED_CONTENT
+                                      : MCP_HAS_ANY_STRUCTURED_CONTENT))
+    mcp_json_add_value (out, "structuredContent", self->structured);
+  if (self->is_error)
+    mcp_json_add_boolean (out, "isError", TRUE);
 }
 
 /**
@@ -198,6 +296,32 @@ mcp_result_new_from_json (JsonNode *result, GError **error)
   g_return_val_if_fail (result != NULL, NULL);
 
   document = mcp_json_document_new_from_node (result);
+  return mcp_result_new_from_value (document, mcp_json_document_get_root (document), error);
+}
+
+/**
+ * mcp_result_new_from_json_text:
+ * @json: the text of a result
+ * @error: return location for an error
+ *
+ * Is [ctor@Result.new_from_json] for languages that have a JSON writer of their own. Unlike a
+ * [struct@Json.Node], the text can hold U+0000.
+ *
+ * Returns: (transfer full): a new result, or %NULL on error
+ *
+ * Since: 1.2
+ */
+McpResult *
+mcp_result_new_from_json_text (const char *json, GError **error)
+{
+  g_autoptr (McpJsonDocument) document = NULL;
+
+  g_return_val_if_fail (json != NULL, NULL);
+
+  document = mcp_json_document_parse (json, strlen (json), MCP_JSON_FLAGS_NONE, 0, error);
+  if (document == NULL)
+    return NULL;
+
   return mcp_result_new_from_value (document, mcp_json_document_get_root (document), error);
 }
 
@@ -520,14 +644,14 @@ write_whole (McpResult *self)
       return text;
     }
 
-  MCP_JSON_APPEND (text, "{");
+  mcp_json_begin_object (text, NULL);
   mcp_result_write (self, self->shape, MCP_REVISION_LATEST, NULL, NULL, text);
   if (mcp_result_get_meta (self) != NULL)
     {
-      MCP_JSON_APPEND (text, ",\"_meta\":");
+      mcp_json_add_key (text, "_meta");
       mcp_object_write (self->meta, text);
     }
-  MCP_JSON_APPEND (text, "}");
+  mcp_json_end_object (text);
 
   return text;
 }

@@ -15,6 +15,8 @@ MCP_AVAILABLE_IN_ALL
 McpResult *mcp_result_new (void);
 MCP_AVAILABLE_IN_ALL
 McpResult *mcp_result_new_from_json (JsonNode *result, GError **error);
+MCP_AVAILABLE_IN_1_2
+McpResult *mcp_result_new_from_json_text (const char *json, GError **error);
 MCP_AVAILABLE_IN_ALL
 void mcp_result_add (McpResult *self, McpContent *content);
 MCP_AVAILABLE_IN_ALL

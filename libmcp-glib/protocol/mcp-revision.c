@@ -4,6 +4,8 @@
 
 #include "protocol/mcp-revision-private.h"
 
+#include "json/mcp-json-writer-private.h"
+
 static const char *const names[] = {
   [MCP_REVISION_2024_11_05] = "2024-11-05", [MCP_REVISION_2025_03_26] = "2025-03-26",
   [MCP_REVISION_2025_06_18] = "2025-06-18", [MCP_REVISION_2025_11_25] = "2025-11-25",
@@ -29,14 +31,9 @@ mcp_revision_to_string (McpRevision revision)
 void
 mcp_revision_write_all (McpRevisionTrait trait, GString *out)
 {
-  const char *separator = "";
-
-  g_string_append_c (out, '[');
+  mcp_json_begin_array (out, NULL);
   for (McpRevision revision = MCP_REVISION_LATEST; revision != MCP_REVISION_NONE; revision--)
     if (mcp_revision_has (revision, trait))
-      {
-        g_string_append_printf (out, "%s\"%s\"", separator, names[revision]);
-        separator = ",";
-      }
-  g_string_append_c (out, ']');
+      mcp_json_add_string (out, NULL, names[revision]);
+  mcp_json_end_array (out);
 }

@@ -4,13 +4,21 @@
 
 /* The x-mcp-header annotations, which mirror arguments in HTTP headers. */
 
+#include "protocol/mcp-tool-headers-private.h"
+
 #include "protocol/mcp-node-private.h"
-#include "protocol/mcp-tool-private.h"
+#include "protocol/mcp-tool-schemas-private.h"
 
 #define ANNOTATION "x-mcp-header"
 #define TOKEN_CHARACTERS G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "!#$%&'*+-.^_`|~"
 /* No HTTP server takes more, and the check for duplicates is quadratic. */
 #define MAX_HEADERS 256
+
+typedef struct
+{
+  GArray *headers;
+  GError **error;
+} Scan;
 
 static void
 header_clear (gpointer data)
@@ -25,7 +33,7 @@ static gboolean
 is_mirrored_type (JsonNode *type)
 {
   static const char *const types[] = { "string", "integer", "boolean", NULL };
-  const char *name = mcp_node_get_string (type);
+  const char *name = mcp_json_node_get_string (type);
 
   return name != NULL && g_strv_contains (types, name);
 }
@@ -34,11 +42,11 @@ is_mirrored_type (JsonNode *type)
 static gboolean
 has_mirrored_type (JsonObject *schema)
 {
-  JsonArray *types = mcp_object_get_array (schema, "type");
+  JsonArray *types = mcp_json_object_get_array (schema, "type");
   gboolean found = FALSE;
 
   if (types == NULL)
-    return is_mirrored_type (mcp_object_get (schema, "type"));
+    return is_mirrored_type (mcp_json_object_get (schema, "type"));
 
   for (guint i = 0; i < json_array_get_length (types); i++)
     {
@@ -46,7 +54,7 @@ has_mirrored_type (JsonObject *schema)
 
       if (is_mirrored_type (type))
         found = TRUE;
-      else if (g_strcmp0 (mcp_node_get_string (type), "null") != 0)
+      else if (g_strcmp0 (mcp_json_node_get_string (type), "null") != 0)
         return FALSE;
     }
 
@@ -56,9 +64,9 @@ has_mirrored_type (JsonObject *schema)
 static gboolean
 add_header (JsonObject *schema, GPtrArray *path, gboolean direct, gpointer data)
 {
-  McpTool *self = data;
-  GError **error = &self->header_error;
-  const char *name = mcp_object_get_string (schema, ANNOTATION);
+  Scan *self = data;
+  GError **error = self->error;
+  const char *name = mcp_json_object_get_string (schema, ANNOTATION);
   McpToolHeader header;
 
   if (!json_object_has_member (schema, ANNOTATION))
@@ -77,12 +85,6 @@ add_header (JsonObject *schema, GPtrArray *path, gboolean direct, gpointer data)
     return mcp_set_invalid_data (
         error, ANNOTATION " \"%s\" must be on a string, an integer or a boolean", name);
 
-  if (self->headers == NULL)
-    {
-      self->headers = g_array_new (FALSE, FALSE, sizeof (McpToolHeader));
-      g_array_set_clear_func (self->headers, header_clear);
-    }
-
   if (self->headers->len == MAX_HEADERS)
     return mcp_set_invalid_data (error, "More than %d arguments have " ANNOTATION, MAX_HEADERS);
 
@@ -97,37 +99,14 @@ add_header (JsonObject *schema, GPtrArray *path, gboolean direct, gpointer data)
   return TRUE;
 }
 
-void
-mcp_tool_scan_headers (McpTool *self)
+GArray *
+mcp_tool_headers_scan (JsonNode *input_schema, GError **error)
 {
-  if (!mcp_tool_visit_input_schema (self, add_header, self))
-    g_clear_pointer (&self->headers, g_array_unref);
-}
+  g_autoptr (GArray) headers = g_array_new (FALSE, FALSE, sizeof (McpToolHeader));
 
-gboolean
-mcp_tool_check_headers (McpTool *self, GError **error)
-{
-  if (self->header_error != NULL)
-    g_propagate_error (error, g_error_copy (self->header_error));
+  g_array_set_clear_func (headers, header_clear);
+  if (!mcp_tool_schemas_visit (input_schema, add_header, &(Scan){ headers, error }))
+    return NULL;
 
-  return self->header_error == NULL;
-}
-
-const McpToolHeader *
-mcp_tool_get_headers (McpTool *self, guint *n_headers)
-{
-  *n_headers = self->headers != NULL ? self->headers->len : 0;
-
-  return *n_headers > 0 ? &g_array_index (self->headers, McpToolHeader, 0) : NULL;
-}
-
-const McpJson *
-mcp_tool_header_find (const McpToolHeader *header, const McpJson *arguments)
-{
-  const McpJson *value = arguments;
-
-  for (gsize i = 0; header->path[i] != NULL; i++)
-    value = mcp_json_get (value, header->path[i]);
-
-  return value;
+  return g_steal_pointer (&headers);
 }

@@ -2,17 +2,13 @@
 
 #include "config.h"
 
-/* A tool's schemas: completing and compiling them, and what old revisions and hosts make of them.
- */
+/* What the protocol, its old revisions and hosts demand of a tool's schemas. */
+
+#include "protocol/mcp-tool-schemas-private.h"
 
 #include "protocol/mcp-node-private.h"
-#include "protocol/mcp-tool-private.h"
-#include "runtime/mcp-error.h"
-#include "json/mcp-schema-private.h"
 
 #include <glib/gi18n-lib.h>
-
-#define MAX_PORTABLE_NAME 64
 
 static const char *const combinators[] = { "allOf", "anyOf", "oneOf" };
 
@@ -21,7 +17,7 @@ static const char *
 find_combinator (JsonObject *schema)
 {
   for (gsize i = 0; i < G_N_ELEMENTS (combinators); i++)
-    if (mcp_object_get (schema, combinators[i]) != NULL)
+    if (mcp_json_object_get (schema, combinators[i]) != NULL)
       return combinators[i];
 
   return NULL;
@@ -30,125 +26,52 @@ find_combinator (JsonObject *schema)
 static gboolean
 has_type (JsonObject *schema, const char *type)
 {
-  return g_strcmp0 (mcp_object_get_string (schema, "type"), type) == 0;
+  return g_strcmp0 (mcp_json_object_get_string (schema, "type"), type) == 0;
 }
 
 static void
-add_idempotency_argument (JsonObject *schema)
+add_key_argument (JsonObject *schema, const char *name)
 {
   JsonObject *properties = mcp_object_ensure_object (schema, "properties");
   JsonObject *argument;
 
-  if (json_object_has_member (properties, MCP_TOOL_IDEMPOTENCY_ARGUMENT))
+  if (json_object_has_member (properties, name))
     return;
 
-  argument = mcp_object_ensure_object (properties, MCP_TOOL_IDEMPOTENCY_ARGUMENT);
+  argument = mcp_object_ensure_object (properties, name);
   mcp_object_set_string (argument, "type", "string");
   mcp_object_set_string (argument, "description",
                          "A unique key for this operation. Repeating the call with the same key "
                          "returns the first result and does not run the operation again.");
 }
 
-static gboolean
-complete_input_schema (McpTool *self, GError **error)
+gboolean
+mcp_tool_schemas_complete (JsonObject *schema, const char *key_argument, GError **error)
 {
-  JsonObject *schema = mcp_object_ensure_object (self->parent_instance.definition, "inputSchema");
-
   if (!json_object_has_member (schema, "type"))
     mcp_object_set_string (schema, "type", "object");
   else if (!has_type (schema, "object"))
     return mcp_set_invalid_data (error, "The \"type\" of inputSchema must be \"object\"");
 
   if (json_object_has_member (schema, "properties") &&
-      mcp_object_get_object (schema, "properties") == NULL)
+      mcp_json_object_get_object (schema, "properties") == NULL)
     return mcp_set_invalid_data (error, "The \"properties\" of inputSchema must be an object");
 
   /* Some model APIs refuse a schema that has no "properties", even for no arguments. */
   if (find_combinator (schema) == NULL && !json_object_has_member (schema, "$ref"))
     mcp_object_ensure_object (schema, "properties");
 
-  if (self->idempotency)
-    add_idempotency_argument (schema);
+  if (key_argument != NULL)
+    add_key_argument (schema, key_argument);
 
   return TRUE;
-}
-
-static gboolean
-compile (McpFeature *feature, const char *member, McpSchema **validator, GError **error)
-{
-  JsonNode *schema = json_object_get_member (feature->definition, member);
-
-  if (schema == NULL)
-    return TRUE;
-
-  *validator = mcp_schema_new (schema, error);
-  if (*validator == NULL)
-    g_prefix_error (error, "%s: ", member);
-
-  return *validator != NULL;
-}
-
-gboolean
-mcp_tool_prepare_schemas (McpFeature *feature, GError **error)
-{
-  McpTool *self = MCP_TOOL (feature);
-  const GError *problem = self->input_error != NULL ? self->input_error : self->output_error;
-  g_autoptr (McpSchema) input = NULL;
-  g_autoptr (McpSchema) output = NULL;
-
-  if (problem != NULL)
-    {
-      g_propagate_error (error, g_error_copy (problem));
-      return FALSE;
-    }
-
-  if (!complete_input_schema (self, error))
-    return FALSE;
-
-  if (!self->validate)
-    return TRUE;
-
-  if (!mcp_tool_check_headers (self, error) || !compile (feature, "inputSchema", &input, error) ||
-      !compile (feature, "outputSchema", &output, error))
-    return FALSE;
-
-  self->input_validator = g_steal_pointer (&input);
-  self->output_validator = g_steal_pointer (&output);
-  return TRUE;
-}
-
-gboolean
-mcp_tool_check_arguments (McpTool *self,
-                          McpJsonDocument *document,
-                          McpJson *arguments,
-                          gboolean coerce,
-                          GError **error)
-{
-  McpSchemaFlags flags = MCP_SCHEMA_FLAGS_FILL_DEFAULTS | MCP_SCHEMA_FLAGS_PLAIN_INTEGERS |
-                         (coerce ? MCP_SCHEMA_FLAGS_COERCE : 0);
-  McpJsonFlaws roundings =
-      self->exact_numbers ? 0 : MCP_JSON_FLAW_BEYOND_DOUBLE | MCP_JSON_FLAW_BEYOND_INTEGER;
-  g_autoptr (GError) refusal = NULL;
-
-  if (mcp_json_refuse_flaws (document, arguments, MCP_JSON_FLAWS_OF_TEXT, &refusal) &&
-      (self->input_validator == NULL ||
-       mcp_schema_check (self->input_validator, document, arguments, flags, &refusal)) &&
-      mcp_json_refuse_flaws (document, arguments, roundings, &refusal))
-    return TRUE;
-
-  g_set_error_literal (error, MCP_ERROR,
-                       g_error_matches (refusal, MCP_SCHEMA_ERROR, MCP_SCHEMA_ERROR_TOO_COMPLEX)
-                           ? MCP_ERROR_TOO_LARGE
-                           : MCP_ERROR_INVALID_ARGUMENTS,
-                       refusal->message);
-  return FALSE;
 }
 
 /* true is {} and false is {"not": {}}. */
 static void
 spell_out_boolean_properties (JsonObject *schema)
 {
-  JsonObject *properties = mcp_object_get_object (schema, "properties");
+  JsonObject *properties = mcp_json_object_get_object (schema, "properties");
   g_autoptr (GList) names = properties != NULL ? json_object_get_members (properties) : NULL;
 
   for (const GList *l = names; l != NULL; l = l->next)
@@ -167,25 +90,18 @@ spell_out_boolean_properties (JsonObject *schema)
 }
 
 void
-mcp_tool_degrade (McpFeature *feature, JsonObject *definition, McpRevision revision)
+mcp_tool_schemas_degrade (JsonObject *definition, McpRevision revision)
 {
-  const char *title = mcp_object_get_string (definition, "title");
-
   if (!mcp_revision_has (revision, MCP_HAS_STRUCTURED_CONTENT) ||
       (!mcp_revision_has (revision, MCP_HAS_ANY_STRUCTURED_CONTENT) &&
-       !has_type (mcp_object_get_object (definition, "outputSchema"), "object")))
+       !has_type (mcp_json_object_get_object (definition, "outputSchema"), "object")))
     json_object_remove_member (definition, "outputSchema");
 
   if (!mcp_revision_has (revision, MCP_HAS_BOOLEAN_SCHEMAS))
     {
-      spell_out_boolean_properties (mcp_object_get_object (definition, "inputSchema"));
-      spell_out_boolean_properties (mcp_object_get_object (definition, "outputSchema"));
+      spell_out_boolean_properties (mcp_json_object_get_object (definition, "inputSchema"));
+      spell_out_boolean_properties (mcp_json_object_get_object (definition, "outputSchema"));
     }
-
-  if (!mcp_revision_has (revision, MCP_HAS_TOOL_ANNOTATIONS))
-    json_object_remove_member (definition, "annotations");
-  else if (!mcp_revision_has (revision, MCP_HAS_TITLES) && title != NULL)
-    mcp_object_set_string (mcp_object_ensure_object (definition, "annotations"), "title", title);
 }
 
 static gboolean
@@ -216,7 +132,7 @@ visit_subschemas (JsonNode *node,
                                             "unevaluatedProperties",
                                             "contentSchema",
                                             NULL };
-  JsonObject *schema = mcp_node_get_object (node);
+  JsonObject *schema = mcp_json_node_get_object (node);
   gboolean more = TRUE;
 
   if (node != NULL && JSON_NODE_HOLDS_ARRAY (node))
@@ -233,11 +149,12 @@ visit_subschemas (JsonNode *node,
   more = visitor (schema, path, direct, data);
 
   for (gsize i = 0; more && subschemas[i] != NULL; i++)
-    more = visit_subschemas (mcp_object_get (schema, subschemas[i]), visitor, path, FALSE, data);
+    more =
+        visit_subschemas (mcp_json_object_get (schema, subschemas[i]), visitor, path, FALSE, data);
 
   for (gsize i = 0; more && maps[i] != NULL; i++)
     {
-      JsonObject *map = mcp_object_get_object (schema, maps[i]);
+      JsonObject *map = mcp_json_object_get_object (schema, maps[i]);
       JsonObjectIter iter;
       const char *name;
       JsonNode *child;
@@ -259,11 +176,11 @@ visit_subschemas (JsonNode *node,
 }
 
 gboolean
-mcp_tool_visit_input_schema (McpTool *self, McpSchemaVisitor visitor, gpointer data)
+mcp_tool_schemas_visit (JsonNode *schema, McpSchemaVisitor visitor, gpointer data)
 {
   g_autoptr (GPtrArray) path = g_ptr_array_new_null_terminated (8, NULL, TRUE);
 
-  return visit_subschemas (mcp_tool_get_input_schema (self), visitor, path, TRUE, data);
+  return visit_subschemas (schema, visitor, path, TRUE, data);
 }
 
 static gboolean
@@ -287,33 +204,18 @@ lint_array (JsonObject *schema, GPtrArray *path, gboolean direct, gpointer warni
   return TRUE;
 }
 
-GStrv
-mcp_tool_lint (McpTool *self, const char *exposed_name)
+void
+mcp_tool_schemas_lint (JsonNode *input_schema, GPtrArray *warnings)
 {
-  const char *name = exposed_name != NULL ? exposed_name : self->parent_instance.name;
-  const char *combinator = find_combinator (mcp_node_get_object (mcp_tool_get_input_schema (self)));
-  GPtrArray *warnings = g_ptr_array_new ();
-
-  if (g_utf8_strlen (name, -1) > MAX_PORTABLE_NAME)
-    g_ptr_array_add (warnings,
-                     g_strdup_printf (_ ("Some hosts refuse a name of more than %d characters"),
-                                      MAX_PORTABLE_NAME));
-
-  if (name[strspn (name, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_-")] != '\0')
-    g_ptr_array_add (
-        warnings,
-        g_strdup (_ ("Some hosts refuse a name with anything but A–Z, a–z, 0–9, “_” and “-”")));
+  const char *combinator = find_combinator (mcp_json_node_get_object (input_schema));
 
   if (combinator != NULL)
     g_ptr_array_add (
         warnings,
         g_strdup_printf (_ ("Some hosts refuse “%s” at the root of the input schema"), combinator));
 
-  if (!mcp_tool_visit_input_schema (self, has_no_ref, NULL))
+  if (!mcp_tool_schemas_visit (input_schema, has_no_ref, NULL))
     g_ptr_array_add (warnings, g_strdup (_ ("Some hosts refuse “$ref” in the input schema")));
 
-  mcp_tool_visit_input_schema (self, lint_array, warnings);
-
-  g_ptr_array_add (warnings, NULL);
-  return (GStrv) g_ptr_array_free (warnings, FALSE);
+  mcp_tool_schemas_visit (input_schema, lint_array, warnings);
 }

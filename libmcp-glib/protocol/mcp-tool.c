@@ -4,6 +4,13 @@
 
 #include "protocol/mcp-node-private.h"
 #include "protocol/mcp-tool-private.h"
+#include "protocol/mcp-tool-schemas-private.h"
+#include "runtime/mcp-error.h"
+#include "json/mcp-schema-private.h"
+
+#include <glib/gi18n-lib.h>
+
+#define MAX_PORTABLE_NAME 64
 
 /**
  * McpTool:
@@ -20,6 +27,22 @@
  * The schemas are compiled when the tool is added to a server, which is also when a mistake in
  * them is reported.
  */
+
+struct _McpTool
+{
+  McpFeature parent_instance;
+
+  McpSchema *input_validator;
+  McpSchema *output_validator;
+  GError *input_error; /* why the text of a schema could not be read */
+  GError *output_error;
+  GArray *headers; /* of McpToolHeader; NULL if one is invalid */
+  GError *header_error;
+  McpToolHints hints;
+  gboolean idempotency;
+  gboolean validate;
+  gboolean exact_numbers;
+};
 
 struct _McpToolClass
 {
@@ -60,25 +83,99 @@ G_DEFINE_FLAGS_TYPE (McpToolHints,
 
 G_DEFINE_FINAL_TYPE (McpTool, mcp_tool, MCP_TYPE_FEATURE)
 
+static void
+scan_headers (McpTool *self)
+{
+  self->headers = mcp_tool_headers_scan (mcp_tool_get_input_schema (self), &self->header_error);
+}
+
+static gboolean
+says_hint (JsonObject *annotations, gsize index)
+{
+  gboolean value = hint_annotations[index].value;
+
+  return mcp_json_object_get_boolean (annotations, hint_annotations[index].annotation, !value) ==
+         value;
+}
+
 static gboolean
 mcp_tool_load (McpFeature *feature, GError **error)
 {
   static const char *const objects[] = { "inputSchema", "outputSchema", "annotations" };
   McpTool *self = MCP_TOOL (feature);
-  JsonObject *annotations = mcp_object_get_object (feature->definition, "annotations");
+  JsonObject *annotations =
+      mcp_json_object_get_object (mcp_feature_get_definition (feature), "annotations");
 
   for (gsize i = 0; i < G_N_ELEMENTS (objects); i++)
-    if (json_object_has_member (feature->definition, objects[i]) &&
-        mcp_object_get_object (feature->definition, objects[i]) == NULL)
+    if (json_object_has_member (mcp_feature_get_definition (feature), objects[i]) &&
+        mcp_json_object_get_object (mcp_feature_get_definition (feature), objects[i]) == NULL)
       return mcp_set_invalid_data (error, "\"%s\" must be an object", objects[i]);
 
   for (gsize i = 0; i < G_N_ELEMENTS (hint_annotations); i++)
-    if (mcp_object_has_boolean (annotations, hint_annotations[i].annotation,
-                                hint_annotations[i].value))
+    if (says_hint (annotations, i))
       self->hints |= hint_annotations[i].hint;
 
-  mcp_tool_scan_headers (self);
+  scan_headers (self);
   return TRUE;
+}
+
+static gboolean
+compile (McpFeature *feature, const char *member, McpSchema **validator, GError **error)
+{
+  JsonNode *schema = json_object_get_member (mcp_feature_get_definition (feature), member);
+
+  if (schema == NULL)
+    return TRUE;
+
+  *validator = mcp_schema_new (schema, error);
+  if (*validator == NULL)
+    g_prefix_error (error, "%s: ", member);
+
+  return *validator != NULL;
+}
+
+static gboolean
+mcp_tool_prepare (McpFeature *feature, GError **error)
+{
+  McpTool *self = MCP_TOOL (feature);
+  const GError *problem = self->input_error != NULL ? self->input_error : self->output_error;
+  g_autoptr (McpSchema) input = NULL;
+  g_autoptr (McpSchema) output = NULL;
+
+  if (problem != NULL)
+    {
+      g_propagate_error (error, g_error_copy (problem));
+      return FALSE;
+    }
+
+  if (!mcp_tool_schemas_complete (
+          mcp_object_ensure_object (mcp_feature_get_definition (feature), "inputSchema"),
+          self->idempotency ? MCP_TOOL_IDEMPOTENCY_ARGUMENT : NULL, error))
+    return FALSE;
+
+  if (!self->validate)
+    return TRUE;
+
+  if (!mcp_tool_check_headers (self, error) || !compile (feature, "inputSchema", &input, error) ||
+      !compile (feature, "outputSchema", &output, error))
+    return FALSE;
+
+  self->input_validator = g_steal_pointer (&input);
+  self->output_validator = g_steal_pointer (&output);
+  return TRUE;
+}
+
+static void
+mcp_tool_degrade (McpFeature *feature, JsonObject *definition, McpRevision revision)
+{
+  const char *title = mcp_json_object_get_string (definition, "title");
+
+  mcp_tool_schemas_degrade (definition, revision);
+
+  if (!mcp_revision_has (revision, MCP_HAS_TOOL_ANNOTATIONS))
+    json_object_remove_member (definition, "annotations");
+  else if (!mcp_revision_has (revision, MCP_HAS_TITLES) && title != NULL)
+    mcp_object_set_string (mcp_object_ensure_object (definition, "annotations"), "title", title);
 }
 
 static void
@@ -156,7 +253,7 @@ mcp_tool_class_init (McpToolClass *klass)
   object_class->finalize = mcp_tool_finalize;
 
   feature_class->load = mcp_tool_load;
-  feature_class->prepare = mcp_tool_prepare_schemas;
+  feature_class->prepare = mcp_tool_prepare;
   feature_class->degrade = mcp_tool_degrade;
 
   /**
@@ -206,6 +303,106 @@ mcp_tool_init (McpTool *self)
   self->validate = TRUE;
 }
 
+McpSchema *
+mcp_tool_get_input_validator (McpTool *self)
+{
+  return self->input_validator;
+}
+
+McpSchema *
+mcp_tool_get_output_validator (McpTool *self)
+{
+  return self->output_validator;
+}
+
+static gboolean
+check_arguments (McpTool *self,
+                 McpJsonDocument *document,
+                 McpJson *arguments,
+                 McpSchemaFlags flags,
+                 GError **error)
+{
+  McpJsonFlaws roundings =
+      self->exact_numbers ? 0 : MCP_JSON_FLAW_BEYOND_DOUBLE | MCP_JSON_FLAW_BEYOND_INTEGER;
+  g_autoptr (GError) refusal = NULL;
+
+  flags |= MCP_SCHEMA_FLAGS_FILL_DEFAULTS | MCP_SCHEMA_FLAGS_PLAIN_INTEGERS;
+  if (mcp_json_refuse_flaws (document, arguments, MCP_JSON_FLAWS_OF_TEXT, &refusal) &&
+      (self->input_validator == NULL ||
+       mcp_schema_check (self->input_validator, document, arguments, flags, &refusal)) &&
+      mcp_json_refuse_flaws (document, arguments, roundings, &refusal))
+    return TRUE;
+
+  if (!g_error_matches (refusal, MCP_SCHEMA_ERROR, MCP_SCHEMA_ERROR_TOO_COMPLEX))
+    g_set_error_literal (error, MCP_ERROR, MCP_ERROR_INVALID_ARGUMENTS, refusal->message);
+  else if (flags & MCP_SCHEMA_FLAGS_QUICK)
+    g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_WOULD_BLOCK, refusal->message);
+  else
+    g_set_error_literal (error, MCP_ERROR, MCP_ERROR_TOO_LARGE, refusal->message);
+  return FALSE;
+}
+
+gboolean
+mcp_tool_check_arguments (McpTool *self,
+                          McpJsonDocument *document,
+                          McpJson *arguments,
+                          gboolean coerce,
+                          GError **error)
+{
+  return check_arguments (self, document, arguments, coerce ? MCP_SCHEMA_FLAGS_COERCE : 0, error);
+}
+
+gboolean
+mcp_tool_try_arguments (McpTool *self,
+                        McpJsonDocument *document,
+                        McpJson *arguments,
+                        gboolean coerce,
+                        GError **error)
+{
+  return check_arguments (self, document, arguments,
+                          MCP_SCHEMA_FLAGS_QUICK | (coerce ? MCP_SCHEMA_FLAGS_COERCE : 0), error);
+}
+
+gboolean
+mcp_tool_check_headers (McpTool *self, GError **error)
+{
+  if (self->header_error != NULL)
+    g_propagate_error (error, g_error_copy (self->header_error));
+
+  return self->header_error == NULL;
+}
+
+const McpToolHeader *
+mcp_tool_get_headers (McpTool *self, guint *n_headers)
+{
+  *n_headers = self->headers != NULL ? self->headers->len : 0;
+
+  return *n_headers > 0 ? &g_array_index (self->headers, McpToolHeader, 0) : NULL;
+}
+
+GStrv
+mcp_tool_lint (McpTool *self, const char *exposed_name)
+{
+  const char *name =
+      exposed_name != NULL ? exposed_name : mcp_feature_get_name (MCP_FEATURE (self));
+  GPtrArray *warnings = g_ptr_array_new ();
+
+  if (g_utf8_strlen (name, -1) > MAX_PORTABLE_NAME)
+    g_ptr_array_add (warnings,
+                     g_strdup_printf (_ ("Some hosts refuse a name of more than %d characters"),
+                                      MAX_PORTABLE_NAME));
+
+  if (name[strspn (name, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_-")] != '\0')
+    g_ptr_array_add (
+        warnings,
+        g_strdup (_ ("Some hosts refuse a name with anything but A–Z, a–z, 0–9, “_” and “-”")));
+
+  mcp_tool_schemas_lint (mcp_tool_get_input_schema (self), warnings);
+
+  g_ptr_array_add (warnings, NULL);
+  return (GStrv) g_ptr_array_free (warnings, FALSE);
+}
+
 McpJsonKeep
 mcp_feature_get_keep (McpFeature *feature)
 {
@@ -216,7 +413,7 @@ mcp_feature_get_keep (McpFeature *feature)
 static void
 set_schema (McpTool *self, const char *member, const char *text, GError **problem)
 {
-  JsonObject *definition = self->parent_instance.definition;
+  JsonObject *definition = mcp_feature_get_definition (MCP_FEATURE (self));
   g_autoptr (JsonNode) schema = NULL;
 
   g_clear_error (problem);
@@ -254,7 +451,7 @@ mcp_tool_new (const char *name, const char *description, const char *input_schem
 
   self = g_object_new (MCP_TYPE_TOOL, "name", name, "description", description, NULL);
   set_schema (self, "inputSchema", input_schema, &self->input_error);
-  mcp_tool_scan_headers (self);
+  scan_headers (self);
 
   return self;
 }
@@ -291,7 +488,7 @@ mcp_tool_get_input_schema (McpTool *self)
 {
   g_return_val_if_fail (MCP_IS_TOOL (self), NULL);
 
-  return json_object_get_member (self->parent_instance.definition, "inputSchema");
+  return json_object_get_member (mcp_feature_get_definition (MCP_FEATURE (self)), "inputSchema");
 }
 
 /**
@@ -307,7 +504,7 @@ mcp_tool_get_output_schema (McpTool *self)
 {
   g_return_val_if_fail (MCP_IS_TOOL (self), NULL);
 
-  return json_object_get_member (self->parent_instance.definition, "outputSchema");
+  return json_object_get_member (mcp_feature_get_definition (MCP_FEATURE (self)), "outputSchema");
 }
 
 /**
@@ -324,7 +521,7 @@ void
 mcp_tool_set_output_schema (McpTool *self, const char *output_schema)
 {
   g_return_if_fail (MCP_IS_TOOL (self));
-  g_return_if_fail (!self->parent_instance.prepared);
+  g_return_if_fail (!mcp_feature_is_prepared (MCP_FEATURE (self)));
 
   set_schema (self, "outputSchema", output_schema, &self->output_error);
 }
@@ -358,18 +555,19 @@ mcp_tool_set_hints (McpTool *self, McpToolHints hints)
   JsonObject *annotations;
 
   g_return_if_fail (MCP_IS_TOOL (self));
-  g_return_if_fail (!self->parent_instance.prepared);
+  g_return_if_fail (!mcp_feature_is_prepared (MCP_FEATURE (self)));
 
   if (self->hints == hints)
     return;
 
-  annotations = mcp_object_ensure_object (self->parent_instance.definition, "annotations");
+  annotations =
+      mcp_object_ensure_object (mcp_feature_get_definition (MCP_FEATURE (self)), "annotations");
   for (gsize i = 0; i < G_N_ELEMENTS (hint_annotations); i++)
     {
       if (hints & hint_annotations[i].hint)
         json_object_set_boolean_member (annotations, hint_annotations[i].annotation,
                                         hint_annotations[i].value);
-      else
+      else if (says_hint (annotations, i))
         json_object_remove_member (annotations, hint_annotations[i].annotation);
     }
 
@@ -404,7 +602,7 @@ void
 mcp_tool_set_idempotency (McpTool *self, gboolean idempotency)
 {
   g_return_if_fail (MCP_IS_TOOL (self));
-  g_return_if_fail (!self->parent_instance.prepared);
+  g_return_if_fail (!mcp_feature_is_prepared (MCP_FEATURE (self)));
 
   if (self->idempotency == !!idempotency)
     return;
@@ -440,7 +638,7 @@ void
 mcp_tool_set_validate (McpTool *self, gboolean validate)
 {
   g_return_if_fail (MCP_IS_TOOL (self));
-  g_return_if_fail (!self->parent_instance.prepared);
+  g_return_if_fail (!mcp_feature_is_prepared (MCP_FEATURE (self)));
 
   if (self->validate == !!validate)
     return;
@@ -484,7 +682,7 @@ mcp_tool_set_exact_numbers (McpTool *self, gboolean exact_numbers)
   if (self->exact_numbers == !!exact_numbers)
     return;
 
-  g_return_if_fail (!self->parent_instance.prepared);
+  g_return_if_fail (!mcp_feature_is_prepared (MCP_FEATURE (self)));
 
   self->exact_numbers = !!exact_numbers;
   g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_EXACT_NUMBERS]);

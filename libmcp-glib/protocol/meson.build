@@ -8,7 +8,6 @@ sources = [
   'mcp-question-support.c',
   'mcp-question.c',
   'mcp-resource.c',
-  'mcp-result-writer.c',
   'mcp-result.c',
   'mcp-revision.c',
   'mcp-tool-headers.c',

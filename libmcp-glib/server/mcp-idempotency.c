@@ -49,7 +49,7 @@ mcp_idempotency_read_key (McpRequest *request, GError **error)
   const McpJson *key =
       request->parent == NULL ? mcp_json_get (request->meta, MCP_META_IDEMPOTENCY_KEY) : NULL;
 
-  if (key == NULL && MCP_TOOL (request->feature)->idempotency)
+  if (key == NULL && mcp_tool_get_idempotency (MCP_TOOL (request->feature)))
     key = mcp_json_get (request->arguments, MCP_TOOL_IDEMPOTENCY_ARGUMENT);
   if (key == NULL || key->kind == MCP_JSON_NULL || request->server->is_delegate)
     return TRUE;

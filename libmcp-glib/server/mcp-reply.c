@@ -111,7 +111,7 @@ mcp_reply_set_result (McpReply *self, McpRequest *request, McpResult *result)
   if (request->method->kind == MCP_REQUEST_KIND_COMPLETION)
     {
       MCP_JSON_APPEND (self->text, "\"completion\":");
-      mcp_json_write (self->text, mcp_json_get (result->source, "completion"));
+      mcp_json_write (self->text, mcp_json_get (mcp_result_peek_source (result), "completion"));
     }
   else if (request->method->kind == MCP_REQUEST_KIND_RESOURCE)
     {

@@ -36,7 +36,7 @@ check_result (McpRequest *self, McpResult *result, GError **error)
   McpJson *structured = mcp_result_peek_structured (result, &document);
 
   if (self->method->kind == MCP_REQUEST_KIND_COMPLETION &&
-      !mcp_json_is (mcp_json_get (result->source, "completion"), MCP_JSON_OBJECT))
+      !mcp_json_is (mcp_json_get (mcp_result_peek_source (result), "completion"), MCP_JSON_OBJECT))
     {
       g_set_error_literal (error, MCP_ERROR, MCP_ERROR_FAILED,
                            "The completer returned something other than completions");

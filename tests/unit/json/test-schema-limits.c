@@ -139,6 +139,46 @@ test_linear_work_is_allowed (void)
 }
 
 static void
+test_long_base64 (void)
+{
+  static const char *const schemas[] = {
+    "{'pattern':'^[A-Za-z0-9+/]*={0,2}$'}",
+    "{'pattern':'^(?:[A-Za-z0-9+/]{4})*(?:[A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?$'}",
+    "{'pattern':'^(([A-Za-z0-9+/]{4})+([A-Za-z0-9+/]{3}=|[A-Za-z0-9+/]{4}))$'}",
+    "{'pattern':'^(?=(.{4})*$)[A-Za-z0-9+/]*={0,2}$'}",
+  };
+  g_autofree char *text = expand ("'", "QUJDREVGR0g/", 1250000, "'");
+
+  for (guint i = 0; i < G_N_ELEMENTS (schemas); i++)
+    assert_valid (schemas[i], text);
+}
+
+static void
+test_long_text_is_judged_rightly (void)
+{
+  g_autofree char *text = expand ("'", "abcd", 10000, "'");
+
+  /* The end has to be taken back from the loop, and further than the lean form leaves. */
+  assert_valid ("{'pattern':'^(?:abcd)*.{40}$'}", text);
+  assert_valid ("{'not':{'pattern':'^(?:[a-d]{3})*$'}}", text);
+  assert_valid ("{'not':{'pattern':'^(?!(?:abcd)*.{40}$)'}}", text);
+}
+
+static void
+test_quick_check_gives_way (void)
+{
+  const char *schema = "{'items':{'type':'integer'}}";
+  g_autofree char *many = expand ("[", "'@',", 20000, "0]");
+  g_autofree char *few = check (schema, "['1']", ADAPT | MCP_SCHEMA_FLAGS_QUICK, NULL);
+  g_autoptr (GError) error = NULL;
+
+  g_assert_cmpstr (few, ==, "[1]");
+  g_assert_null (check (schema, many, ADAPT | MCP_SCHEMA_FLAGS_QUICK, &error));
+  g_assert_error (error, MCP_SCHEMA_ERROR, MCP_SCHEMA_ERROR_TOO_COMPLEX);
+  assert_valid (schema, many);
+}
+
+static void
 test_quadratic_comparison (void)
 {
   g_autoptr (GString) value = g_string_new ("[{");
@@ -185,6 +225,10 @@ main (int argc, char **argv)
                    test_schemas_too_large_to_compile);
   g_test_add_func ("/json/schema-limits/backtracking", test_backtracking);
   g_test_add_func ("/json/schema-limits/linear-work-is-allowed", test_linear_work_is_allowed);
+  g_test_add_func ("/json/schema-limits/long-base64", test_long_base64);
+  g_test_add_func ("/json/schema-limits/long-text-is-judged-rightly",
+                   test_long_text_is_judged_rightly);
+  g_test_add_func ("/json/schema-limits/quick-check-gives-way", test_quick_check_gives_way);
   g_test_add_func ("/json/schema-limits/quadratic-comparison", test_quadratic_comparison);
   g_test_add_func ("/json/schema-limits/threads-share-a-schema", test_threads_share_a_schema);
 

@@ -184,6 +184,25 @@ test_malformed (void)
     }
 }
 
+static void
+test_blocks_pass_unchanged (void)
+{
+  const char *json = "{\"content\":[{\"type\":\"text\",\"text\":\"a\\u0000b\"},"
+                     "{\"type\":\"text\",\"text\":\"\\ud83d\"},"
+                     "{\"type\":\"text\",\"text\":\"\",\"annotations\":{\"priority\":0.50}}],"
+                     "\"structuredContent\":{\"id\":9223372036854775809}}";
+  g_autoptr (McpResult) result = mcp_result_new_from_json_text (json, NULL);
+  g_autofree char *structured = mcp_result_dup_structured_text (result);
+  g_autofree char *written = NULL;
+
+  /* After a change, the result is written from its parts. */
+  mcp_result_set_is_error (result, FALSE);
+  written = mcp_result_dup_json_text (result);
+
+  g_assert_cmpstr (written, ==, json);
+  g_assert_cmpstr (structured, ==, "{\"id\":9223372036854775809}");
+}
+
 int
 main (int argc, char **argv)
 {
@@ -194,6 +213,7 @@ main (int argc, char **argv)
   g_test_add_func ("/result/round-trip", test_round_trip);
   g_test_add_func ("/result/from-peer", test_from_peer);
   g_test_add_func ("/result/malformed", test_malformed);
+  g_test_add_func ("/result/blocks-pass-unchanged", test_blocks_pass_unchanged);
 
   return g_test_run ();
 }
