@@ -48,7 +48,7 @@ core_symbol_map = custom_target(
 )
 
 core_public_deps = [gio_dep, json_glib_dep]
-core_deps = core_public_deps + [gio_unix_dep, gmodule_dep, dl_dep, math_dep]
+core_deps = core_public_deps + [gio_unix_dep, gmodule_dep, dl_dep, math_dep, nettle_dep]
 
 core_static = static_library(
   'mcp-glib-internal',

@@ -14,7 +14,10 @@
 
 /* state.db has one table. A record's holder is a random number, and its process keeps a lock on
  * that byte of holders.lock. The kernel drops the lock however the process ends, so others know at
- * once that the work was interrupted. */
+ * once that the work was interrupted.
+ *
+ * One thread has the database. All the operations that came while it wrote the last transaction go
+ * into the next, and none is answered before that is on the disk. */
 
 #define FORMAT_VERSION 1
 #define BUSY_TIMEOUT (5 * G_TIME_SPAN_SECOND)
@@ -64,6 +67,14 @@ static const char *const queries[N_QUERIES] = {
   [QUERY_PURGE] = "DELETE FROM records WHERE " EXPIRED,
 };
 
+typedef struct
+{
+  McpStoreOperation *operation; /* NULL to end the thread */
+  gboolean is_swap;
+  gboolean swapped;
+  GError *error;
+} Job;
+
 #define SQLITE_TYPE_STORE (sqlite_store_get_type ())
 
 G_DECLARE_FINAL_TYPE (SqliteStore, sqlite_store, SQLITE, STORE, McpStore)
@@ -73,6 +84,10 @@ struct _SqliteStore
   McpStore parent_instance;
 
   char *directory;
+  GAsyncQueue *jobs;
+  GThread *thread;
+
+  /* The thread's own. */
   sqlite3 *database;
   sqlite3_stmt *statements[N_QUERIES];
   int lock_fd;
@@ -240,29 +255,19 @@ begin (SqliteStore *self, Query query, const char *key)
 }
 
 static gboolean
-sqlite_store_get (McpStore *store, const char *key, McpRecord *record, GError **error)
+read_record (SqliteStore *self, McpStoreOperation *operation, GError **error)
 {
-  SqliteStore *self = SQLITE_STORE (store);
-  g_autoptr (Cursor) cursor = NULL;
-  int status;
+  g_autoptr (Cursor) cursor = begin (self, QUERY_GET, mcp_store_operation_get_key (operation));
+  int status = sqlite3_step (cursor);
 
-  if (!ensure_open (self, error))
-    return FALSE;
-
-  cursor = begin (self, QUERY_GET, key);
-  status = sqlite3_step (cursor);
-  if (status != SQLITE_ROW && status != SQLITE_DONE)
-    return fail_in_sqlite (self, error);
-
-  *record = (McpRecord){ NULL };
   if (status == SQLITE_ROW)
-    {
-      record->value = g_strdup ((const char *) sqlite3_column_text (cursor, 0));
-      record->expires = sqlite3_column_int64 (cursor, 1);
-      record->holder = classify_holder (self, sqlite3_column_int64 (cursor, 2));
-      record->version = sqlite3_column_int64 (cursor, 3);
-    }
-
+    mcp_store_operation_return_record (
+        operation, (const char *) sqlite3_column_text (cursor, 0), sqlite3_column_int64 (cursor, 1),
+        classify_holder (self, sqlite3_column_int64 (cursor, 2)), sqlite3_column_int64 (cursor, 3));
+  else if (status == SQLITE_DONE)
+    mcp_store_operation_return_absent (operation);
+  else
+    return fail_in_sqlite (self, error);
   return TRUE;
 }
 
@@ -280,37 +285,161 @@ purge (SqliteStore *self)
 }
 
 static gboolean
-sqlite_store_swap (McpStore *store,
-                   const char *key,
-                   const McpRecord *record,
-                   gboolean *swapped,
-                   GError **error)
+swap_record (SqliteStore *self, Job *job)
 {
-  SqliteStore *self = SQLITE_STORE (store);
+  const char *key = mcp_store_operation_get_key (job->operation);
+  const char *value = mcp_store_operation_get_value (job->operation);
+  gint64 version = mcp_store_operation_get_version (job->operation);
+  McpHolder holder = mcp_store_operation_get_holder (job->operation);
   g_autoptr (Cursor) cursor = NULL;
 
-  if (!ensure_open (self, error))
-    return FALSE;
-  purge (self);
-
-  if (record->value == NULL)
+  if (value == NULL)
     cursor = begin (self, QUERY_DELETE, key);
   else
-    cursor = begin (self, record->version == 0 ? QUERY_INSERT : QUERY_UPDATE, key);
+    cursor = begin (self, version == 0 ? QUERY_INSERT : QUERY_UPDATE, key);
 
-  sqlite3_bind_int64 (cursor, PARAMETER_OLD_VERSION, record->version);
-  sqlite3_bind_int64 (cursor, PARAMETER_EXPIRES, record->expires);
+  sqlite3_bind_int64 (cursor, PARAMETER_OLD_VERSION, version);
+  sqlite3_bind_int64 (cursor, PARAMETER_EXPIRES, mcp_store_operation_get_expiry (job->operation));
   sqlite3_bind_int64 (cursor, PARAMETER_VERSION, random_number ());
-  sqlite3_bind_text (cursor, PARAMETER_VALUE, record->value, -1, SQLITE_STATIC);
-  if (record->holder == MCP_HOLDER_SELF || record->holder == MCP_HOLDER_NOBODY)
-    sqlite3_bind_int64 (cursor, PARAMETER_HOLDER,
-                        record->holder == MCP_HOLDER_SELF ? self->holder : 0);
+  sqlite3_bind_text (cursor, PARAMETER_VALUE, value, -1, SQLITE_STATIC);
+  if (holder == MCP_HOLDER_SELF || holder == MCP_HOLDER_NOBODY)
+    sqlite3_bind_int64 (cursor, PARAMETER_HOLDER, holder == MCP_HOLDER_SELF ? self->holder : 0);
 
   if (sqlite3_step (cursor) != SQLITE_DONE)
-    return fail_in_sqlite (self, error);
+    return FALSE;
 
-  *swapped = sqlite3_changes (self->database) > 0;
+  job->swapped = sqlite3_changes (self->database) > 0;
   return TRUE;
+}
+
+static gboolean
+execute (SqliteStore *self, const char *sql)
+{
+  return sqlite3_exec (self->database, sql, NULL, NULL, NULL) == SQLITE_OK;
+}
+
+static gboolean
+swap_together (SqliteStore *self, GPtrArray *swaps)
+{
+  for (guint i = 0; i < swaps->len; i++)
+    if (!swap_record (self, g_ptr_array_index (swaps, i)))
+      return FALSE;
+
+  return execute (self, "COMMIT");
+}
+
+/* Fails only if the database takes no change at all. */
+static gboolean
+swap_all (SqliteStore *self, GPtrArray *swaps, GError **error)
+{
+  purge (self);
+  if (!execute (self, "BEGIN IMMEDIATE"))
+    return fail_in_sqlite (self, error);
+  if (swap_together (self, swaps))
+    return TRUE;
+
+  /* One record that does not fit must not take the others along. */
+  execute (self, "ROLLBACK");
+  for (guint i = 0; i < swaps->len; i++)
+    {
+      Job *job = g_ptr_array_index (swaps, i);
+
+      if (!swap_record (self, job))
+        fail_in_sqlite (self, &job->error);
+    }
+
+  return TRUE;
+}
+
+static void
+job_free (gpointer data)
+{
+  Job *job = data;
+
+  g_clear_object (&job->operation);
+  g_clear_error (&job->error);
+  g_free (job);
+}
+
+static void
+run_group (SqliteStore *self, GPtrArray *jobs)
+{
+  g_autoptr (GPtrArray) swaps = g_ptr_array_new ();
+  g_autoptr (GError) error = NULL;
+
+  ensure_open (self, &error);
+
+  for (guint i = 0; i < jobs->len; i++)
+    {
+      Job *job = g_ptr_array_index (jobs, i);
+
+      if (job->is_swap)
+        g_ptr_array_add (swaps, job);
+      else if (error != NULL || !read_record (self, job->operation, &job->error))
+        mcp_store_operation_return_error (job->operation, error != NULL ? error : job->error);
+    }
+
+  if (error == NULL && swaps->len > 0)
+    swap_all (self, swaps, &error);
+
+  for (guint i = 0; i < swaps->len; i++)
+    {
+      Job *job = g_ptr_array_index (swaps, i);
+
+      if (error != NULL || job->error != NULL)
+        mcp_store_operation_return_error (job->operation, error != NULL ? error : job->error);
+      else
+        mcp_store_operation_return_swapped (job->operation, job->swapped);
+    }
+}
+
+static gpointer
+work (gpointer data)
+{
+  SqliteStore *self = data;
+  Job *job;
+
+  /* The server waits for each operation, so the end never comes in the middle of a group. */
+  while ((job = g_async_queue_pop (self->jobs))->operation != NULL)
+    {
+      g_autoptr (GPtrArray) jobs = g_ptr_array_new_with_free_func (job_free);
+
+      for (; job != NULL; job = g_async_queue_try_pop (self->jobs))
+        g_ptr_array_add (jobs, job);
+      run_group (self, jobs);
+    }
+
+  job_free (job);
+  return NULL;
+}
+
+static gboolean
+push (SqliteStore *self, McpStoreOperation *operation, gboolean is_swap, GError **error)
+{
+  Job *job;
+
+  if (self->thread == NULL)
+    self->thread = g_thread_try_new ("store", work, self, error);
+  if (self->thread == NULL)
+    return FALSE;
+
+  job = g_new0 (Job, 1);
+  job->operation = g_object_ref (operation);
+  job->is_swap = is_swap;
+  g_async_queue_push (self->jobs, job);
+  return TRUE;
+}
+
+static gboolean
+sqlite_store_read (McpStore *store, McpStoreOperation *operation, GError **error)
+{
+  return push (SQLITE_STORE (store), operation, FALSE, error);
+}
+
+static gboolean
+sqlite_store_swap (McpStore *store, McpStoreOperation *operation, GError **error)
+{
+  return push (SQLITE_STORE (store), operation, TRUE, error);
 }
 
 static void
@@ -318,6 +447,13 @@ sqlite_store_finalize (GObject *object)
 {
   SqliteStore *self = SQLITE_STORE (object);
 
+  if (self->thread != NULL)
+    {
+      g_async_queue_push (self->jobs, g_new0 (Job, 1));
+      g_thread_join (self->thread);
+    }
+
+  g_async_queue_unref (self->jobs);
   close_database (self);
   if (self->lock_fd >= 0)
     close (self->lock_fd);
@@ -332,14 +468,14 @@ sqlite_store_class_init (SqliteStoreClass *klass)
   McpStoreClass *store_class = MCP_STORE_CLASS (klass);
 
   G_OBJECT_CLASS (klass)->finalize = sqlite_store_finalize;
-  store_class->shared = TRUE;
-  store_class->get = sqlite_store_get;
+  store_class->read = sqlite_store_read;
   store_class->swap = sqlite_store_swap;
 }
 
 static void
 sqlite_store_init (SqliteStore *self)
 {
+  self->jobs = g_async_queue_new ();
   self->lock_fd = -1;
   self->holder = random_number ();
 }
@@ -347,7 +483,7 @@ sqlite_store_init (SqliteStore *self)
 McpStore *
 sqlite_store_new (const char *directory)
 {
-  SqliteStore *self = g_object_new (SQLITE_TYPE_STORE, NULL);
+  SqliteStore *self = g_object_new (SQLITE_TYPE_STORE, "shared", TRUE, NULL);
 
   self->directory = g_canonicalize_filename (directory, NULL);
   return MCP_STORE (self);

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "server/mcp-store-private.h"
+#include "server/mcp-server.h"
 
 G_BEGIN_DECLS
 

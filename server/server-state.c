@@ -68,7 +68,7 @@ state_create_group (Options *options)
     { "state-dir", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, on_state_dir,
       N_ ("Keep tasks and idempotency keys in DIR ($XDG_STATE_HOME/mcp-glib)"), N_ ("DIR") },
     { "signing-key-file", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, on_signing_key_file,
-      N_ ("Sign the state between rounds of questions with the key in FILE"), N_ ("FILE") },
+      N_ ("Encrypt the state between rounds of questions with the key in FILE"), N_ ("FILE") },
     G_OPTION_ENTRY_NULL,
   };
   GOptionGroup *group =

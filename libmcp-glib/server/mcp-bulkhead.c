@@ -6,6 +6,7 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "server/mcp-idempotency-private.h"
 #include "server/mcp-session-private.h"
 
 /* How many queued calls start in one iteration of the loop, which has pings to serve too. */
@@ -159,11 +160,11 @@ start_worker (McpBulkhead *self, McpRequest *request)
     g_message (_ ("Cannot start a thread for %s: %s"), self->name, error->message);
 }
 
-static void
-start (McpBulkhead *self, McpRequest *request)
+void
+mcp_request_start (McpRequest *request)
 {
-  self->n_running++;
-  request->has_slot = TRUE;
+  McpBulkhead *self = request->entry->bulkhead;
+
   mcp_request_set_state (request, MCP_REQUEST_RUNNING);
 
   if (request->feature->blocking)
@@ -178,6 +179,15 @@ start (McpBulkhead *self, McpRequest *request)
       mcp_request_invoke (request, callback_of (request), FALSE);
       mcp_entry_unref (entry);
     }
+}
+
+static void
+start (McpBulkhead *self, McpRequest *request)
+{
+  self->n_running++;
+  request->has_slot = TRUE;
+  if (mcp_idempotency_may_start (request))
+    mcp_request_start (request);
 }
 
 static McpRequest *

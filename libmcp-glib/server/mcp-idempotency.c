@@ -13,7 +13,10 @@
 #include "server/mcp-rounds-private.h"
 
 /* A record has the "digest" of the call. While the call runs, its process is the holder. Afterwards
- * it has the "result", or, if the call was cut off, neither. */
+ * it has the "result", or, if the call was cut off, neither.
+ *
+ * The record is written when the call's turn has come, so one that only waited leaves none. And the
+ * answer is held back until the record has it, so one that was sent is never forgotten. */
 
 #define MAX_KEY_LENGTH 255
 /* How often a repeat looks at a call that runs in another process. */
@@ -22,6 +25,7 @@
 struct _McpClaim
 {
   char *key;
+  gboolean is_recorded;
   GQueue repeats;
 };
 
@@ -30,18 +34,20 @@ typedef struct
   McpRequest *request;
   char *digest; /* as JSON */
   gint64 lifetime;
-  gboolean claimed;
+  gboolean is_starting; /* else it only looks */
+  gboolean is_new;
   McpHolder holder;
 } Attempt;
 
 typedef struct
 {
+  McpRequest *waiting; /* with its answer, or NULL */
   McpEffect effect;
   char *result;
   gint64 lifetime;
 } Outcome;
 
-static void push_outcome (McpServer *server, const char *key, McpEffect effect, char *result);
+static void push_outcome (McpServer *server, const char *key, Outcome outcome);
 
 gboolean
 mcp_idempotency_read_key (McpRequest *request, GError **error)
@@ -71,8 +77,8 @@ attempt_edit (GTree *members, McpRecord *record, gpointer data)
   Attempt *self = data;
 
   self->holder = record->holder;
-  self->claimed = record->value == NULL;
-  if (!self->claimed)
+  self->is_new = record->value == NULL;
+  if (!self->is_new || !self->is_starting)
     return MCP_STORE_KEEP;
 
   mcp_members_set (members, "digest", self->digest);
@@ -121,21 +127,46 @@ replay (McpRequest *request, const char *text)
   mcp_request_succeed (request, &reply);
 }
 
+/* Stands in for the key in this process, until the call has ended. */
 static void
-run (McpRequest *request, const char *key)
+take_claim (McpRequest *request, const char *key)
 {
   request->claim = g_new0 (McpClaim, 1);
   request->claim->key = g_strdup (key);
   g_hash_table_replace (request->server->claims, request->claim->key, request->claim);
-  mcp_request_admit (request);
 }
 
 static void
-join (McpRequest *request, const char *key)
+drop_claim (McpRequest *request)
 {
+  g_autofree McpClaim *claim = g_steal_pointer (&request->claim);
+  g_autofree char *key = claim->key;
+  McpRequest *repeat;
+
+  g_hash_table_remove (request->server->claims, key);
+
+  /* The jobs of one key run in order, so these find the outcome. */
+  while ((repeat = g_queue_peek_head (&claim->repeats)) != NULL)
+    {
+      mcp_request_leave_queue (repeat);
+      mcp_idempotency_claim (repeat);
+    }
+}
+
+static void
+follow_first_call (Attempt *self, const char *key, GTree *members)
+{
+  McpRequest *request = self->request;
   McpClaim *claim = g_hash_table_lookup (request->server->claims, key);
 
-  if (claim != NULL)
+  if (!self->is_new && g_strcmp0 (g_tree_lookup (members, "digest"), self->digest) != 0)
+    refuse (request, MCP_ERROR_INVALID_ARGUMENTS,
+            "This idempotency key was used with other arguments. Use a new key for a new call.");
+  else if (g_tree_lookup (members, "result") != NULL)
+    replay (request, g_tree_lookup (members, "result"));
+  else if (!self->is_new && (self->holder == MCP_HOLDER_NOBODY || self->holder == MCP_HOLDER_DEAD))
+    refuse_unknown (request);
+  else if (claim != NULL)
     mcp_request_join_queue (request, &claim->repeats);
   else
     mcp_timer_start (&request->retry, request->server->timers,
@@ -155,22 +186,33 @@ attempt_done (McpServer *server,
 
   if (mcp_request_get_state (request) == MCP_REQUEST_DONE)
     {
-      if (error == NULL && self->claimed)
-        push_outcome (server, key, MCP_EFFECT_NONE, NULL);
+      if (error == NULL && self->is_new && self->is_starting)
+        push_outcome (server, key, (Outcome){ .effect = MCP_EFFECT_NONE });
     }
   else if (error != NULL)
-    mcp_request_fail (request, error);
-  else if (self->claimed)
-    run (request, key);
-  else if (g_strcmp0 (g_tree_lookup (members, "digest"), self->digest) != 0)
-    refuse (request, MCP_ERROR_INVALID_ARGUMENTS,
-            "This idempotency key was used with other arguments. Use a new key for a new call.");
-  else if (g_tree_lookup (members, "result") != NULL)
-    replay (request, g_tree_lookup (members, "result"));
-  else if (self->holder == MCP_HOLDER_SELF || self->holder == MCP_HOLDER_OTHER)
-    join (request, key);
+    {
+      mcp_request_fail (request, error);
+    }
+  else if (self->is_new && self->is_starting)
+    {
+      request->claim->is_recorded = TRUE;
+      mcp_request_start (request);
+    }
+  else if (self->is_new && !g_hash_table_contains (server->claims, key))
+    {
+      take_claim (request, key);
+      mcp_request_admit (request);
+    }
   else
-    refuse_unknown (request);
+    {
+      /* Another process took the key while the call waited for its turn. */
+      if (self->is_starting)
+        {
+          mcp_request_release_slot (request);
+          drop_claim (request);
+        }
+      follow_first_call (self, key, members);
+    }
 }
 
 static void
@@ -183,8 +225,8 @@ attempt_free (gpointer data)
   g_free (self);
 }
 
-void
-mcp_idempotency_claim (McpRequest *request)
+static void
+push_attempt (McpRequest *request, gboolean is_starting)
 {
   static const McpStoreJobFuncs funcs = { attempt_edit, attempt_done, attempt_free };
   const McpServerPolicy *policy = &request->server->policy;
@@ -194,10 +236,27 @@ mcp_idempotency_claim (McpRequest *request)
   Attempt *attempt = g_new0 (Attempt, 1);
 
   attempt->request = g_object_ref (request);
+  attempt->is_starting = is_starting;
   attempt->digest = g_strdup_printf ("\"%s\"", digest);
   attempt->lifetime =
       mcp_seconds_to_span (MAX (request->timeout, policy->task_timeout) + policy->retention);
   mcp_store_queue_push (request->server->store, key, &funcs, attempt);
+}
+
+void
+mcp_idempotency_claim (McpRequest *request)
+{
+  push_attempt (request, FALSE);
+}
+
+gboolean
+mcp_idempotency_may_start (McpRequest *request)
+{
+  if (request->claim == NULL || request->claim->is_recorded)
+    return TRUE;
+
+  push_attempt (request, TRUE);
+  return FALSE;
 }
 
 static McpStoreAction
@@ -224,13 +283,16 @@ outcome_done (McpServer *server,
               gpointer data)
 {
   Outcome *self = data;
+  g_autoptr (McpRequest) waiting = g_steal_pointer (&self->waiting);
 
-  if (error == NULL)
-    return;
+  if (error != NULL)
+    g_message (_ ("Cannot store the outcome for an idempotency key: %s"), error->message);
+  if (error != NULL && self->result != NULL)
+    push_outcome (server, key, (Outcome){ .effect = MCP_EFFECT_UNKNOWN });
 
-  g_message (_ ("Cannot store the outcome for an idempotency key: %s"), error->message);
-  if (self->result != NULL)
-    push_outcome (server, key, MCP_EFFECT_UNKNOWN, NULL);
+  /* Even if it is not stored: the call did what it did, and its sender should know. */
+  if (waiting != NULL)
+    mcp_request_release_answer (waiting);
 }
 
 static void
@@ -240,16 +302,17 @@ outcome_free (gpointer data)
   g_free (data);
 }
 
-/* Takes @result. */
+/* Takes what @outcome points to. */
 static void
-push_outcome (McpServer *server, const char *key, McpEffect effect, char *result)
+push_outcome (McpServer *server, const char *key, Outcome outcome)
 {
   static const McpStoreJobFuncs funcs = { outcome_edit, outcome_done, outcome_free };
-  Outcome outcome = { effect, result, mcp_seconds_to_span (server->policy.retention) };
   Outcome *self = g_memdup2 (&outcome, sizeof outcome);
 
+  self->lifetime = mcp_seconds_to_span (server->policy.retention);
+
   /* A result may never fit, and outcome_done() falls back on going without it. */
-  if (result != NULL)
+  if (self->result != NULL)
     mcp_store_queue_push (server->store, key, &funcs, self);
   else
     mcp_store_queue_insist (server->store, key, &funcs, self);
@@ -265,23 +328,20 @@ dup_result (const McpReply *reply)
   return g_string_free (g_string_append_c (result, '}'), FALSE);
 }
 
-void
+gboolean
 mcp_idempotency_settle (McpRequest *request, McpEffect effect, const McpReply *reply)
 {
-  g_autofree McpClaim *claim = g_steal_pointer (&request->claim);
-  g_autofree char *key = claim->key;
-  McpServer *server = request->server;
-  McpRequest *repeat;
+  gboolean is_recorded = request->claim->is_recorded;
+  Outcome outcome = { .effect = effect };
 
-  if (g_hash_table_lookup (server->claims, key) == claim)
-    g_hash_table_remove (server->claims, key);
-  push_outcome (server, key, effect,
-                effect == MCP_EFFECT_KNOWN && reply->text != NULL ? dup_result (reply) : NULL);
-
-  /* The store takes its jobs in order, so these find the outcome. */
-  while ((repeat = g_queue_peek_head (&claim->repeats)) != NULL)
+  if (is_recorded)
     {
-      mcp_request_leave_queue (repeat);
-      mcp_idempotency_claim (repeat);
+      outcome.waiting = g_object_ref (request);
+      if (effect == MCP_EFFECT_KNOWN && reply->text != NULL)
+        outcome.result = dup_result (reply);
+      push_outcome (request->server, request->claim->key, outcome);
     }
+
+  drop_claim (request);
+  return is_recorded;
 }

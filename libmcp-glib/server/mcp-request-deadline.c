@@ -20,7 +20,7 @@ on_deadline (gpointer data)
   char limit[G_ASCII_DTOSTR_BUF_SIZE];
 
   /* A worker may have just moved it. */
-  if (get_deadline (self) > g_get_monotonic_time ())
+  if (self->held == NULL && get_deadline (self) > g_get_monotonic_time ())
     {
       mcp_request_watch_deadline (self);
       return;

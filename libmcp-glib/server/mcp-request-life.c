@@ -10,6 +10,12 @@
 
 /* The way of a request from its message to its one answer. */
 
+struct _McpHeldAnswer
+{
+  McpReply reply;
+  McpFailure failure; /* if the reply has no text */
+};
+
 McpRequest *
 mcp_request_new (McpSession *session,
                  McpJsonDocument *document,
@@ -165,21 +171,6 @@ send_result (McpRequest *self, McpReply *reply)
 }
 
 static void
-send_success (McpRequest *self, McpReply *reply)
-{
-  if (reply->result_type != NULL)
-    self->outcome = reply->result_type;
-  else
-    self->outcome = reply->is_error ? "error" : "ok";
-
-  /* A question is not a result: the key is free for the round that answers it. */
-  if (self->claim != NULL)
-    mcp_idempotency_settle (self, reply->result_type != NULL ? MCP_EFFECT_NONE : MCP_EFFECT_KNOWN,
-                            reply);
-  send_result (self, reply);
-}
-
-static void
 send_error (McpRequest *self, const McpFailure *failure)
 {
   g_autoptr (GString) id = NULL;
@@ -202,26 +193,76 @@ send_error (McpRequest *self, const McpFailure *failure)
 }
 
 static void
+send_and_retire (McpRequest *self, McpHeldAnswer *answer)
+{
+  if (answer->reply.text != NULL)
+    send_result (self, &answer->reply);
+  else
+    send_error (self, &answer->failure);
+
+  mcp_failure_clear (&answer->failure);
+  retire (self);
+}
+
+/* Takes what @answer holds. It waits for the store, unless the request has run out of time or is a
+ * task, whose answer goes to the store anyway. */
+static void
+end_with (McpRequest *self, McpHeldAnswer *answer, McpEffect effect)
+{
+  gboolean is_task = self->sink == NULL && self->parent == NULL;
+
+  if (self->claim != NULL && mcp_idempotency_settle (self, effect, &answer->reply) &&
+      !self->interrupted && !is_task)
+    {
+      self->held = g_memdup2 (answer, sizeof *answer);
+      mcp_timer_stop (&self->retry);
+      mcp_request_leave_queue (self);
+      mcp_request_release_slot (self);
+    }
+  else
+    {
+      send_and_retire (self, answer);
+    }
+}
+
+void
+mcp_request_release_answer (McpRequest *self)
+{
+  g_autofree McpHeldAnswer *answer = g_steal_pointer (&self->held);
+
+  if (answer != NULL)
+    send_and_retire (self, answer);
+}
+
+static void
+send_success (McpRequest *self, McpReply *reply)
+{
+  McpHeldAnswer answer = { *reply };
+
+  *reply = (McpReply){ NULL };
+  if (answer.reply.result_type != NULL)
+    self->outcome = answer.reply.result_type;
+  else
+    self->outcome = answer.reply.is_error ? "error" : "ok";
+
+  /* A question is not a result: the key is free for the round that answers it. */
+  end_with (self, &answer, answer.reply.result_type != NULL ? MCP_EFFECT_NONE : MCP_EFFECT_KNOWN);
+}
+
+static void
 send_failure (McpRequest *self, const GError *error)
 {
-  g_auto (McpFailure) failure = { 0 };
-  McpReply reply = { 0 };
+  McpHeldAnswer answer = { 0 };
 
   if (self->parent != NULL)
     self->error = g_error_copy (error);
   mcp_request_adopt_details (self, error);
-  mcp_failure_init (&failure, self, error);
-  self->outcome = failure.kind;
-  if (failure.code == 0)
-    mcp_failure_to_reply (&failure, self, &reply);
+  mcp_failure_init (&answer.failure, self, error);
+  self->outcome = answer.failure.kind;
+  if (answer.failure.code == 0)
+    mcp_failure_to_reply (&answer.failure, self, &answer.reply);
 
-  if (self->claim != NULL)
-    mcp_idempotency_settle (self, failure.effect, &reply);
-
-  if (failure.code == 0)
-    send_result (self, &reply);
-  else
-    send_error (self, &failure);
+  end_with (self, &answer, answer.failure.effect);
 }
 
 void
@@ -235,7 +276,6 @@ mcp_request_succeed (McpRequest *self, McpReply *reply)
 
   mcp_request_end_children (self, NULL);
   send_success (self, reply);
-  retire (self);
 }
 
 void
@@ -257,7 +297,6 @@ mcp_request_fail (McpRequest *self, const GError *error)
   mcp_request_end_children (self, NULL);
   mcp_rounds_withdraw (self);
   send_failure (self, error);
-  retire (self);
 }
 
 static gboolean
@@ -393,16 +432,24 @@ drop (McpRequest *self, const McpReply *reply)
     mcp_request_report_to_parent (self, NULL);
   else if (self->sink == NULL)
     mcp_task_forget (self->task);
+  retire (self);
 }
 
-void
-mcp_request_interrupt (McpRequest *self, const GError *why)
+static void
+drop_held_answer (McpRequest *self)
+{
+  g_autofree McpHeldAnswer *answer = g_steal_pointer (&self->held);
+
+  mcp_reply_clear (&answer->reply);
+  mcp_failure_clear (&answer->failure);
+  drop (self, &answer->reply);
+}
+
+static void
+cut_off (McpRequest *self, const GError *why)
 {
   GCancellable *cancellable;
   McpReply reply;
-
-  if (!conclude (self))
-    return;
 
   g_mutex_lock (&self->lock);
   self->interrupted = TRUE;
@@ -427,5 +474,16 @@ mcp_request_interrupt (McpRequest *self, const GError *why)
     send_failure (self, why);
 
   mcp_reply_clear (&reply);
-  retire (self);
+}
+
+void
+mcp_request_interrupt (McpRequest *self, const GError *why)
+{
+  /* A store that is slow holds an answer no longer than the handler could have. */
+  if (self->held != NULL && why == NULL)
+    drop_held_answer (self);
+  else if (self->held != NULL)
+    mcp_request_release_answer (self);
+  else if (conclude (self))
+    cut_off (self, why);
 }

@@ -10,6 +10,7 @@ G_BEGIN_DECLS
 
 typedef struct _McpRounds McpRounds;
 typedef struct _McpClaim McpClaim;
+typedef struct _McpHeldAnswer McpHeldAnswer;
 
 /* What a handler's answer has to look like. */
 typedef enum
@@ -125,6 +126,7 @@ struct _McpRequest
   McpCallback later;
   McpListener *listener;
   McpClaim *claim;
+  McpHeldAnswer *held; /* while the store takes the outcome */
   McpInterceptors *interceptors;
   GQueue children; /* by their session_link */
   guint n_calls_made;
@@ -174,6 +176,8 @@ void mcp_request_interrupt (McpRequest *self, const GError *why);
 void mcp_request_succeed (McpRequest *self, McpReply *reply);
 void mcp_request_succeed_with (McpRequest *self, const char *members);
 void mcp_request_fail (McpRequest *self, const GError *error);
+/* Sends the answer that waited for the store, if it still waits. */
+void mcp_request_release_answer (McpRequest *self);
 
 void mcp_request_join_queue (McpRequest *self, GQueue *queue);
 void mcp_request_leave_queue (McpRequest *self);
@@ -217,6 +221,8 @@ gboolean mcp_request_check_rate (McpRequest *self, GError **error);
 
 /* Runs the handler of the request's entry now or when it has a slot, or refuses the request. */
 void mcp_request_admit (McpRequest *self);
+/* Runs the handler of a request that has its slot. */
+void mcp_request_start (McpRequest *self);
 /* Puts a stalled request back at the head of its queue. */
 void mcp_request_requeue (McpRequest *self);
 /* Gives the slot back, unless a worker still has it. */

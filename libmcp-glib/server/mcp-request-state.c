@@ -7,10 +7,16 @@
 #include "server/mcp-methods-private.h"
 #include "server/mcp-rounds-private.h"
 
-/* requestState is "1.PAYLOAD.SIGNATURE": the format version, a JSON object in Base64, and an
- * HMAC-SHA256 of those two and of the request's digest. The digest is not carried but worked out
- * again, so state from another caller or another request fails the same check as forged state. */
-#define PREFIX "1."
+#include <nettle/siv-cmac.h>
+
+/* requestState is "2.SEALED": the format version, and in Base64 a nonce followed by a JSON object
+ * that is encrypted with AES-SIV (RFC 5297). The request's digest is the associated data. It is not
+ * carried but worked out again, so state from another caller or another request fails the same
+ * check as forged state. */
+#define PREFIX "2."
+#define NONCE_SIZE 16
+#define OVERHEAD (NONCE_SIZE + SIV_DIGEST_SIZE)
+#define KEY_LABEL "mcp-glib requestState 2"
 
 char *
 mcp_request_digest (McpRequest *request)
@@ -25,17 +31,38 @@ mcp_request_digest (McpRequest *request)
   return g_compute_checksum_for_string (G_CHECKSUM_SHA256, text->str, (gssize) text->len);
 }
 
-static char *
-sign (McpRequest *request, const char *body, gsize length)
+/* The server's secret can have any length, and the cipher wants 512 bits. */
+static void
+set_key (struct siv_cmac_aes256_ctx *cipher, McpRequest *request)
 {
-  gsize key_length;
-  const guchar *key = g_bytes_get_data (mcp_server_get_signing_key (request->server), &key_length);
-  g_autoptr (GHmac) hmac = g_hmac_new (G_CHECKSUM_SHA256, key, key_length);
-  g_autofree char *digest = mcp_request_digest (request);
+  gsize length;
+  const guchar *secret = g_bytes_get_data (mcp_server_get_signing_key (request->server), &length);
+  g_autoptr (GHmac) hmac = g_hmac_new (G_CHECKSUM_SHA512, secret, length);
+  guint8 key[SIV_CMAC_AES256_KEY_SIZE];
 
-  g_hmac_update (hmac, (const guchar *) digest, -1);
-  g_hmac_update (hmac, (const guchar *) body, (gssize) length);
-  return g_strdup (g_hmac_get_string (hmac));
+  length = sizeof key;
+  g_hmac_update (hmac, (const guchar *) KEY_LABEL, -1);
+  g_hmac_get_digest (hmac, key, &length);
+  siv_cmac_aes256_set_key (cipher, key);
+}
+
+static char *
+encrypt_payload (McpRequest *request, const GString *payload)
+{
+  g_autofree char *digest = mcp_request_digest (request);
+  gsize size = OVERHEAD + payload->len;
+  g_autofree guint8 *sealed = g_malloc (size);
+  g_autofree char *encoded = NULL;
+  struct siv_cmac_aes256_ctx cipher;
+
+  set_key (&cipher, request);
+  mcp_random_fill (sealed, NONCE_SIZE);
+  siv_cmac_aes256_encrypt_message (&cipher, NONCE_SIZE, sealed, strlen (digest),
+                                   (const guint8 *) digest, size - NONCE_SIZE, sealed + NONCE_SIZE,
+                                   (const guint8 *) payload->str);
+
+  encoded = g_base64_encode (sealed, size);
+  return g_strconcat (PREFIX, encoded, NULL);
 }
 
 char *
@@ -43,9 +70,6 @@ mcp_request_state_seal (McpRequest *request)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&request->lock);
   g_autoptr (GString) payload = g_string_new ("{\"expires\":");
-  g_autofree char *encoded = NULL;
-  g_autofree char *body = NULL;
-  g_autofree char *signature = NULL;
 
   mcp_json_write_integer (payload, g_get_real_time () +
                                        mcp_seconds_to_span (request->server->policy.input_timeout));
@@ -57,27 +81,37 @@ mcp_request_state_seal (McpRequest *request)
   mcp_members_write (request->rounds->saved, payload);
   MCP_JSON_APPEND (payload, "}");
 
-  encoded = g_base64_encode ((const guchar *) payload->str, payload->len);
-  body = g_strconcat (PREFIX, encoded, NULL);
-  signature = sign (request, body, strlen (body));
-  return g_strconcat (body, ".", signature, NULL);
+  return encrypt_payload (request, payload);
 }
 
 static McpJsonDocument *
-verify (McpRequest *request, const char *state)
+decrypt_payload (McpRequest *request, const char *state)
 {
-  const char *dot = g_str_has_prefix (state, PREFIX) ? strchr (state + strlen (PREFIX), '.') : NULL;
-  g_autofree char *signature = dot != NULL ? sign (request, state, (gsize) (dot - state)) : NULL;
-  g_autofree char *encoded = NULL;
-  g_autofree guchar *payload = NULL;
-  gsize length;
+  g_autofree char *digest = mcp_request_digest (request);
+  g_autofree guint8 *sealed = NULL;
+  g_autofree char *canonical = NULL;
+  g_autofree guint8 *payload = NULL;
+  struct siv_cmac_aes256_ctx cipher;
+  gsize size = 0;
 
-  if (signature == NULL || !mcp_secret_equal (signature, dot + 1))
+  if (g_str_has_prefix (state, PREFIX))
+    sealed = g_base64_decode (state + strlen (PREFIX), &size);
+  if (size <= OVERHEAD)
     return NULL;
 
-  encoded = g_strndup (state + strlen (PREFIX), (gsize) (dot - state) - strlen (PREFIX));
-  payload = g_base64_decode (encoded, &length);
-  return mcp_json_document_parse ((const char *) payload, length, MCP_JSON_FLAGS_TRUSTED,
+  /* GLib passes over what is not Base64, and state that was changed in any way is to be refused. */
+  canonical = g_base64_encode (sealed, size);
+  if (!g_str_equal (canonical, state + strlen (PREFIX)))
+    return NULL;
+
+  set_key (&cipher, request);
+  payload = g_malloc (size - OVERHEAD);
+  if (!siv_cmac_aes256_decrypt_message (&cipher, NONCE_SIZE, sealed, strlen (digest),
+                                        (const guint8 *) digest, size - OVERHEAD, payload,
+                                        sealed + NONCE_SIZE))
+    return NULL;
+
+  return mcp_json_document_parse ((const char *) payload, size - OVERHEAD, MCP_JSON_FLAGS_TRUSTED,
                                   MCP_JSON_MAX_DEPTH, NULL);
 }
 
@@ -92,7 +126,7 @@ has_other_version (const char *state)
 gboolean
 mcp_request_state_open (McpRequest *request, const char *state, GError **error)
 {
-  g_autoptr (McpJsonDocument) document = verify (request, state);
+  g_autoptr (McpJsonDocument) document = decrypt_payload (request, state);
   const McpJson *payload;
   McpRounds *rounds;
   gint64 expires = 0;
@@ -100,7 +134,7 @@ mcp_request_state_open (McpRequest *request, const char *state, GError **error)
 
   if (has_other_version (state))
     return mcp_invalid_params (
-        error, "\"requestState\" is from a newer version of mcp-glib; send the request without it");
+        error, "\"requestState\" is from another version of mcp-glib; send the request without it");
   if (document == NULL)
     return mcp_invalid_params (error,
                                "\"requestState\" was not issued for this caller and request");

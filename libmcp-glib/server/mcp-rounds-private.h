@@ -41,7 +41,7 @@ void mcp_rounds_receive (McpSession *session, const McpMessage *message);
 /* Tells the client that the open questions no longer matter. */
 void mcp_rounds_withdraw (McpRequest *request);
 
-/* In mcp-request-state.c: the rounds as a signed string that the client carries. */
+/* In mcp-request-state.c: the rounds as an encrypted string that the client carries. */
 char *mcp_request_state_seal (McpRequest *request);
 gboolean mcp_request_state_open (McpRequest *request, const char *state, GError **error);
 /* A digest of who asks, for what, with which arguments. */

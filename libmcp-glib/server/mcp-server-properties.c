@@ -300,8 +300,8 @@ mcp_server_install_properties (GObjectClass *klass)
   /**
    * McpServer:signing-key:
    *
-   * The secret that signs the state between rounds of questions: 32 random bytes or more. Replicas
-   * share one. By default each server makes up its own.
+   * The secret that encrypts and signs the state between rounds of questions: 32 random bytes or
+   * more. Replicas share one. By default each server makes up its own.
    */
   g_object_class_install_property (klass, FIELD (signing_key),
                                    g_param_spec_boxed ("signing-key", NULL, NULL, G_TYPE_BYTES,

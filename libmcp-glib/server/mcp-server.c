@@ -10,7 +10,7 @@
 
 /* A buffer that grew past this is not kept for the next message. */
 #define MAX_SPARE_BUFFER (64 * 1024)
-#define STORE_FLUSH_SECONDS 2.0
+#define STORE_FLUSH_SECONDS 10.0
 
 /**
  * McpServer:
@@ -170,7 +170,7 @@ mcp_server_init (McpServer *self)
   self->icons = g_string_new (NULL);
   self->info = g_string_new (NULL);
   self->claims = g_hash_table_new (g_str_hash, g_str_equal);
-  self->store = mcp_store_queue_new (self);
+  self->store = mcp_store_queue_new (self, self->context, self->timers);
 
   self->bulkhead = mcp_bulkhead_new ("The server");
   mcp_bulkhead_set_max_concurrency (self->bulkhead, MCP_BULKHEAD_UNLIMITED);
@@ -326,6 +326,9 @@ mcp_server_drain (McpServer *self)
  * Closes every session as [method@Session.close] does, fails the tasks that still run, and removes
  * every feature and interceptor. That drops the handlers, and with them any references that they
  * hold to @self.
+ *
+ * Where no main loop runs, as at the end of a program, it iterates the server's context for up to
+ * ten seconds, until a store of [method@Server.set_store] has taken every change.
  */
 void
 mcp_server_close (McpServer *self)
@@ -340,8 +343,46 @@ mcp_server_close (McpServer *self)
   g_clear_pointer (&self->watchdog, mcp_watchdog_free);
 
   /* The process may exit next, and the results that it has are worth a short wait. */
-  mcp_store_queue_flush (self->store, STORE_FLUSH_SECONDS);
+  if (g_main_depth () == 0 && mcp_server_get_store (self) != NULL)
+    mcp_store_queue_flush (self->store, STORE_FLUSH_SECONDS);
   g_object_unref (self);
+}
+
+/**
+ * mcp_server_get_store:
+ * @self: a server
+ *
+ * Gets what [method@Server.set_store] was given.
+ *
+ * Returns: (transfer none) (nullable): the store, or `NULL` if the server keeps its state in memory
+ *
+ * Since: 1.2
+ */
+McpStore *
+mcp_server_get_store (McpServer *self)
+{
+  g_return_val_if_fail (MCP_IS_SERVER (self), NULL);
+
+  return mcp_store_queue_get_store (self->store);
+}
+
+/**
+ * mcp_server_set_store:
+ * @self: a server that has not served a request yet
+ * @store: (nullable): a store that no other server object uses, or `NULL` for memory
+ *
+ * Sets where the server keeps tasks and idempotency keys.
+ *
+ * Since: 1.2
+ */
+void
+mcp_server_set_store (McpServer *self, McpStore *store)
+{
+  g_return_if_fail (MCP_IS_SERVER (self));
+  g_return_if_fail (store == NULL || MCP_IS_STORE (store));
+
+  if (!mcp_store_queue_set_store (self->store, store))
+    g_critical ("%s: the server has used its store already", G_STRFUNC);
 }
 
 static void

@@ -7,6 +7,7 @@
 #include "protocol/mcp-tool.h"
 #include "server/mcp-request.h"
 #include "server/mcp-session.h"
+#include "server/mcp-store.h"
 
 G_BEGIN_DECLS
 
@@ -66,6 +67,11 @@ guint mcp_server_add_interceptor (McpServer *self,
                                   GDestroyNotify destroy);
 MCP_AVAILABLE_IN_1_2
 void mcp_server_remove_interceptor (McpServer *self, guint id);
+
+MCP_AVAILABLE_IN_1_2
+McpStore *mcp_server_get_store (McpServer *self);
+MCP_AVAILABLE_IN_1_2
+void mcp_server_set_store (McpServer *self, McpStore *store);
 
 MCP_AVAILABLE_IN_ALL
 JsonNode *mcp_server_dup_stats (McpServer *self);

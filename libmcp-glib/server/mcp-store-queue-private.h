@@ -2,13 +2,15 @@
 
 #pragma once
 
+#include "runtime/mcp-timer-private.h"
+#include "server/mcp-server.h"
 #include "server/mcp-store-private.h"
 #include "json/mcp-json-private.h"
 
 G_BEGIN_DECLS
 
-/* Runs a server's changes to its store on a thread of their own, one at a time and in order. Each
- * value is a JSON object with its format version in "v". */
+/* Makes a server's changes to its store: those to one record in order, and those to different
+ * records side by side. Each value is a JSON object with its format version in "v". */
 typedef struct _McpStoreQueue McpStoreQueue;
 
 typedef enum
@@ -20,10 +22,10 @@ typedef enum
 
 typedef struct
 {
-  /* On the store's thread, and again if another process got in between. @members is the value,
-   * empty if there is no record. To write, change it and the expiry and holder of @record. */
+  /* Runs again if another process got in between. @members is the value, empty if there is no
+   * record. To write, change it and the expiry and holder of @record. */
   McpStoreAction (*edit) (GTree *members, McpRecord *record, gpointer data);
-  /* On the server's context, with the value as it now is, or with an error. Optional. */
+  /* With the value as it now is, or with an error. Optional. */
   void (*done) (McpServer *server,
                 const char *key,
                 GTree *members,
@@ -32,8 +34,15 @@ typedef struct
   GDestroyNotify destroy;
 } McpStoreJobFuncs;
 
-McpStoreQueue *mcp_store_queue_new (McpServer *server);
+/* @server is only kept alive while a job is under way, and passed to done(). */
+McpStoreQueue *mcp_store_queue_new (McpServer *server,
+                                    GMainContext *context,
+                                    McpTimerQueue *timers);
 void mcp_store_queue_free (McpStoreQueue *self);
+/* NULL, the default, stands for memory. Fails once there was a job. */
+gboolean mcp_store_queue_set_store (McpStoreQueue *self, McpStore *store);
+McpStore *mcp_store_queue_get_store (McpStoreQueue *self);
+
 void mcp_store_queue_push (McpStoreQueue *self,
                            const char *key,
                            const McpStoreJobFuncs *funcs,
@@ -45,7 +54,7 @@ void mcp_store_queue_insist (McpStoreQueue *self,
                              const char *key,
                              const McpStoreJobFuncs *funcs,
                              gpointer data);
-/* Blocks until every change is written, for at most @seconds. */
+/* Iterates the context until every change is written, for at most @seconds. */
 void mcp_store_queue_flush (McpStoreQueue *self, double seconds);
 guint mcp_store_queue_get_length (McpStoreQueue *self);
 gboolean mcp_store_queue_is_shared (McpStoreQueue *self);

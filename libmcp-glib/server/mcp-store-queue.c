@@ -6,10 +6,11 @@
 
 #include "runtime/mcp-error.h"
 #include "server/mcp-members-private.h"
-#include "server/mcp-server-state-private.h"
 
 #define FORMAT_VERSION "1"
 #define MAX_JOBS 100000
+/* Enough for a store to commit in large groups, and few enough for one turn of the loop. */
+#define MAX_RUNNING 256
 #define MAX_ATTEMPTS 100
 #define MAX_OWED 10000
 #define RETRY_INTERVAL G_TIME_SPAN_SECOND
@@ -17,39 +18,52 @@
 struct _McpStoreQueue
 {
   McpServer *server;
-  McpStore *store;
-  GThreadPool *pool;
+  GMainContext *context;
+  McpTimerQueue *timers;
+  McpStore *store;  /* the one that was given, or NULL */
+  McpStore *in_use; /* from the first job on */
+
+  GHashTable *last_jobs; /* key → the last of its jobs, which waits for those before it */
+  GQueue ready;          /* the first jobs of their keys, which wait for room */
+  guint n_running;
+  guint n_jobs;
 
   /* Jobs that insist and have failed. One at a time is tried again, to spare an ailing store. */
   GQueue owed;
   gboolean is_retrying;
   McpTimer retry;
-
-  GMutex lock;
-  GCond emptied;
-  guint n_jobs;
 };
 
-typedef struct
+typedef struct _Job Job;
+
+struct _Job
 {
+  McpStoreQueue *queue;
   McpServer *server; /* NULL while it is owed, so that it does not keep the server alive */
+  Job *next;         /* for the same key */
   char *key;
   const McpStoreJobFuncs *funcs;
   gpointer data;
   GTree *members;
   GError *error;
+  guint n_attempts;
   gboolean insists;
   gboolean is_retry;
-} Job;
+};
 
+static void attempt (Job *job);
 static void submit (McpStoreQueue *self, Job *job);
 
 static Job *
 job_new (const char *key, const McpStoreJobFuncs *funcs, gpointer data, gboolean insists)
 {
-  Job *job = g_new (Job, 1);
+  Job *job = g_new0 (Job, 1);
 
-  *job = (Job){ NULL, g_strdup (key), funcs, data, mcp_members_new (), .insists = insists };
+  job->key = g_strdup (key);
+  job->funcs = funcs;
+  job->data = data;
+  job->members = mcp_members_new ();
+  job->insists = insists;
   return job;
 }
 
@@ -89,19 +103,18 @@ follow_up (McpStoreQueue *self, Job *job)
                        job_new (job->key, job->funcs, g_steal_pointer (&job->data), TRUE));
 
   if (self->owed.length > 0 && !self->is_retrying && !mcp_timer_is_running (&self->retry))
-    mcp_timer_start (&self->retry, self->server->timers, g_get_monotonic_time () + delay,
-                     retry_oldest, self);
+    mcp_timer_start (&self->retry, self->timers, g_get_monotonic_time () + delay, retry_oldest,
+                     self);
 }
 
 static void
-job_deliver (gpointer data)
+deliver (Job *job)
 {
-  Job *job = data;
-
   if (job->funcs->done != NULL && (job->error == NULL || !job->is_retry))
     job->funcs->done (job->server, job->key, job->members, job->error, job->data);
   if (job->insists)
-    follow_up (job->server->store, job);
+    follow_up (job->queue, job);
+  job_free (job);
 }
 
 static gboolean
@@ -129,108 +142,162 @@ dump (GTree *members)
   return g_string_free (g_string_append_c (value, '}'), FALSE);
 }
 
-static gboolean
-attempt (McpStore *store, Job *job, gboolean *finished, GError **error)
+static void
+start_ready (McpStoreQueue *self)
 {
-  McpStoreClass *klass = MCP_STORE_GET_CLASS (store);
-  g_autofree char *old_value = NULL;
-  g_autofree char *new_value = NULL;
-  McpStoreAction action;
-  McpRecord record;
-
-  if (!klass->get (store, job->key, &record, error))
-    return FALSE;
-
-  old_value = record.value;
-  if (!load (old_value, job->members, error))
-    return FALSE;
-
-  action = job->funcs->edit (job->members, &record, job->data);
-  *finished = action == MCP_STORE_KEEP;
-  if (*finished)
-    return TRUE;
-
-  record.value = new_value = action == MCP_STORE_WRITE ? dump (job->members) : NULL;
-  return klass->swap (store, job->key, &record, finished, error);
+  while (self->n_running < MAX_RUNNING && self->ready.length > 0)
+    {
+      self->n_running++;
+      attempt (g_queue_pop_head (&self->ready));
+    }
 }
 
 static void
-run_job (gpointer data, gpointer user_data)
+finish (Job *job)
 {
-  McpStoreQueue *self = user_data;
-  Job *job = data;
-  gboolean finished = FALSE;
+  McpStoreQueue *self = job->queue;
 
-  for (guint i = 0; !finished && job->error == NULL; i++)
+  if (job->next != NULL)
+    g_queue_push_tail (&self->ready, job->next);
+  else
+    g_hash_table_remove (self->last_jobs, job->key);
+
+  self->n_running--;
+  self->n_jobs--;
+  start_ready (self);
+  deliver (job);
+}
+
+static void
+on_swapped (GObject *source, GAsyncResult *result, gpointer user_data)
+{
+  Job *job = user_data;
+  gboolean swapped = mcp_store_swap_finish (result, &job->error);
+
+  if (!swapped && job->error == NULL && ++job->n_attempts == MAX_ATTEMPTS)
+    g_set_error_literal (&job->error, MCP_ERROR, MCP_ERROR_OVERLOADED,
+                         "Other processes keep changing the same record");
+
+  if (swapped || job->error != NULL)
+    finish (job);
+  else
+    attempt (job);
+}
+
+static void
+on_read (GObject *source, GAsyncResult *result, gpointer user_data)
+{
+  Job *job = user_data;
+  g_autoptr (McpRecord) record = mcp_store_read_finish (result, &job->error);
+  McpStoreAction action = MCP_STORE_KEEP;
+
+  if (record != NULL && load (record->value, job->members, &job->error))
+    action = job->funcs->edit (job->members, record, job->data);
+
+  if (action == MCP_STORE_KEEP)
     {
-      if (i < MAX_ATTEMPTS)
-        attempt (self->store, job, &finished, &job->error);
-      else
-        job->error = g_error_new_literal (MCP_ERROR, MCP_ERROR_OVERLOADED,
-                                          "Other processes keep changing the same record");
+      finish (job);
+      return;
     }
 
-  g_mutex_lock (&self->lock);
-  self->n_jobs--;
-  g_cond_signal (&self->emptied);
-  g_mutex_unlock (&self->lock);
-
-  mcp_context_queue_post (job->server->context_queue, job_deliver, job, job_free);
+  g_free (record->value);
+  record->value = action == MCP_STORE_WRITE ? dump (job->members) : NULL;
+  mcp_store_swap_async (job->queue->in_use, job->key, record, on_swapped, job);
 }
 
-McpStoreQueue *
-mcp_store_queue_new (McpServer *server)
+static void
+attempt (Job *job)
 {
-  McpStoreQueue *self = g_new0 (McpStoreQueue, 1);
+  McpStoreQueue *self = job->queue;
 
-  self->server = server;
-  g_mutex_init (&self->lock);
-  g_cond_init (&self->emptied);
-  return self;
+  g_main_context_push_thread_default (self->context);
+  mcp_store_read_async (self->in_use, job->key, on_read, job);
+  g_main_context_pop_thread_default (self->context);
 }
 
-/* Each job under way holds the server, so there is none left by now, and the wait is only for the
- * thread to finish handing over the last. */
-void
-mcp_store_queue_free (McpStoreQueue *self)
+static void
+on_refused (GObject *source, GAsyncResult *result, gpointer user_data)
 {
-  if (self->pool != NULL)
-    g_thread_pool_free (self->pool, FALSE, TRUE);
-  mcp_timer_stop (&self->retry);
-  g_queue_clear_full (&self->owed, job_free);
-  g_clear_object (&self->store);
-  g_mutex_clear (&self->lock);
-  g_cond_clear (&self->emptied);
-  g_free (self);
+  Job *job = user_data;
+
+  g_task_propagate_boolean (G_TASK (result), &job->error);
+  deliver (job);
+}
+
+static void
+refuse (McpStoreQueue *self, Job *job)
+{
+  g_main_context_push_thread_default (self->context);
+  g_task_report_new_error (NULL, on_refused, job, refuse, MCP_ERROR, MCP_ERROR_OVERLOADED,
+                           "The store is %d changes behind, which is its limit", MAX_JOBS);
+  g_main_context_pop_thread_default (self->context);
 }
 
 static void
 submit (McpStoreQueue *self, Job *job)
 {
-  gboolean has_room;
+  Job *last = g_hash_table_lookup (self->last_jobs, job->key);
 
+  job->queue = self;
   job->server = g_object_ref (self->server);
 
-  if (self->store == NULL)
-    self->store = mcp_memory_store_new ();
-  if (self->pool == NULL)
-    self->pool = g_thread_pool_new (run_job, self, 1, FALSE, NULL);
-
-  g_mutex_lock (&self->lock);
-  has_room = self->n_jobs < MAX_JOBS;
-  self->n_jobs += has_room ? 1 : 0;
-  g_mutex_unlock (&self->lock);
-
-  if (has_room)
+  if (self->n_jobs == MAX_JOBS)
     {
-      g_thread_pool_push (self->pool, job, NULL);
+      refuse (self, job);
+      return;
     }
+
+  if (self->in_use == NULL)
+    self->in_use = self->store != NULL ? g_object_ref (self->store) : mcp_memory_store_new ();
+
+  if (last != NULL)
+    last->next = job;
   else
-    {
-      job->error = g_error_new (MCP_ERROR, MCP_ERROR_OVERLOADED,
-                                "The store is %d changes behind, which is its limit", MAX_JOBS);
-      mcp_context_queue_post (self->server->context_queue, job_deliver, job, job_free);
-    }
+    g_queue_push_tail (&self->ready, job);
+
+  g_hash_table_replace (self->last_jobs, job->key, job);
+  self->n_jobs++;
+  start_ready (self);
+}
+
+McpStoreQueue *
+mcp_store_queue_new (McpServer *server, GMainContext *context, McpTimerQueue *timers)
+{
+  McpStoreQueue *self = g_new0 (McpStoreQueue, 1);
+
+  self->server = server;
+  self->context = context;
+  self->timers = timers;
+  self->last_jobs = g_hash_table_new (g_str_hash, g_str_equal);
+  return self;
+}
+
+/* Each job under way holds the server, so there is none left by now. */
+void
+mcp_store_queue_free (McpStoreQueue *self)
+{
+  mcp_timer_stop (&self->retry);
+  g_queue_clear_full (&self->owed, job_free);
+  g_hash_table_unref (self->last_jobs);
+  g_clear_object (&self->in_use);
+  g_clear_object (&self->store);
+  g_free (self);
+}
+
+gboolean
+mcp_store_queue_set_store (McpStoreQueue *self, McpStore *store)
+{
+  if (self->in_use != NULL)
+    return FALSE;
+
+  g_set_object (&self->store, store);
+  return TRUE;
+}
+
+McpStore *
+mcp_store_queue_get_store (McpStoreQueue *self)
+{
+  return self->store;
 }
 
 void
@@ -251,36 +318,33 @@ mcp_store_queue_insist (McpStoreQueue *self,
   submit (self, job_new (key, funcs, data, TRUE));
 }
 
+static void
+wake_up (gpointer data)
+{
+}
+
 void
 mcp_store_queue_flush (McpStoreQueue *self, double seconds)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
-  gint64 limit = g_get_monotonic_time () + mcp_seconds_to_span (seconds);
+  McpTimer limit = { NULL };
 
-  while (self->n_jobs > 0 && g_cond_wait_until (&self->emptied, &self->lock, limit))
-    continue;
+  mcp_timer_start (&limit, self->timers, g_get_monotonic_time () + mcp_seconds_to_span (seconds),
+                   wake_up, NULL);
+  while (self->n_jobs > 0 && mcp_timer_is_running (&limit))
+    g_main_context_iteration (self->context, TRUE);
+  mcp_timer_stop (&limit);
 }
 
 guint
 mcp_store_queue_get_length (McpStoreQueue *self)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
-
   return self->n_jobs;
 }
 
 gboolean
 mcp_store_queue_is_shared (McpStoreQueue *self)
 {
-  return self->store != NULL && MCP_STORE_GET_CLASS (self->store)->shared;
-}
-
-void
-mcp_server_set_store (McpServer *self, McpStore *store)
-{
-  g_return_if_fail (self->store->pool == NULL);
-
-  g_set_object (&self->store->store, store);
+  return self->store != NULL && mcp_store_get_shared (self->store);
 }
 
 char *

@@ -6,18 +6,75 @@
 
 #include "runtime/mcp-error.h"
 
-#include <string.h>
+/**
+ * McpStore:
+ *
+ * Where a server keeps what outlasts a request: tasks and idempotency keys.
+ *
+ * A store is a map from keys to records, with compare-and-swap. To keep them somewhere of your own,
+ * derive from this class and pass an instance to [method@Server.set_store].
+ *
+ * The server calls [vfunc@Store.read] and [vfunc@Store.swap] on its main context, so they must not
+ * block. It has at most one operation under way for each key, but many for different keys, which a
+ * store does well to commit together.
+ *
+ * Since: 1.2
+ */
 
-#define MAX_BYTES ((gsize) 256 * 1024 * 1024)
-/* What a record costs besides its key and value. */
-#define OVERHEAD 128
-#define PURGE_INTERVAL (10 * G_TIME_SPAN_SECOND)
+typedef struct
+{
+  gboolean shared;
+} McpStorePrivate;
 
-G_DEFINE_ABSTRACT_TYPE (McpStore, mcp_store, G_TYPE_OBJECT)
+G_DEFINE_ABSTRACT_TYPE_WITH_PRIVATE (McpStore, mcp_store, G_TYPE_OBJECT)
+
+enum
+{
+  PROP_SHARED = 1,
+  N_PROPS,
+};
+
+static GParamSpec *properties[N_PROPS];
+
+static void
+mcp_store_get_property (GObject *object, guint prop_id, GValue *value, GParamSpec *pspec)
+{
+  if (prop_id == PROP_SHARED)
+    g_value_set_boolean (value, mcp_store_get_shared (MCP_STORE (object)));
+  else
+    G_OBJECT_WARN_INVALID_PROPERTY_ID (object, prop_id, pspec);
+}
+
+static void
+mcp_store_set_property (GObject *object, guint prop_id, const GValue *value, GParamSpec *pspec)
+{
+  if (prop_id == PROP_SHARED)
+    mcp_store_set_shared (MCP_STORE (object), g_value_get_boolean (value));
+  else
+    G_OBJECT_WARN_INVALID_PROPERTY_ID (object, prop_id, pspec);
+}
 
 static void
 mcp_store_class_init (McpStoreClass *klass)
 {
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
+
+  object_class->get_property = mcp_store_get_property;
+  object_class->set_property = mcp_store_set_property;
+
+  /**
+   * McpStore:shared:
+   *
+   * Whether other servers change the records too. A server then looks four times a second at the
+   * tasks that it runs or that its clients follow.
+   *
+   * Since: 1.2
+   */
+  properties[PROP_SHARED] =
+      g_param_spec_boolean ("shared", NULL, NULL, FALSE,
+                            G_PARAM_READWRITE | G_PARAM_EXPLICIT_NOTIFY | G_PARAM_STATIC_STRINGS);
+
+  g_object_class_install_properties (object_class, N_PROPS, properties);
 }
 
 static void
@@ -25,139 +82,99 @@ mcp_store_init (McpStore *self)
 {
 }
 
-#define MCP_TYPE_MEMORY_STORE (mcp_memory_store_get_type ())
-
-G_DECLARE_FINAL_TYPE (McpMemoryStore, mcp_memory_store, MCP, MEMORY_STORE, McpStore)
-
-struct _McpMemoryStore
+/**
+ * mcp_store_get_shared:
+ * @self: a store
+ *
+ * Gets [property@Store:shared].
+ *
+ * Returns: whether other servers change the records too
+ *
+ * Since: 1.2
+ */
+gboolean
+mcp_store_get_shared (McpStore *self)
 {
-  McpStore parent_instance;
+  McpStorePrivate *priv = mcp_store_get_instance_private (self);
 
-  GHashTable *records;
-  gsize size;
-  gint64 next_purge;
-};
+  g_return_val_if_fail (MCP_IS_STORE (self), FALSE);
 
-G_DEFINE_FINAL_TYPE (McpMemoryStore, mcp_memory_store, MCP_TYPE_STORE)
-
-static void
-record_free (gpointer data)
-{
-  g_free (((McpRecord *) data)->value);
-  g_free (data);
+  return priv->shared;
 }
 
-static gsize
-record_size (const char *key, const McpRecord *record)
+/**
+ * mcp_store_set_shared:
+ * @self: a store
+ * @shared: whether other servers change the records too
+ *
+ * Sets [property@Store:shared].
+ *
+ * Since: 1.2
+ */
+void
+mcp_store_set_shared (McpStore *self, gboolean shared)
 {
-  return record != NULL && record->value != NULL ? OVERHEAD + strlen (key) + strlen (record->value)
-                                                 : 0;
-}
+  McpStorePrivate *priv = mcp_store_get_instance_private (self);
 
-static gboolean
-has_expired (const McpRecord *record, gint64 now)
-{
-  return record->expires <= now && record->holder == MCP_HOLDER_NOBODY;
-}
+  g_return_if_fail (MCP_IS_STORE (self));
 
-static void
-purge (McpMemoryStore *self)
-{
-  gint64 now = g_get_real_time ();
-  GHashTableIter iter;
-  gpointer key;
-  gpointer record;
-
-  if (now < self->next_purge)
+  if (priv->shared == !!shared)
     return;
-  self->next_purge = now + PURGE_INTERVAL;
 
-  g_hash_table_iter_init (&iter, self->records);
-  while (g_hash_table_iter_next (&iter, &key, &record))
-    if (has_expired (record, now))
-      {
-        self->size -= record_size (key, record);
-        g_hash_table_iter_remove (&iter);
-      }
-}
-
-static gboolean
-mcp_memory_store_get (McpStore *store, const char *key, McpRecord *record, GError **error)
-{
-  McpMemoryStore *self = MCP_MEMORY_STORE (store);
-  const McpRecord *found;
-
-  purge (self);
-  found = g_hash_table_lookup (self->records, key);
-
-  *record = (McpRecord){ NULL };
-  if (found != NULL && !has_expired (found, g_get_real_time ()))
-    *record = (McpRecord){ g_strdup (found->value), found->expires, found->holder, 1 };
-  return TRUE;
-}
-
-/* One thread has the store to itself, so no swap can lose a race. */
-static gboolean
-mcp_memory_store_swap (McpStore *store,
-                       const char *key,
-                       const McpRecord *record,
-                       gboolean *swapped,
-                       GError **error)
-{
-  McpMemoryStore *self = MCP_MEMORY_STORE (store);
-  gsize size = self->size - record_size (key, g_hash_table_lookup (self->records, key)) +
-               record_size (key, record);
-  /* Work that has started can always record that it ended, if not how. */
-  gsize limit = record->version == 0 ? MAX_BYTES / 2 : MAX_BYTES;
-  McpRecord *copy;
-
-  if (size > limit && size > self->size)
-    {
-      g_set_error (error, MCP_ERROR, MCP_ERROR_OVERLOADED,
-                   "Tasks and idempotency keys fill the %" G_GSIZE_FORMAT " MiB that they may take",
-                   limit >> 20);
-      return FALSE;
-    }
-
-  self->size = size;
-  *swapped = TRUE;
-
-  if (record->value == NULL)
-    {
-      g_hash_table_remove (self->records, key);
-      return TRUE;
-    }
-
-  copy = g_memdup2 (record, sizeof *record);
-  copy->value = g_strdup (record->value);
-  g_hash_table_replace (self->records, g_strdup (key), copy);
-  return TRUE;
+  priv->shared = !!shared;
+  g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_SHARED]);
 }
 
 static void
-mcp_memory_store_finalize (GObject *object)
+start (McpStore *self,
+       gboolean (*vfunc) (McpStore *self, McpStoreOperation *operation, GError **error),
+       const char *key,
+       const McpRecord *record,
+       GTask *task)
 {
-  g_hash_table_unref (MCP_MEMORY_STORE (object)->records);
+  g_autoptr (McpStoreOperation) operation = mcp_store_operation_new (key, record, task);
+  g_autoptr (GError) error = NULL;
 
-  G_OBJECT_CLASS (mcp_memory_store_parent_class)->finalize (object);
+  if (vfunc != NULL && vfunc (self, operation, &error))
+    return;
+
+  /* An exception in Python sets no error. */
+  if (error == NULL)
+    error = g_error_new (MCP_ERROR, MCP_ERROR_FAILED, "The store %s failed without saying why",
+                         G_OBJECT_TYPE_NAME (self));
+  mcp_store_operation_return_error (operation, error);
 }
 
-static void
-mcp_memory_store_class_init (McpMemoryStoreClass *klass)
+/* A task does not refer to the store, whose own thread could be left with the last reference. */
+void
+mcp_store_read_async (McpStore *self,
+                      const char *key,
+                      GAsyncReadyCallback callback,
+                      gpointer user_data)
 {
-  G_OBJECT_CLASS (klass)->finalize = mcp_memory_store_finalize;
-  MCP_STORE_CLASS (klass)->get = mcp_memory_store_get;
-  MCP_STORE_CLASS (klass)->swap = mcp_memory_store_swap;
+  start (self, MCP_STORE_GET_CLASS (self)->read, key, NULL,
+         g_task_new (NULL, NULL, callback, user_data));
 }
 
-static void
-mcp_memory_store_init (McpMemoryStore *self)
+McpRecord *
+mcp_store_read_finish (GAsyncResult *result, GError **error)
 {
-  self->records = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, record_free);
+  return g_task_propagate_pointer (G_TASK (result), error);
 }
 
-McpStore *
-mcp_memory_store_new (void)
+void
+mcp_store_swap_async (McpStore *self,
+                      const char *key,
+                      const McpRecord *record,
+                      GAsyncReadyCallback callback,
+                      gpointer user_data)
 {
-  return g_object_new (MCP_TYPE_MEMORY_STORE, NULL);
+  start (self, MCP_STORE_GET_CLASS (self)->swap, key, record,
+         g_task_new (NULL, NULL, callback, user_data));
+}
+
+gboolean
+mcp_store_swap_finish (GAsyncResult *result, GError **error)
+{
+  return g_task_propagate_boolean (G_TASK (result), error);
 }

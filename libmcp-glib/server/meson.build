@@ -7,6 +7,7 @@ sources = [
   'mcp-idempotency.c',
   'mcp-interceptors.c',
   'mcp-members.c',
+  'mcp-memory-store.c',
   'mcp-methods-call.c',
   'mcp-methods-lifecycle.c',
   'mcp-methods-list.c',
@@ -30,6 +31,7 @@ sources = [
   'mcp-session.c',
   'mcp-stats-report.c',
   'mcp-stats.c',
+  'mcp-store-operation.c',
   'mcp-store-queue.c',
   'mcp-store.c',
   'mcp-stream-transport.c',
@@ -41,6 +43,8 @@ headers = [
   'mcp-request.h',
   'mcp-server.h',
   'mcp-session.h',
+  'mcp-store-operation.h',
+  'mcp-store.h',
   'mcp-task.h',
 ]
 private_headers = [

@@ -31,7 +31,7 @@ def bare_pkg_config_dir() -> Path:
     """Holds GLib, json-glib, and what their files require."""
     folder = WORK / "pkgconfig"
     folder.mkdir()
-    wanted = ["gio-unix-2.0", "gmodule-no-export-2.0", "json-glib-1.0"]
+    wanted = ["gio-unix-2.0", "gmodule-no-export-2.0", "json-glib-1.0", "nettle"]
     for name in wanted:
         shutil.copy(
             Path(run("pkg-config", "--variable=pcfiledir", name).strip(), f"{name}.pc"), folder

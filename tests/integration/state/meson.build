@@ -5,7 +5,7 @@ work_args = [
 ]
 work_depends = [mcp_glib_server, work_module, modules['diagnostics']]
 
-state_tests = {'callers': 'whoami.c'}
+state_tests = {'callers': 'whoami.c', 'own-store': 'whoami.c'}
 if sqlite_dep.found()
   state_tests += {
     'formats': ['whoami.c', files('../../../server/server-sqlite-store.c')],

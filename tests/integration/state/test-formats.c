@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* What an earlier release stored or signed has to mean the same to this one. That includes the
+/* What an earlier release stored has to mean the same to this one. That includes the
  * checksums of callers, keys and arguments. */
 
 #include "server-sqlite-store.h"
@@ -92,16 +92,51 @@ test_request_state (McpServer **server, gconstpointer data)
 {
   g_autoptr (GBytes) key = g_bytes_new_static (SIGNING_KEY, strlen (SIGNING_KEY));
   g_autoptr (McpTool) tool = mcp_tool_new ("resume", NULL, NULL);
-  g_autofree char *state = mcp_test_dir_read (SAMPLES, "version-1/request-state.txt");
+  g_autofree char *state = mcp_test_dir_read (SAMPLES, "version-2/request-state.txt");
+  g_autofree char *unencrypted = mcp_test_dir_read (SAMPLES, "version-1/request-state.txt");
 
   g_object_set (*server, "signing-key", key, NULL);
   g_assert_true (mcp_server_add_tool (*server, tool, resume, NULL, NULL, NULL));
   mcp_assert_json_string (send_as (*server, "first", "tools/call", RESUME, g_strchomp (state)),
                           "result.content[0].text", "saved");
 
-  state[0] = '2';
+  state[0] = '3';
   mcp_assert_json_contains (send_as (*server, "first", "tools/call", RESUME, state),
-                            "error.message", "newer version");
+                            "error.message", "another version");
+  mcp_assert_json_contains (
+      send_as (*server, "first", "tools/call", RESUME, g_strchomp (unencrypted)), "error.message",
+      "another version");
+}
+
+static gboolean
+save_a_secret (McpRequest *request, gpointer user_data, GError **error)
+{
+  g_autoptr (McpQuestion) question = mcp_question_new_form ("Go on?", NULL);
+  g_autoptr (JsonNode) secret = json_node_init_string (json_node_alloc (), "hunter2");
+  g_autoptr (JsonNode) answer = NULL;
+
+  mcp_request_save (request, "token", secret);
+  answer = mcp_request_ask (request, "first", question, error);
+  return answer != NULL;
+}
+
+static void
+test_request_state_is_secret (McpServer **server, gconstpointer data)
+{
+  g_autoptr (McpTool) tool = mcp_tool_new ("login", NULL, NULL);
+  const char *state;
+  g_autofree guchar *bytes = NULL;
+  gsize size;
+
+  g_assert_true (mcp_server_add_tool (*server, tool, save_a_secret, NULL, NULL, NULL));
+  state = mcp_test_json_string (send_as (*server, "first", "tools/call", "'name': 'login'"),
+                                "result.requestState");
+
+  g_assert_true (g_str_has_prefix (state, "2."));
+  bytes = g_base64_decode (state + 2, &size);
+  g_assert_cmpuint (size, >, strlen ("{'saved':{'token':'hunter2'}}"));
+  g_assert_null (memmem (bytes, size, "hunter2", strlen ("hunter2")));
+  g_assert_null (memmem (bytes, size, "token", strlen ("token")));
 }
 
 int
@@ -113,6 +148,8 @@ main (int argc, char **argv)
   g_test_add ("/formats/tasks", McpServer *, NULL, set_up, test_tasks, tear_down);
   g_test_add ("/formats/newer-records", McpServer *, NULL, set_up, test_newer_records, tear_down);
   g_test_add ("/formats/request-state", McpServer *, NULL, set_up, test_request_state, tear_down);
+  g_test_add ("/formats/request-state-is-secret", McpServer *, NULL, set_up,
+              test_request_state_is_secret, tear_down);
 
   return g_test_run ();
 }

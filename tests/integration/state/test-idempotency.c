@@ -118,6 +118,99 @@ test_after_a_crash (void)
 }
 
 static void
+test_answer_is_stored_before_it_is_sent (const char *revision)
+{
+  g_autoptr (McpTestDir) dir = mcp_test_dir_new ();
+  g_autoptr (McpTestPeer) first = START (revision, dir);
+  g_autoptr (McpTestPeer) second = NULL;
+  const char *runs[100];
+  char keys[G_N_ELEMENTS (runs)][8];
+  gint64 ids[G_N_ELEMENTS (runs)];
+
+  for (guint i = 0; i < G_N_ELEMENTS (runs); i++)
+    {
+      g_snprintf (keys[i], sizeof keys[i], "key%u", i);
+      ids[i] = send_work (first, dir, keys[i], "'ms': 0");
+    }
+  for (guint i = 0; i < G_N_ELEMENTS (runs); i++)
+    runs[i] = mcp_test_json_string (mcp_test_peer_wait_response (first, ids[i]), RUN);
+  mcp_test_peer_signal (first, SIGKILL);
+  mcp_test_peer_wait_exit (first);
+
+  second = START (revision, dir);
+  for (guint i = 0; i < G_N_ELEMENTS (runs); i++)
+    mcp_assert_json_string (work (second, dir, keys[i], "'ms': 0"), RUN, runs[i]);
+  mcp_test_peer_finish (second);
+}
+
+static void
+test_slow_store_holds_no_answer_past_its_deadline (void)
+{
+  g_autoptr (McpTestDir) dir = mcp_test_dir_new ();
+  g_autoptr (McpTestPeer) peer = START (MCP_TEST_STATELESS, dir);
+  gint64 id = send_work (peer, dir, "a", "'limit': 3, 'ms': 1000");
+  sqlite3 *database;
+
+  wait_trace (dir, "s");
+  g_assert_cmpint (sqlite3_open (mcp_test_dir_path (dir, "state/state.db"), &database), ==,
+                   SQLITE_OK);
+  sqlite3_busy_timeout (database, MCP_TEST_HUNG_SECONDS * 1000);
+  g_assert_cmpint (sqlite3_exec (database, "BEGIN IMMEDIATE", NULL, NULL, NULL), ==, SQLITE_OK);
+
+  g_assert_nonnull (mcp_test_json_string (mcp_test_peer_wait_response (peer, id), RUN));
+  sqlite3_close (database);
+  mcp_test_peer_finish (peer);
+}
+
+static void
+test_queued_call_runs_after_a_crash (void)
+{
+  g_autoptr (McpTestDir) dir = mcp_test_dir_new ();
+  g_autoptr (McpTestPeer) first = START (MCP_TEST_STATELESS, dir, "--max-concurrency", "1");
+  g_autoptr (McpTestPeer) second = NULL;
+
+  send_work (first, dir, "running", "'ms': " FOREVER_MS);
+  wait_trace (dir, "s");
+  send_work (first, dir, "queued", "'ms': 0");
+  /* This one has been through the store, and so has the one before it. */
+  mcp_test_peer_request (first, "tools/call",
+                         "{'name': 'echo', 'arguments': {'text': 'a'},"
+                         " '_meta': {'mcp-glib/idempotencyKey': 'later'}}");
+  mcp_test_peer_signal (first, SIGKILL);
+  mcp_test_peer_wait_exit (first);
+
+  second = START (MCP_TEST_STATELESS, dir);
+  g_assert_nonnull (mcp_test_json_string (work (second, dir, "queued", "'ms': 0"), RUN));
+  wait_trace (dir, "ss");
+  mcp_test_peer_finish (second);
+}
+
+static void
+test_key_is_taken_while_its_call_is_queued (void)
+{
+  g_autoptr (McpTestDir) dir = mcp_test_dir_new ();
+  g_autoptr (McpTestPeer) busy = START (MCP_TEST_STATELESS, dir, "--max-concurrency", "1");
+  g_autoptr (McpTestPeer) idle = START (MCP_TEST_STATELESS, dir);
+  gint64 running = send_work (busy, dir, "running", "'ms': " FOREVER_MS);
+  gint64 queued;
+  const char *run;
+
+  wait_trace (dir, "s");
+  queued = send_work (busy, dir, "a", "'ms': 0");
+  mcp_test_peer_request (busy, "tools/call",
+                         "{'name': 'echo', 'arguments': {'text': 'a'},"
+                         " '_meta': {'mcp-glib/idempotencyKey': 'later'}}");
+  run = mcp_test_json_string (work (idle, dir, "a", "'ms': 0"), RUN);
+
+  mcp_test_peer_cancel (busy, running);
+  mcp_assert_json_string (mcp_test_peer_wait_response (busy, queued), RUN, run);
+  g_assert_nonnull (mcp_test_json_string (work (busy, dir, "b", "'ms': 0"), RUN));
+  wait_trace (dir, "sscs");
+  mcp_test_peer_finish (busy);
+  mcp_test_peer_finish (idle);
+}
+
+static void
 test_after_being_cut_off (const char *revision)
 {
   g_autoptr (McpTestDir) dir = mcp_test_dir_new ();
@@ -234,6 +327,14 @@ main (int argc, char **argv)
   mcp_test_add_eras ("/idempotency/key-in-meta", test_key_in_meta);
   g_test_add_func ("/idempotency/runs-once-among-processes", test_runs_once_among_processes);
   g_test_add_func ("/idempotency/after-a-crash", test_after_a_crash);
+  mcp_test_add_eras ("/idempotency/answer-is-stored-before-it-is-sent",
+                     test_answer_is_stored_before_it_is_sent);
+  g_test_add_func ("/idempotency/slow-store-holds-no-answer-past-its-deadline",
+                   test_slow_store_holds_no_answer_past_its_deadline);
+  g_test_add_func ("/idempotency/queued-call-runs-after-a-crash",
+                   test_queued_call_runs_after_a_crash);
+  g_test_add_func ("/idempotency/key-is-taken-while-its-call-is-queued",
+                   test_key_is_taken_while_its_call_is_queued);
   mcp_test_add_eras ("/idempotency/after-being-cut-off", test_after_being_cut_off);
   mcp_test_add_eras ("/idempotency/keeps-only-final-failures", test_keeps_only_final_failures);
   g_test_add_func ("/idempotency/question-is-no-result", test_question_is_no_result);
