@@ -147,7 +147,7 @@ publish (McpPlugin *self, Binding *binding)
   if (binding->state == BINDING_PUBLISHED)
     return;
 
-  if (mcp_server_lookup (self->server, G_OBJECT_TYPE (binding->feature), name) != NULL)
+  if (mcp_server_lookup (self->server, NULL, G_OBJECT_TYPE (binding->feature), name) != NULL)
     {
       if (binding->state == BINDING_NEW)
         report_clash (self, binding, name);
@@ -157,8 +157,9 @@ publish (McpPlugin *self, Binding *binding)
   mcp_manifest_apply_scopes (self->manifest, binding->feature, name);
 
   self->n_in_server++;
-  if (!mcp_server_add_full (self->server, binding->feature, binding->exposed_name, self->bulkhead,
-                            serve, g_rc_box_acquire (binding), release_from_server, &error))
+  if (!mcp_server_add_full (self->server, binding->feature, NULL, binding->exposed_name,
+                            self->bulkhead, serve, g_rc_box_acquire (binding), release_from_server,
+                            &error))
     {
       mcp_plugin_report_problem (self, error->message);
       return;

@@ -16,6 +16,7 @@ struct _McpFeature
   const char *name;       /* in the definition */
   double timeout;
   char *scopes;
+  McpRevision origin; /* of the server that defined it; MCP_REVISION_NONE for our own */
   gboolean blocking;
   gboolean prepared;
 };
@@ -48,6 +49,9 @@ gboolean mcp_feature_is_prepared (McpFeature *self);
 /* What a request names the feature by: its name, or a resource's URI or template. */
 MCP_PRIVATE_API
 const char *mcp_feature_get_key (McpFeature *self);
+
+/* Whether another server defined it: see mcp_feature_set_origin(). */
+gboolean mcp_feature_is_foreign (McpFeature *self);
 
 /* Checks the definition and compiles its schemas or template. After a success the definition is
  * fixed and further calls do nothing; after a failure it can be mended and prepared again. */

@@ -266,10 +266,10 @@ void
 mcp_feature_write (McpFeature *self, const char *exposed_name, McpRevision revision, GString *out)
 {
   McpFeatureClass *klass = MCP_FEATURE_GET_CLASS (self);
+  gboolean is_older = revision < (self->origin ?: MCP_REVISION_LATEST);
   g_autoptr (JsonObject) definition = NULL;
 
-  if (revision == MCP_REVISION_LATEST &&
-      (exposed_name == NULL || g_strcmp0 (exposed_name, self->name) == 0))
+  if (!is_older && (exposed_name == NULL || g_strcmp0 (exposed_name, self->name) == 0))
     {
       mcp_object_write (self->definition, out);
       return;
@@ -278,11 +278,11 @@ mcp_feature_write (McpFeature *self, const char *exposed_name, McpRevision revis
   definition = mcp_object_copy (self->definition);
   if (exposed_name != NULL)
     json_object_set_string_member (definition, "name", exposed_name);
-  if (klass->degrade != NULL)
+  if (is_older && klass->degrade != NULL)
     klass->degrade (self, definition, revision);
-  if (!mcp_revision_has (revision, MCP_HAS_TITLES))
+  if (is_older && !mcp_revision_has (revision, MCP_HAS_TITLES))
     json_object_remove_member (definition, "title");
-  if (!mcp_revision_has (revision, MCP_HAS_ICONS))
+  if (is_older && !mcp_revision_has (revision, MCP_HAS_ICONS))
     json_object_remove_member (definition, "icons");
 
   mcp_object_write (definition, out);
@@ -491,6 +491,36 @@ mcp_feature_set_scopes (McpFeature *self, const char *scopes)
   g_free (self->scopes);
   self->scopes = g_strdup (scopes);
   g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_SCOPES]);
+}
+
+/**
+ * mcp_feature_set_origin:
+ * @self: a feature that no server has yet
+ * @protocol_version: the revision that the other server speaks
+ *
+ * Says that another server defined the feature, and that the handler passes its requests on.
+ *
+ * Arguments and results are then that server's to judge: none is validated, coerced or given a
+ * default here. The definition is listed as it is, except to a client of an older revision.
+ *
+ * Since: 1.2
+ */
+void
+mcp_feature_set_origin (McpFeature *self, const char *protocol_version)
+{
+  McpRevision origin = mcp_revision_from_string (protocol_version);
+
+  g_return_if_fail (MCP_IS_FEATURE (self));
+  g_return_if_fail (!self->prepared);
+  g_return_if_fail (origin != MCP_REVISION_NONE);
+
+  self->origin = origin;
+}
+
+gboolean
+mcp_feature_is_foreign (McpFeature *self)
+{
+  return self->origin != MCP_REVISION_NONE;
 }
 
 /**

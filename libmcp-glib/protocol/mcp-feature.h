@@ -50,6 +50,8 @@ MCP_AVAILABLE_IN_1_2
 const char *mcp_feature_get_scopes (McpFeature *self);
 MCP_AVAILABLE_IN_1_2
 void mcp_feature_set_scopes (McpFeature *self, const char *scopes);
+MCP_AVAILABLE_IN_1_2
+void mcp_feature_set_origin (McpFeature *self, const char *protocol_version);
 MCP_AVAILABLE_IN_ALL
 void mcp_feature_add_icon (McpFeature *self,
                            const char *uri,

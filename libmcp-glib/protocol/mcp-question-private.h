@@ -18,6 +18,8 @@ McpQuestion *mcp_question_new_from_value (const char *method,
 gboolean mcp_question_check (McpQuestion *self, GError **error);
 
 const char *mcp_question_get_method (McpQuestion *self);
+/* MCP_REVISION_NONE for a question of our own. */
+McpRevision mcp_question_get_origin (McpQuestion *self);
 
 /* Appends an object. */
 void mcp_question_write_params (McpQuestion *self, McpRevision revision, GString *out);

@@ -53,6 +53,12 @@ mcp_question_write_params (McpQuestion *self, McpRevision revision, GString *out
 {
   g_autoptr (JsonObject) params = mcp_object_copy (get_params (self));
 
+  if (mcp_question_get_origin (self) == revision)
+    {
+      mcp_object_write (params, out);
+      return;
+    }
+
   /* In a question that is passed on, these belong to the connection that it came from. */
   json_object_remove_member (params, "_meta");
   json_object_remove_member (params, "task");

@@ -32,7 +32,8 @@ struct _McpQuestion
 
   McpQuestionKind kind;
   JsonNode *params; /* an object */
-  GError *problem;  /* why the text of the schema could not be read */
+  McpRevision origin;
+  GError *problem; /* why the text of the schema could not be read */
 };
 
 static const char *const methods[] = {
@@ -172,11 +173,17 @@ mcp_question_check (McpQuestion *self, GError **error)
 {
   g_autoptr (McpSchema) schema = NULL;
 
-  if (self->kind != MCP_QUESTION_KIND_FORM)
+  if (self->kind != MCP_QUESTION_KIND_FORM || self->origin != MCP_REVISION_NONE)
     return TRUE;
 
   schema = compile_form (self, error);
   return schema != NULL;
+}
+
+McpRevision
+mcp_question_get_origin (McpQuestion *self)
+{
+  return self->origin;
 }
 
 const char *
@@ -218,6 +225,9 @@ mcp_question_check_answer (McpQuestion *self, JsonNode *answer, GError **error)
 {
   JsonObject *object = mcp_json_node_get_object (answer);
   JsonArray *roots = mcp_json_object_get_array (object, "roots");
+
+  if (self->origin != MCP_REVISION_NONE)
+    return TRUE;
 
   switch (self->kind)
     {
@@ -423,4 +433,25 @@ mcp_question_get_params (McpQuestion *self)
   g_return_val_if_fail (MCP_IS_QUESTION (self), NULL);
 
   return self->params;
+}
+
+/**
+ * mcp_question_set_origin:
+ * @self: a question
+ * @protocol_version: the revision that the other server speaks
+ *
+ * Says that another server asked the question. A client of that revision gets it as it is, and the
+ * answer is that server's to check.
+ *
+ * Since: 1.2
+ */
+void
+mcp_question_set_origin (McpQuestion *self, const char *protocol_version)
+{
+  McpRevision origin = mcp_revision_from_string (protocol_version);
+
+  g_return_if_fail (MCP_IS_QUESTION (self));
+  g_return_if_fail (origin != MCP_REVISION_NONE);
+
+  self->origin = origin;
 }

@@ -47,5 +47,7 @@ MCP_AVAILABLE_IN_ALL
 const char *mcp_question_get_message (McpQuestion *self);
 MCP_AVAILABLE_IN_ALL
 JsonNode *mcp_question_get_params (McpQuestion *self);
+MCP_AVAILABLE_IN_1_2
+void mcp_question_set_origin (McpQuestion *self, const char *protocol_version);
 
 G_END_DECLS

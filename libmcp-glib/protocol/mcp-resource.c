@@ -54,6 +54,13 @@ mcp_resource_prepare (McpFeature *feature, GError **error)
   if (!mcp_resource_load (feature, error))
     return FALSE;
 
+  /* Another server's template that we cannot read is still listed, and matches nothing here. */
+  if (mcp_feature_is_foreign (feature))
+    {
+      self->matcher = mcp_resource_is_template (self) ? mcp_uri_template_new (uri, NULL) : NULL;
+      return TRUE;
+    }
+
   if (mcp_resource_is_template (self))
     {
       self->matcher = mcp_uri_template_new (uri, error);

@@ -148,12 +148,18 @@ mcp_tool_prepare (McpFeature *feature, GError **error)
       return FALSE;
     }
 
+  /* Another server's schema is only mended where hosts would refuse our whole list for it. */
+  if (mcp_feature_is_foreign (feature) &&
+      mcp_json_object_get (mcp_json_node_get_object (mcp_tool_get_input_schema (self)), "type") !=
+          NULL)
+    return TRUE;
+
   if (!mcp_tool_schemas_complete (
           mcp_object_ensure_object (mcp_feature_get_definition (feature), "inputSchema"),
           self->idempotency ? MCP_TOOL_IDEMPOTENCY_ARGUMENT : NULL, error))
     return FALSE;
 
-  if (!self->validate)
+  if (!self->validate || mcp_feature_is_foreign (feature))
     return TRUE;
 
   if (!mcp_tool_check_headers (self, error) || !compile (feature, "inputSchema", &input, error) ||

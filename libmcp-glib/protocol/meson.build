@@ -1,5 +1,6 @@
 sources = [
   'mcp-content.c',
+  'mcp-custom-method.c',
   'mcp-feature.c',
   'mcp-log-level.c',
   'mcp-message.c',
@@ -17,6 +18,7 @@ sources = [
 ]
 headers = [
   'mcp-content.h',
+  'mcp-custom-method.h',
   'mcp-feature.h',
   'mcp-log-level.h',
   'mcp-prompt.h',

@@ -5,11 +5,13 @@
 #include "server/mcp-catalog-private.h"
 
 #include "protocol/mcp-feature-private.h"
+#include "protocol/mcp-resource-private.h"
 #include "runtime/mcp-random-private.h"
 #include "server/mcp-request-private.h"
 
 /* How long a request waits for plugins that are still starting. */
 #define LOADING_WAIT (5 * G_TIME_SPAN_SECOND)
+#define INTRODUCTION_WAIT (2 * G_TIME_SPAN_SECOND)
 
 void
 mcp_callback_clear (McpCallback *self)
@@ -30,6 +32,7 @@ entry_clear (gpointer data)
   mcp_callback_clear (&self->serve);
   mcp_bulkhead_unref (self->bulkhead);
   g_object_unref (self->feature);
+  g_clear_object (&self->peer);
   g_free (self->key);
   g_clear_pointer (&self->stats, g_rc_box_release);
 }
@@ -77,6 +80,22 @@ mcp_catalog_init (McpCatalog *self)
     }
 }
 
+static void
+unlink_namesake (McpShelf *shelf, McpEntry *entry)
+{
+  McpEntry *first = g_hash_table_lookup (shelf->by_key, entry->key);
+  McpEntry **link = &first;
+
+  while (*link != entry)
+    link = &(*link)->namesake;
+  *link = entry->namesake;
+
+  if (first != NULL)
+    g_hash_table_replace (shelf->by_key, first->key, first);
+  else
+    g_hash_table_remove (shelf->by_key, entry->key);
+}
+
 /* Drops the entry last, because its destroy notification may change the catalog. */
 static void
 remove_entry (McpCatalog *self, McpEntry *entry)
@@ -84,7 +103,7 @@ remove_entry (McpCatalog *self, McpEntry *entry)
   McpShelf *shelf = &self->shelves[entry->shelf];
 
   g_hash_table_remove (self->by_feature, entry->feature);
-  g_hash_table_remove (shelf->by_key, entry->key);
+  unlink_namesake (shelf, entry);
   g_ptr_array_remove_index (shelf->entries, mcp_shelf_find_after (shelf, entry->serial - 1));
   mcp_entry_unref (entry);
 }
@@ -102,6 +121,19 @@ mcp_catalog_empty (McpCatalog *self)
 }
 
 void
+mcp_catalog_remove_peer (McpCatalog *self, McpPeer *peer)
+{
+  for (guint i = 0; i < MCP_N_SHELVES; i++)
+    {
+      GPtrArray *entries = self->shelves[i].entries;
+
+      for (guint j = entries->len; j > 0; j = MIN (j - 1, entries->len))
+        if (((McpEntry *) g_ptr_array_index (entries, j - 1))->peer == peer)
+          remove_entry (self, g_ptr_array_index (entries, j - 1));
+    }
+}
+
+void
 mcp_catalog_clear (McpCatalog *self)
 {
   mcp_catalog_empty (self);
@@ -115,9 +147,48 @@ mcp_catalog_clear (McpCatalog *self)
 }
 
 McpEntry *
-mcp_catalog_lookup (McpCatalog *self, McpShelfKind shelf, const char *key)
+mcp_catalog_lookup (McpCatalog *self, McpPeer *peer, McpShelfKind shelf, const char *key)
 {
-  return g_hash_table_lookup (self->shelves[shelf].by_key, key);
+  McpEntry *entry = g_hash_table_lookup (self->shelves[shelf].by_key, key);
+
+  while (entry != NULL && !mcp_entry_is_for (entry, peer))
+    entry = entry->namesake;
+  return entry;
+}
+
+gboolean
+mcp_catalog_has (McpCatalog *self, McpShelfKind shelf, const char *key)
+{
+  return g_hash_table_contains (self->shelves[shelf].by_key, key);
+}
+
+McpEntry *
+mcp_catalog_find_resource (McpCatalog *self, McpPeer *peer, const char *uri, JsonObject **variables)
+{
+  GPtrArray *templates = self->shelves[MCP_SHELF_TEMPLATES].entries;
+  McpEntry *entry = mcp_catalog_lookup (self, peer, MCP_SHELF_RESOURCES, uri);
+
+  for (guint i = 0; entry == NULL && i < templates->len; i++)
+    {
+      McpEntry *candidate = g_ptr_array_index (templates, i);
+
+      if (mcp_entry_is_for (candidate, peer))
+        *variables = mcp_resource_match (MCP_RESOURCE (candidate->feature), uri);
+      if (*variables != NULL)
+        entry = candidate;
+    }
+
+  return entry;
+}
+
+/* What is for everyone clashes with what any peer has. Methods never clash. */
+static McpEntry *
+find_rival (McpCatalog *self, McpPeer *peer, McpShelfKind shelf, const char *key)
+{
+  if (shelf == MCP_SHELF_METHODS)
+    return NULL;
+  return peer != NULL ? mcp_catalog_lookup (self, peer, shelf, key)
+                      : g_hash_table_lookup (self->shelves[shelf].by_key, key);
 }
 
 static void
@@ -131,13 +202,36 @@ serve_again (gpointer data)
 }
 
 gboolean
-mcp_catalog_wait (McpCatalog *self, McpRequest *request)
+mcp_catalog_is_loading (McpCatalog *self, McpPeer *peer)
 {
-  gint64 limit = request->received + LOADING_WAIT;
+  return self->n_loading > 0 || (peer != NULL && mcp_peer_is_held (peer, MCP_PEER_HOLD_FEATURES));
+}
 
-  if (self->n_loading == 0 || g_get_monotonic_time () >= limit)
+static gint64
+get_patience (McpCatalog *self, McpRequest *request, McpWait what)
+{
+  McpPeer *peer = request->peer;
+
+  if (what == MCP_WAIT_INTRODUCTION)
+    return mcp_peer_is_held (peer, MCP_PEER_HOLD_INTRODUCTION) ? INTRODUCTION_WAIT : 0;
+  if (!mcp_catalog_is_loading (self, peer))
+    return 0;
+
+  /* With every plugin loaded, the client may well have seen the feature in an earlier life. */
+  if (what == MCP_WAIT_FEATURE && self->n_loading == 0)
+    return MAX (LOADING_WAIT, mcp_seconds_to_span (request->timeout));
+  return LOADING_WAIT;
+}
+
+gboolean
+mcp_catalog_wait (McpCatalog *self, McpRequest *request, McpWait what)
+{
+  gint64 limit = request->received + get_patience (self, request, what);
+
+  if (g_get_monotonic_time () >= limit)
     return FALSE;
 
+  request->has_waited = TRUE;
   mcp_request_join_queue (request, &self->waiting);
   mcp_timer_start (&request->retry, request->server->timers, limit, serve_again, request);
   return TRUE;
@@ -152,8 +246,8 @@ wake_waiting (gpointer data)
     serve_again (self->waiting.head->data);
 }
 
-static void
-schedule_wake_up (McpServer *server)
+void
+mcp_catalog_wake (McpServer *server)
 {
   McpCatalog *self = &server->catalog;
 
@@ -173,7 +267,7 @@ mcp_server_end_loading (McpServer *self)
   g_return_if_fail (self->catalog.n_loading > 0);
 
   self->catalog.n_loading--;
-  schedule_wake_up (self);
+  mcp_catalog_wake (self);
 }
 
 static McpShelfKind
@@ -181,19 +275,23 @@ shelf_for_type (GType type)
 {
   if (type == MCP_TYPE_TOOL)
     return MCP_SHELF_TOOLS;
+  if (type == MCP_TYPE_CUSTOM_METHOD)
+    return MCP_SHELF_METHODS;
   return type == MCP_TYPE_PROMPT ? MCP_SHELF_PROMPTS : MCP_SHELF_RESOURCES;
 }
 
 static gboolean
 check_free (McpCatalog *self,
+            McpPeer *peer,
             McpShelfKind shelf,
             McpFeature *feature,
             const char *key,
             GError **error)
 {
-  static const char *const nouns[] = { "tool", "resource", "resource template", "prompt" };
+  static const char *const nouns[] = { "tool", "resource", "resource template", "prompt",
+                                       "method" };
 
-  if (mcp_catalog_lookup (self, shelf, key) == NULL &&
+  if (find_rival (self, peer, shelf, key) == NULL &&
       !g_hash_table_contains (self->by_feature, feature))
     return TRUE;
 
@@ -205,6 +303,7 @@ check_free (McpCatalog *self,
 gboolean
 mcp_server_add_full (McpServer *self,
                      McpFeature *feature,
+                     McpPeer *peer,
                      const char *exposed_name,
                      McpBulkhead *bulkhead,
                      McpHandler handler,
@@ -223,13 +322,18 @@ mcp_server_add_full (McpServer *self,
       mcp_callback_clear (&serve);
       return FALSE;
     }
+  if (peer != NULL && mcp_peer_has_ended (peer))
+    {
+      mcp_callback_clear (&serve);
+      return TRUE;
+    }
 
   if (key == NULL || shelf == MCP_SHELF_RESOURCES)
     key = mcp_feature_get_key (feature);
   if (shelf == MCP_SHELF_RESOURCES && mcp_resource_is_template (MCP_RESOURCE (feature)))
     shelf = MCP_SHELF_TEMPLATES;
 
-  if (!check_free (catalog, shelf, feature, key, error))
+  if (!check_free (catalog, peer, shelf, feature, key, error))
     {
       mcp_callback_clear (&serve);
       return FALSE;
@@ -237,6 +341,8 @@ mcp_server_add_full (McpServer *self,
 
   entry = g_rc_box_new0 (McpEntry);
   entry->feature = g_object_ref (feature);
+  entry->peer = peer != NULL ? g_object_ref (peer) : NULL;
+  entry->namesake = g_hash_table_lookup (catalog->shelves[shelf].by_key, key);
   entry->key = g_strdup (key);
   entry->shelf = shelf;
   entry->serial = ++catalog->last_serial;
@@ -244,11 +350,11 @@ mcp_server_add_full (McpServer *self,
   entry->serve = serve;
 
   g_hash_table_insert (catalog->by_feature, feature, entry);
-  g_hash_table_insert (catalog->shelves[shelf].by_key, entry->key, entry);
+  g_hash_table_replace (catalog->shelves[shelf].by_key, entry->key, entry);
   g_ptr_array_add (catalog->shelves[shelf].entries, entry);
 
-  mcp_subscriptions_list_changed (self, shelf);
-  schedule_wake_up (self);
+  mcp_subscriptions_list_changed (self, peer, shelf);
+  mcp_catalog_wake (self);
   return TRUE;
 }
 
@@ -279,8 +385,8 @@ mcp_server_add_tool (McpServer *self,
   g_return_val_if_fail (MCP_IS_TOOL (tool), FALSE);
   g_return_val_if_fail (handler != NULL, FALSE);
 
-  return mcp_server_add_full (self, MCP_FEATURE (tool), NULL, NULL, handler, user_data, destroy,
-                              error);
+  return mcp_server_add_full (self, MCP_FEATURE (tool), NULL, NULL, NULL, handler, user_data,
+                              destroy, error);
 }
 
 /**
@@ -311,8 +417,8 @@ mcp_server_add_resource (McpServer *self,
   g_return_val_if_fail (MCP_IS_RESOURCE (resource), FALSE);
   g_return_val_if_fail (handler != NULL, FALSE);
 
-  return mcp_server_add_full (self, MCP_FEATURE (resource), NULL, NULL, handler, user_data, destroy,
-                              error);
+  return mcp_server_add_full (self, MCP_FEATURE (resource), NULL, NULL, NULL, handler, user_data,
+                              destroy, error);
 }
 
 /**
@@ -341,8 +447,43 @@ mcp_server_add_prompt (McpServer *self,
   g_return_val_if_fail (MCP_IS_PROMPT (prompt), FALSE);
   g_return_val_if_fail (handler != NULL, FALSE);
 
-  return mcp_server_add_full (self, MCP_FEATURE (prompt), NULL, NULL, handler, user_data, destroy,
-                              error);
+  return mcp_server_add_full (self, MCP_FEATURE (prompt), NULL, NULL, NULL, handler, user_data,
+                              destroy, error);
+}
+
+/**
+ * mcp_server_add_feature:
+ * @self: a server
+ * @feature: a tool, resource, prompt or [class@CustomMethod]
+ * @peer: (nullable): the only client to offer it to, or `NULL` for all
+ * @handler: (scope notified) (closure user_data) (destroy destroy): serves its requests
+ * @user_data: data for @handler
+ * @destroy: (nullable): frees @user_data once @feature is removed and its last request has ended,
+ *   or at once on failure
+ * @error: return location for an error
+ *
+ * Offers any feature, as [method@Server.add_tool] does a tool. Different peers can each have a
+ * feature of the same name. It is removed when its peer ends.
+ *
+ * Returns: `FALSE` if the definition is invalid or the name is taken
+ *
+ * Since: 1.2
+ */
+gboolean
+mcp_server_add_feature (McpServer *self,
+                        McpFeature *feature,
+                        McpPeer *peer,
+                        McpHandler handler,
+                        gpointer user_data,
+                        GDestroyNotify destroy,
+                        GError **error)
+{
+  g_return_val_if_fail (MCP_IS_SERVER (self), FALSE);
+  g_return_val_if_fail (MCP_IS_FEATURE (feature), FALSE);
+  g_return_val_if_fail (peer == NULL || MCP_IS_PEER (peer), FALSE);
+  g_return_val_if_fail (handler != NULL, FALSE);
+
+  return mcp_server_add_full (self, feature, peer, NULL, NULL, handler, user_data, destroy, error);
 }
 
 /**
@@ -395,18 +536,18 @@ mcp_server_remove (McpServer *self, McpFeature *feature)
   if (entry == NULL)
     return FALSE;
 
-  mcp_subscriptions_list_changed (self, entry->shelf);
+  mcp_subscriptions_list_changed (self, entry->peer, entry->shelf);
   remove_entry (&self->catalog, entry);
   return TRUE;
 }
 
 McpFeature *
-mcp_server_lookup (McpServer *self, GType type, const char *key)
+mcp_server_lookup (McpServer *self, McpPeer *peer, GType type, const char *key)
 {
-  McpEntry *entry = mcp_catalog_lookup (&self->catalog, shelf_for_type (type), key);
+  McpEntry *entry = find_rival (&self->catalog, peer, shelf_for_type (type), key);
 
   if (entry == NULL && type == MCP_TYPE_RESOURCE)
-    entry = mcp_catalog_lookup (&self->catalog, MCP_SHELF_TEMPLATES, key);
+    entry = find_rival (&self->catalog, peer, MCP_SHELF_TEMPLATES, key);
   return entry != NULL ? entry->feature : NULL;
 }
 
@@ -422,16 +563,110 @@ mcp_server_lookup (McpServer *self, GType type, const char *key)
 McpTool *
 mcp_server_lookup_tool (McpServer *self, const char *name)
 {
+  McpEntry *entry;
+
   g_return_val_if_fail (MCP_IS_SERVER (self), NULL);
   g_return_val_if_fail (name != NULL, NULL);
 
-  return MCP_TOOL (mcp_server_lookup (self, MCP_TYPE_TOOL, name));
+  entry = mcp_catalog_lookup (&self->catalog, NULL, MCP_SHELF_TOOLS, name);
+  return entry != NULL ? MCP_TOOL (entry->feature) : NULL;
+}
+
+/**
+ * mcp_server_find_resource:
+ * @self: a server
+ * @uri: a URI, or the text of a template
+ * @peer: (nullable): the client whose own resources count too
+ *
+ * Finds the resource or template that is @uri, or else the first template that matches it.
+ *
+ * Returns: (transfer none) (nullable): the resource or template
+ *
+ * Since: 1.2
+ */
+McpResource *
+mcp_server_find_resource (McpServer *self, const char *uri, McpPeer *peer)
+{
+  g_autoptr (JsonObject) variables = NULL;
+  McpEntry *entry;
+
+  g_return_val_if_fail (MCP_IS_SERVER (self), NULL);
+  g_return_val_if_fail (uri != NULL, NULL);
+
+  entry = mcp_catalog_lookup (&self->catalog, peer, MCP_SHELF_TEMPLATES, uri)
+              ?: mcp_catalog_find_resource (&self->catalog, peer, uri, &variables);
+  return entry != NULL ? MCP_RESOURCE (entry->feature) : NULL;
+}
+
+/**
+ * mcp_server_list_features:
+ * @self: a server
+ * @type: the type of the features to list, such as [class@Tool], or [class@Feature] for all
+ * @request: (nullable): a request, to list what its client is offered and has the scopes for; or
+ *   `NULL`, to list what is offered to everyone
+ *
+ * Lists features, in the order in which clients see them. Their names there, which include a
+ * plugin's prefix, come from [method@Server.get_feature_name].
+ *
+ * Returns: (transfer full) (element-type McpFeature): the features
+ *
+ * Since: 1.2
+ */
+GPtrArray *
+mcp_server_list_features (McpServer *self, GType type, McpRequest *request)
+{
+  McpPeer *peer = request != NULL ? request->peer : NULL;
+  const char *scopes = request != NULL ? request->scopes : NULL;
+  GPtrArray *features;
+
+  g_return_val_if_fail (MCP_IS_SERVER (self), NULL);
+  g_return_val_if_fail (g_type_is_a (type, MCP_TYPE_FEATURE), NULL);
+
+  features = g_ptr_array_new_with_free_func (g_object_unref);
+  for (guint i = 0; i < MCP_N_SHELVES; i++)
+    {
+      GPtrArray *entries = self->catalog.shelves[i].entries;
+
+      for (guint j = 0; j < entries->len; j++)
+        {
+          const McpEntry *entry = g_ptr_array_index (entries, j);
+
+          if (G_TYPE_CHECK_INSTANCE_TYPE (entry->feature, type) && mcp_entry_is_for (entry, peer) &&
+              mcp_scopes_cover (scopes, mcp_feature_get_scopes (entry->feature)))
+            g_ptr_array_add (features, g_object_ref (entry->feature));
+        }
+    }
+
+  return features;
+}
+
+/**
+ * mcp_server_get_feature_name:
+ * @self: a server
+ * @feature: a feature
+ *
+ * Gets what a request names @feature by: its name with any prefix, or its URI or template.
+ *
+ * Returns: (nullable): the name, or `NULL` if @self does not offer @feature
+ *
+ * Since: 1.2
+ */
+const char *
+mcp_server_get_feature_name (McpServer *self, McpFeature *feature)
+{
+  const McpEntry *entry;
+
+  g_return_val_if_fail (MCP_IS_SERVER (self), NULL);
+  g_return_val_if_fail (MCP_IS_FEATURE (feature), NULL);
+
+  entry = g_hash_table_lookup (self->catalog.by_feature, feature);
+  return entry != NULL ? entry->key : NULL;
 }
 
 void
 mcp_server_foreach (McpServer *self, McpFeatureFunc func, gpointer user_data)
 {
-  for (guint i = 0; i < MCP_N_SHELVES; i++)
+  for (guint i = 0; i < MCP_SHELF_METHODS; i++)
     {
       GPtrArray *entries = self->catalog.shelves[i].entries;
 

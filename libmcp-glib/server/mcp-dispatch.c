@@ -37,7 +37,7 @@ static const McpMethod methods[] = {
   { "tasks/cancel", mcp_serve_cancel_task, MCP_HAS_STATELESS, .subject = "taskId" },
 };
 
-static const McpMethod unknown_method = { "" };
+static const McpMethod custom_method = { "", mcp_serve_custom, ALL, MCP_REQUEST_KIND_CUSTOM };
 
 const McpMethod *
 mcp_method_find (const char *name)
@@ -46,7 +46,7 @@ mcp_method_find (const char *name)
     if (strcmp (methods[i].name, name) == 0)
       return &methods[i];
 
-  return &unknown_method;
+  return &custom_method;
 }
 
 static gboolean
@@ -118,9 +118,15 @@ check_method (McpRequest *request, const char *name, GError **error)
   const McpMethod *method = request->method;
   McpJson *token = mcp_json_get (request->meta, "progressToken");
 
+  /* The handshake era has tasks of its own, which only a custom method can serve. */
+  if (mcp_revision_has (request->revision, MCP_HAS_HANDSHAKE) && g_str_has_prefix (name, "tasks/"))
+    method = request->method = &custom_method;
+  if (method == &custom_method)
+    request->name = name;
+
   if (!mcp_revision_has (request->revision, method->revisions))
     {
-      if (request->revision == MCP_REVISION_NONE && method != &unknown_method)
+      if (request->revision == MCP_REVISION_NONE && method != &custom_method)
         return mcp_invalid_params (error,
                                    "Send initialize first, or put \"" MCP_META_PROTOCOL_VERSION
                                    "\" and \"" MCP_META_CLIENT_CAPABILITIES "\" in _meta");
@@ -167,6 +173,38 @@ check_room (McpRequest *request, McpSession *session, gboolean was_full, GError 
   return FALSE;
 }
 
+/* The one that began the handshake, or else the session's stateless one. */
+static McpPeer *
+find_speaker (McpSession *self)
+{
+  return mcp_peers_lookup_session (self->server->peers, self, self->revision == MCP_REVISION_NONE);
+}
+
+/* Returns whether the request is still pending, since the application hears of a new peer. */
+static gboolean
+join_peer (McpRequest *request, McpSession *session)
+{
+  McpPeers *peers = session->server->peers;
+  gboolean stateless = mcp_revision_has (request->revision, MCP_HAS_STATELESS);
+  McpSession *owner = stateless && session->standalone == NULL ? NULL : session;
+  McpPeer *known = owner != NULL ? mcp_peers_lookup_session (peers, owner, stateless)
+                                 : mcp_peers_lookup_caller (peers, request->caller);
+  g_autoptr (McpPeer) added = NULL;
+
+  if (known == NULL && stateless)
+    added =
+        mcp_peers_add (peers, owner,
+                       &(McpPeerOptions){ request->revision, request->caller, request->capabilities,
+                                          request->client_info, session->standalone });
+  if (added != NULL && mcp_request_get_state (request) == MCP_REQUEST_DONE)
+    return FALSE;
+
+  mcp_request_set_peer (request, known != NULL ? known : added);
+  if (known != NULL)
+    mcp_peer_note_heard (known);
+  return TRUE;
+}
+
 static void
 dispatch_request (McpSession *self,
                   McpJsonDocument *document,
@@ -180,7 +218,7 @@ dispatch_request (McpSession *self,
   request->method = mcp_method_find (message->method);
 
   if (choose_revision (request, self, &error) && check_method (request, message->method, &error) &&
-      check_room (request, self, was_full, &error))
+      check_room (request, self, was_full, &error) && join_peer (request, self))
     mcp_request_serve (request);
   else
     mcp_request_fail (request, error);
@@ -195,18 +233,39 @@ dispatch_request (McpSession *self,
 }
 
 static void
-dispatch_notification (McpSession *self, const McpMessage *message)
+cancel_request (McpSession *self, const McpJson *id)
 {
-  const McpJson *id = mcp_json_get (message->params, "requestId");
   McpRequest *request;
 
-  if (!g_str_equal (message->method, "notifications/cancelled") || id == NULL ||
-      id->kind < MCP_JSON_INTEGER || id->kind > MCP_JSON_STRING)
+  if (id == NULL || id->kind < MCP_JSON_INTEGER || id->kind > MCP_JSON_STRING)
     return;
 
   request = mcp_session_find_request (self, id);
   if (request != NULL)
     mcp_request_interrupt (request, NULL);
+}
+
+static void
+dispatch_notification (McpSession *self, McpJsonDocument *document, const McpMessage *message)
+{
+  McpPeer *peer = find_speaker (self);
+
+  if (peer != NULL)
+    mcp_peer_note_heard (peer);
+
+  if (g_str_equal (message->method, "notifications/cancelled"))
+    cancel_request (self, mcp_json_get (message->params, "requestId"));
+  else if (peer != NULL && !g_str_equal (message->method, "notifications/initialized"))
+    mcp_server_emit_notification (self->server, peer, document, message);
+}
+
+static void
+dispatch_response (McpSession *self, McpJsonDocument *document, const McpMessage *message)
+{
+  McpPeer *peer = find_speaker (self);
+
+  if (peer == NULL || !mcp_peer_take_response (peer, document, message))
+    mcp_rounds_receive (self, message);
 }
 
 static void
@@ -245,12 +304,12 @@ mcp_session_dispatch (McpSession *self,
       break;
 
     case MCP_MESSAGE_NOTIFICATION:
-      dispatch_notification (self, &message);
+      dispatch_notification (self, document, &message);
       break;
 
     case MCP_MESSAGE_RESULT:
     case MCP_MESSAGE_ERROR:
-      mcp_rounds_receive (self, &message);
+      dispatch_response (self, document, &message);
       break;
 
     case MCP_MESSAGE_INVALID:

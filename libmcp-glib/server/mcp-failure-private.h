@@ -6,6 +6,13 @@
 
 G_BEGIN_DECLS
 
+/* Only 2025-11-25 has this code. We ask instead, but a proxied server may send it. */
+#define MCP_URL_ELICITATION_REQUIRED (-32042)
+
+/* The detail that marks a JSON-RPC error as another server's, and holds its data or "". No handler
+ * can set it, since it is not UTF-8. */
+#define MCP_DETAIL_VERBATIM_DATA "\xff"
+
 /* What a call that has ended did to the world. */
 typedef enum
 {

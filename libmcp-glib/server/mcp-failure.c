@@ -8,9 +8,6 @@
 
 #include <math.h>
 
-/* Only 2025-11-25 has this code. We ask instead, but a proxied server may send it. */
-#define URL_ELICITATION_REQUIRED (-32042)
-
 typedef struct
 {
   const char *name;
@@ -54,7 +51,7 @@ static gboolean
 is_repeatable (McpRequest *request)
 {
   if (request->method->kind != MCP_REQUEST_KIND_TOOL)
-    return TRUE;
+    return request->method->kind != MCP_REQUEST_KIND_CUSTOM;
 
   return (mcp_tool_get_hints (MCP_TOOL (request->feature)) &
           (MCP_TOOL_HINTS_READ_ONLY | MCP_TOOL_HINTS_IDEMPOTENT)) != 0;
@@ -138,7 +135,7 @@ code_for_revision (int code, McpRequest *request)
       return code;
     }
 
-  if (code == URL_ELICITATION_REQUIRED &&
+  if (code == MCP_URL_ELICITATION_REQUIRED &&
       mcp_revision_has (request->revision, MCP_HAS_ELICITATION_ID))
     return code;
 
@@ -151,7 +148,19 @@ code_for_revision (int code, McpRequest *request)
 static void
 init_protocol_error (McpFailure *self, McpRequest *request, int code, const char *message)
 {
+  const char *verbatim = get_detail (request, MCP_DETAIL_VERBATIM_DATA);
   g_autoptr (GString) data = g_string_new ("{");
+
+  self->kind = "protocol_error";
+  self->message = g_strdup (message);
+  self->effect = MCP_EFFECT_NONE;
+
+  if (verbatim != NULL)
+    {
+      self->code = code;
+      self->json = *verbatim != '\0' ? g_strdup (verbatim) : NULL;
+      return;
+    }
 
   if (code == MCP_PROTOCOL_ERROR_RESOURCE_NOT_FOUND && request->name != NULL &&
       get_detail (request, "uri") == NULL)
@@ -163,16 +172,14 @@ init_protocol_error (McpFailure *self, McpRequest *request, int code, const char
   write_details (data, request, (const char *const[]){ NULL });
 
   self->code = code_for_revision (code, request);
-  self->kind = "protocol_error";
-  self->message = g_strdup (message);
   self->json = data->len > 1 ? g_strconcat (data->str, "}", NULL) : NULL;
-  self->effect = MCP_EFFECT_NONE;
 }
 
 static char *
 compose_object (McpFailure *self, McpRequest *request, McpError code, gboolean retryable)
 {
-  static const char *const reserved[] = { "error", "tool", "message", NULL };
+  static const char *const reserved[] = { "error", "tool", "message", MCP_DETAIL_VERBATIM_DATA,
+                                          NULL };
   GString *out = g_string_new ("{");
   gint64 elapsed = g_get_monotonic_time () - request->epoch;
 
@@ -245,7 +252,7 @@ mcp_failure_to_reply (const McpFailure *self, McpRequest *request, McpReply *rep
 
   /* A call that is refused early has not looked for its tool yet. */
   if (tool == NULL)
-    tool = mcp_server_lookup (request->server, MCP_TYPE_TOOL, request->name);
+    tool = mcp_server_lookup (request->server, request->peer, MCP_TYPE_TOOL, request->name);
 
   mcp_reply_begin (reply, request, mcp_server_take_buffer (request->server));
   reply->is_error = TRUE;

@@ -2,6 +2,7 @@
 
 #include "config.h"
 
+#include "protocol/mcp-feature-private.h"
 #include "protocol/mcp-prompt-private.h"
 #include "protocol/mcp-resource-private.h"
 #include "protocol/mcp-tool-private.h"
@@ -17,16 +18,17 @@ wait_or_refuse (McpRequest *request, int code, const char *what, GError **error)
 {
   McpCatalog *catalog = &request->server->catalog;
 
-  if (mcp_catalog_wait (catalog, request))
+  if (mcp_catalog_wait (catalog, request, MCP_WAIT_FEATURE))
     return TRUE;
 
-  g_set_error (error, MCP_PROTOCOL_ERROR, code, "%s: %.200s%s", what, request->name,
-               catalog->n_loading > 0 ? " (some plugins are still starting)" : "");
+  g_set_error (
+      error, MCP_PROTOCOL_ERROR, code, "%s: %.200s%s", what, request->name,
+      mcp_catalog_is_loading (catalog, request->peer) ? " (some plugins are still starting)" : "");
   return FALSE;
 }
 
-static gboolean
-bind_entry (McpRequest *request, McpEntry *entry, GError **error)
+gboolean
+mcp_request_bind_entry (McpRequest *request, McpEntry *entry, GError **error)
 {
   if (request->parent == NULL &&
       !mcp_reply_sink_check (request->sink, entry->feature, request->params, error))
@@ -67,7 +69,7 @@ read_arguments (McpRequest *request, const McpJson *holder, GError **error)
   if (request->arguments->kind != MCP_JSON_OBJECT)
     return mcp_invalid_params (error, "\"arguments\" must be an object");
 
-  if (mcp_json_document_has_nul (request->document))
+  if (mcp_json_document_has_nul (request->document) && !mcp_feature_is_foreign (request->feature))
     path = mcp_json_find_nul (request->arguments);
   if (path == NULL)
     return TRUE;
@@ -82,9 +84,12 @@ mcp_request_check_arguments (McpRequest *self, GError **error)
 {
   if (self->arguments->kind != MCP_JSON_OBJECT)
     return mcp_invalid_params (error, "\"arguments\" must be an object");
+  if (mcp_feature_is_foreign (self->feature))
+    return TRUE;
   if (self->method->kind == MCP_REQUEST_KIND_TOOL)
-    return mcp_tool_check_arguments (MCP_TOOL (self->feature), self->arguments_document,
-                                     self->arguments, self->server->policy.coerce_arguments, error);
+    return mcp_tool_check_arguments (MCP_TOOL (self->feature),
+                                     self->arguments_document ?: self->document, self->arguments,
+                                     self->server->policy.coerce_arguments, error);
   return self->method->kind != MCP_REQUEST_KIND_PROMPT ||
          mcp_prompt_check_arguments (MCP_PROMPT (self->feature), self->arguments, error);
 }
@@ -92,40 +97,22 @@ mcp_request_check_arguments (McpRequest *self, GError **error)
 gboolean
 mcp_serve_call_tool (McpRequest *request, GError **error)
 {
-  McpEntry *entry = mcp_catalog_lookup (&request->server->catalog, MCP_SHELF_TOOLS, request->name);
+  McpEntry *entry =
+      mcp_catalog_lookup (&request->server->catalog, request->peer, MCP_SHELF_TOOLS, request->name);
 
   if (entry == NULL)
     return wait_or_refuse (request, MCP_PROTOCOL_ERROR_INVALID_PARAMS, "Unknown tool", error);
 
-  if (!bind_entry (request, entry, error))
+  if (!mcp_request_bind_entry (request, entry, error))
     return FALSE;
   mcp_stats_call_started (request);
   if (!read_arguments (request, request->params, error) ||
-      !mcp_tool_check_arguments (MCP_TOOL (request->feature), request->document, request->arguments,
-                                 request->server->policy.coerce_arguments, error) ||
-      !mcp_idempotency_read_key (request, error) || !mcp_rounds_restore (request, error))
+      !mcp_request_check_arguments (request, error) || !mcp_idempotency_read_key (request, error) ||
+      !mcp_rounds_restore (request, error))
     return FALSE;
 
   mcp_request_run (request);
   return TRUE;
-}
-
-McpEntry *
-mcp_find_resource (McpServer *server, const char *uri, JsonObject **variables)
-{
-  GPtrArray *templates = server->catalog.shelves[MCP_SHELF_TEMPLATES].entries;
-  McpEntry *entry = mcp_catalog_lookup (&server->catalog, MCP_SHELF_RESOURCES, uri);
-
-  for (guint i = 0; entry == NULL && i < templates->len; i++)
-    {
-      McpEntry *candidate = g_ptr_array_index (templates, i);
-
-      *variables = mcp_resource_match (MCP_RESOURCE (candidate->feature), uri);
-      if (*variables != NULL)
-        entry = candidate;
-    }
-
-  return entry;
 }
 
 static void
@@ -140,7 +127,8 @@ gboolean
 mcp_serve_read_resource (McpRequest *request, GError **error)
 {
   g_autoptr (JsonObject) variables = NULL;
-  McpEntry *entry = mcp_find_resource (request->server, request->name, &variables);
+  McpCatalog *catalog = &request->server->catalog;
+  McpEntry *entry = mcp_catalog_find_resource (catalog, request->peer, request->name, &variables);
 
   if (variables != NULL)
     use_variables (request, variables);
@@ -149,11 +137,15 @@ mcp_serve_read_resource (McpRequest *request, GError **error)
 
   if (entry == NULL && strlen (request->name) > MCP_URI_TEMPLATE_MAX_URI)
     return mcp_invalid_params (error, "A URI has at most %d bytes", MCP_URI_TEMPLATE_MAX_URI);
+  if (entry == NULL && mcp_catalog_wait (catalog, request, MCP_WAIT_FEATURE))
+    return TRUE;
+  if (entry == NULL)
+    entry = mcp_find_custom_method (request, 0);
   if (entry == NULL)
     return wait_or_refuse (request, MCP_PROTOCOL_ERROR_RESOURCE_NOT_FOUND, "Resource not found",
                            error);
 
-  if (!bind_entry (request, entry, error))
+  if (!mcp_request_bind_entry (request, entry, error))
     return FALSE;
   if (!mcp_rounds_restore (request, error))
     return FALSE;
@@ -165,17 +157,16 @@ mcp_serve_read_resource (McpRequest *request, GError **error)
 gboolean
 mcp_serve_get_prompt (McpRequest *request, GError **error)
 {
-  McpEntry *entry =
-      mcp_catalog_lookup (&request->server->catalog, MCP_SHELF_PROMPTS, request->name);
+  McpEntry *entry = mcp_catalog_lookup (&request->server->catalog, request->peer, MCP_SHELF_PROMPTS,
+                                        request->name);
 
   if (entry == NULL)
     return wait_or_refuse (request, MCP_PROTOCOL_ERROR_INVALID_PARAMS, "Unknown prompt", error);
 
-  if (!bind_entry (request, entry, error))
+  if (!mcp_request_bind_entry (request, entry, error))
     return FALSE;
   if (!read_arguments (request, request->params, error) ||
-      !mcp_prompt_check_arguments (MCP_PROMPT (entry->feature), request->arguments, error) ||
-      !mcp_rounds_restore (request, error))
+      !mcp_request_check_arguments (request, error) || !mcp_rounds_restore (request, error))
     return FALSE;
 
   mcp_request_run (request);
@@ -199,15 +190,15 @@ mcp_serve_complete (McpRequest *request, GError **error)
   if (mcp_request_get_completion_argument (request, &typed) == NULL || typed == NULL)
     return mcp_invalid_params (error, "\"argument\" needs the strings \"name\" and \"value\"");
 
-  entry = mcp_catalog_lookup (catalog, is_prompt ? MCP_SHELF_PROMPTS : MCP_SHELF_TEMPLATES,
-                              request->name);
+  entry = mcp_catalog_lookup (catalog, request->peer,
+                              is_prompt ? MCP_SHELF_PROMPTS : MCP_SHELF_TEMPLATES, request->name);
   if (entry == NULL && !is_prompt)
-    entry = mcp_catalog_lookup (catalog, MCP_SHELF_RESOURCES, request->name);
+    entry = mcp_catalog_lookup (catalog, request->peer, MCP_SHELF_RESOURCES, request->name);
   if (entry == NULL)
     return wait_or_refuse (request, MCP_PROTOCOL_ERROR_INVALID_PARAMS,
                            is_prompt ? "Unknown prompt" : "Unknown resource template", error);
 
-  if (!bind_entry (request, entry, error))
+  if (!mcp_request_bind_entry (request, entry, error))
     return FALSE;
   if (!read_arguments (request, mcp_json_get (request->params, "context"), error))
     return FALSE;

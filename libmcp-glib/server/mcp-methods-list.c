@@ -3,8 +3,8 @@
 #include "config.h"
 
 #include "protocol/mcp-feature-private.h"
-#include "server/mcp-members-private.h"
 #include "server/mcp-methods-private.h"
+#include "json/mcp-json-writer-private.h"
 
 /* A cursor holds the serial of the last entry of its page. Entries that come and go in between
  * therefore make no other entry repeat or go missing. */
@@ -34,43 +34,56 @@ serve_list (McpRequest *request, McpShelfKind kind, const char *member, GError *
 {
   McpServer *server = request->server;
   const McpShelf *shelf = &server->catalog.shelves[kind];
+  gboolean is_named = kind == MCP_SHELF_TOOLS || kind == MCP_SHELF_PROMPTS;
+  gboolean is_common = request->caller == NULL;
+  guint n_listed = 0;
   McpReply reply;
   guint64 serial;
-  guint first;
   guint next;
 
   if (!read_cursor (request, &serial, error))
     return FALSE;
-  if (serial == 0 && mcp_catalog_wait (&server->catalog, request))
+  if (serial == 0 && !request->has_waited)
+    mcp_peer_emit_listing (request->peer, request->method->name);
+  if (mcp_request_get_state (request) == MCP_REQUEST_DONE ||
+      (serial == 0 && mcp_catalog_wait (&server->catalog, request, MCP_WAIT_LIST)))
     return TRUE;
 
   mcp_reply_begin (&reply, request, mcp_server_take_buffer (server));
-  mcp_member_write (reply.text, member, "[");
+  mcp_json_begin_array (reply.text, member);
 
-  first = mcp_shelf_find_after (shelf, serial);
-  for (next = first; next < shelf->entries->len && next - first < server->policy.page_size &&
-                     (next == first || reply.text->len < MAX_PAGE_BYTES);
-       next++)
+  for (next = mcp_shelf_find_after (shelf, serial); next < shelf->entries->len; next++)
     {
       const McpEntry *entry = g_ptr_array_index (shelf->entries, next);
-      gboolean is_named = kind == MCP_SHELF_TOOLS || kind == MCP_SHELF_PROMPTS;
 
-      if (next > first)
-        MCP_JSON_APPEND (reply.text, ",");
+      is_common = is_common && entry->peer == NULL;
+      if (!mcp_entry_is_for (entry, request->peer) ||
+          !mcp_scopes_cover (request->scopes, mcp_feature_get_scopes (entry->feature)))
+        continue;
+      if (n_listed == server->policy.page_size ||
+          (n_listed > 0 && reply.text->len >= MAX_PAGE_BYTES))
+        break;
+
+      mcp_json_add_key (reply.text, NULL);
       mcp_feature_write (entry->feature, is_named ? entry->key : NULL, request->revision,
                          reply.text);
       serial = entry->serial;
+      n_listed++;
     }
 
-  MCP_JSON_APPEND (reply.text, "]");
+  mcp_json_end_array (reply.text);
   if (next < shelf->entries->len)
-    g_string_append_printf (reply.text,
-                            ",\"nextCursor\":\"" CURSOR_PREFIX "%" G_GUINT64_FORMAT "\"", serial);
+    {
+      g_autofree char *cursor = g_strdup_printf (CURSOR_PREFIX "%" G_GUINT64_FORMAT, serial);
+
+      mcp_json_add_string (reply.text, "nextCursor", cursor);
+    }
 
   /* A list that is still growing is stale at once. */
-  mcp_reply_add_cache_hints (&reply, request,
-                             server->catalog.n_loading > 0 ? 0 : server->policy.cache_ttl,
-                             request->caller == NULL);
+  mcp_reply_add_cache_hints (
+      &reply, request,
+      mcp_catalog_is_loading (&server->catalog, request->peer) ? 0 : server->policy.cache_ttl,
+      is_common);
   mcp_request_succeed (request, &reply);
   return TRUE;
 }

@@ -22,11 +22,17 @@ gboolean mcp_serve_list_prompts (McpRequest *request, GError **error);
 
 /* mcp-methods-call.c */
 gboolean mcp_serve_call_tool (McpRequest *request, GError **error);
-/* The resource at @uri, or else the first template that matches it, which sets @variables. */
-McpEntry *mcp_find_resource (McpServer *server, const char *uri, JsonObject **variables);
 gboolean mcp_serve_read_resource (McpRequest *request, GError **error);
 gboolean mcp_serve_get_prompt (McpRequest *request, GError **error);
 gboolean mcp_serve_complete (McpRequest *request, GError **error);
+
+/* Makes @entry the one that serves @request, if the client may use it. */
+gboolean mcp_request_bind_entry (McpRequest *request, McpEntry *entry, GError **error);
+
+/* mcp-methods-custom.c */
+gboolean mcp_serve_custom (McpRequest *request, GError **error);
+/* The first custom method for @request whose serial is higher than @after. */
+McpEntry *mcp_find_custom_method (McpRequest *request, guint64 after);
 
 /* mcp-methods-subscribe.c */
 gboolean mcp_serve_subscribe (McpRequest *request, GError **error);

@@ -16,7 +16,7 @@ check_access (McpRequest *request, const char *uri, GError **error)
   if (request->caller == NULL)
     return TRUE;
 
-  entry = mcp_find_resource (request->server, uri, &variables);
+  entry = mcp_catalog_find_resource (&request->server->catalog, request->peer, uri, &variables);
   return entry == NULL ||
          mcp_reply_sink_check (request->sink, entry->feature, request->params, error);
 }
@@ -135,8 +135,8 @@ mcp_serve_listen (McpRequest *request, GError **error)
   if (!mcp_json_is (filter, MCP_JSON_OBJECT))
     return mcp_invalid_params (error, "subscriptions/listen needs the object \"notifications\"");
 
-  request->listener =
-      mcp_listener_new (request->server, request->sink, request, read_lists (filter, agreed));
+  request->listener = mcp_listener_new (request->server, request->peer, request->sink, request,
+                                        read_lists (filter, agreed));
   if (!read_subjects (request, filter, "resourceSubscriptions", add_uri, agreed, error) ||
       !read_subjects (request, filter, "taskIds", add_task, agreed, error))
     return FALSE;

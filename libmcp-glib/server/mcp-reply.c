@@ -5,6 +5,7 @@
 #include "protocol/mcp-feature-private.h"
 #include "protocol/mcp-result-private.h"
 #include "server/mcp-request-private.h"
+#include "json/mcp-json-writer-private.h"
 
 void
 mcp_reply_begin (McpReply *self, McpRequest *request, GString *buffer)
@@ -113,10 +114,23 @@ mcp_reply_set_result (McpReply *self, McpRequest *request, McpResult *result)
       MCP_JSON_APPEND (self->text, "\"completion\":");
       mcp_json_write (self->text, mcp_json_get (mcp_result_peek_source (result), "completion"));
     }
+  else if (request->method->kind == MCP_REQUEST_KIND_CUSTOM)
+    {
+      McpJsonDocument *document;
+
+      MCP_JSON_FOREACH (member, mcp_result_peek_source (result)
+                                    ?: mcp_result_peek_structured (result, &document))
+        if (!g_str_equal (member->key, "_meta") && !g_str_equal (member->key, "resultType"))
+          mcp_json_add_member (self->text, member);
+    }
   else if (request->method->kind == MCP_REQUEST_KIND_RESOURCE)
     {
-      mcp_result_write (result, MCP_RESULT_SHAPE_RESOURCE, revision, request->name,
-                        mcp_resource_get_mime_type (MCP_RESOURCE (request->feature)), self->text);
+      const char *mime_type = MCP_IS_RESOURCE (request->feature)
+                                  ? mcp_resource_get_mime_type (MCP_RESOURCE (request->feature))
+                                  : NULL;
+
+      mcp_result_write (result, MCP_RESULT_SHAPE_RESOURCE, revision, request->name, mime_type,
+                        self->text);
 
       /* What a person's answers went into is not for a cache, and what takes a scope is not for one
        * that others share. */

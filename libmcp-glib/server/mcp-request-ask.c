@@ -30,8 +30,7 @@ mcp_request_can_ask (McpRequest *self, McpQuestion *question)
   g_return_val_if_fail (MCP_IS_REQUEST (self), FALSE);
   g_return_val_if_fail (MCP_IS_QUESTION (question), FALSE);
 
-  return self->root->method->kind != MCP_REQUEST_KIND_COMPLETION &&
-         get_missing_capability (self, question) == NULL;
+  return mcp_request_has_rounds (self->root) && get_missing_capability (self, question) == NULL;
 }
 
 static JsonNode *
@@ -103,7 +102,7 @@ mcp_request_ask (McpRequest *self, const char *key, McpQuestion *question, GErro
   McpRounds *rounds;
 
   g_return_val_if_fail (MCP_IS_REQUEST (self), NULL);
-  g_return_val_if_fail (self->method->kind != MCP_REQUEST_KIND_COMPLETION, NULL);
+  g_return_val_if_fail (mcp_request_has_rounds (self), NULL);
   g_return_val_if_fail (key != NULL && g_utf8_validate (key, -1, NULL), NULL);
   g_return_val_if_fail (MCP_IS_QUESTION (question), NULL);
 
@@ -190,4 +189,62 @@ mcp_request_dup_saved (McpRequest *self, const char *key)
   locker = g_mutex_locker_new (&self->lock);
   text = self->rounds != NULL ? g_tree_lookup (self->rounds->saved, scoped) : NULL;
   return text != NULL ? parse_member (text, MCP_JSON_KEEP_VALUE) : NULL;
+}
+
+/**
+ * mcp_request_send_request_async:
+ * @self: a request
+ * @method: the method
+ * @params: (nullable): the text of a JSON object
+ * @cancellable: (nullable): a cancellable
+ * @callback: (scope async): called with the outcome
+ * @user_data: data for @callback
+ *
+ * Is [method@Peer.send_request_async] for a request that belongs to @self, so that over HTTP it
+ * travels on the stream of @self. The deadline of @self runs on meanwhile. Call it on the main
+ * context of the server.
+ *
+ * Since: 1.2
+ */
+void
+mcp_request_send_request_async (McpRequest *self,
+                                const char *method,
+                                const char *params,
+                                GCancellable *cancellable,
+                                GAsyncReadyCallback callback,
+                                gpointer user_data)
+{
+  GTask *task;
+
+  g_return_if_fail (MCP_IS_REQUEST (self));
+  g_return_if_fail (method != NULL);
+
+  task = g_task_new (self, cancellable, callback, user_data);
+  g_task_set_source_tag (task, mcp_request_send_request_async);
+  mcp_peer_send_request_on (self->peer, self->root->sink, method, params, task);
+}
+
+/**
+ * mcp_request_send_request_finish:
+ * @self: a request
+ * @result: the result given to the callback
+ * @out_error_object: (out) (optional) (nullable) (transfer full): the text of the client's
+ *   `error`, if it answered with one
+ * @error: return location for an error
+ *
+ * Finishes [method@Request.send_request_async].
+ *
+ * Returns: (transfer full): the text of the result as it came, or `NULL` on error
+ *
+ * Since: 1.2
+ */
+char *
+mcp_request_send_request_finish (McpRequest *self,
+                                 GAsyncResult *result,
+                                 char **out_error_object,
+                                 GError **error)
+{
+  g_return_val_if_fail (g_task_is_valid (result, self), NULL);
+
+  return mcp_peer_propagate_response (G_TASK (result), out_error_object, error);
 }

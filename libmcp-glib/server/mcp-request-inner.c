@@ -26,6 +26,7 @@ new_child (McpRequest *parent, McpServer *server, GTask *waiter)
   self->depth = parent->depth;
   self->revision = parent->revision;
   self->reply_revision = waiter != NULL ? MCP_REVISION_LATEST : mcp_request_reply_revision (parent);
+  self->peer = g_object_ref (parent->peer);
   self->meta = parent->meta;
   self->capabilities = parent->capabilities;
   self->client_info = parent->client_info;

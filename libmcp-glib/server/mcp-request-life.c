@@ -43,6 +43,16 @@ mcp_request_new (McpSession *session,
 }
 
 void
+mcp_request_set_peer (McpRequest *self, McpPeer *peer)
+{
+  if (self->peer != NULL)
+    mcp_peer_end_use (self->peer);
+  g_set_object (&self->peer, peer);
+  if (peer != NULL)
+    mcp_peer_begin_use (peer);
+}
+
+void
 mcp_request_set_state (McpRequest *self, McpRequestState state)
 {
   g_mutex_lock (&self->lock);
@@ -123,6 +133,9 @@ retire (McpRequest *self)
   if (self->method->kind == MCP_REQUEST_KIND_TOOL && self->name != NULL && self->call == self &&
       (self->entry != NULL || self->task == NULL))
     mcp_stats_call_ended (self);
+
+  if (self->peer != NULL && self->parent == NULL)
+    mcp_peer_end_use (self->peer);
 
   mcp_timer_stop (&self->deadline);
   mcp_timer_stop (&self->retry);

@@ -16,7 +16,7 @@
 typedef struct
 {
   McpRequest *request;
-  const char *method;
+  char *method;
   char *params;
 } Note;
 
@@ -49,15 +49,16 @@ note_free (gpointer data)
   Note *note = data;
 
   g_object_unref (note->request);
+  g_free (note->method);
   g_free (note->params);
   g_free (note);
 }
 
 /* With the lock held, so that notes from several threads keep their order. Takes @params. */
 static void
-emit_locked (McpRequest *self, const char *method, GString *params)
+emit_locked (McpRequest *self, const char *method, char *params)
 {
-  g_autofree char *text = g_string_free (g_string_append_c (params, '}'), FALSE);
+  g_autofree char *text = params;
 
   if (self->n_posted_notes == 0 && mcp_request_in_context (self))
     {
@@ -67,7 +68,7 @@ emit_locked (McpRequest *self, const char *method, GString *params)
     {
       Note *note = g_new (Note, 1);
 
-      *note = (Note){ g_object_ref (self), method, g_steal_pointer (&text) };
+      *note = (Note){ g_object_ref (self), g_strdup (method), g_steal_pointer (&text) };
       self->n_posted_notes++;
       mcp_context_queue_post (self->server->context_queue, note_deliver, note, note_free);
     }
@@ -107,7 +108,8 @@ report_locked (McpRequest *self, double progress, double total, const char *mess
   if (message != NULL && mcp_revision_has (self->revision, MCP_HAS_PROGRESS_MESSAGE))
     mcp_member_write_string (params, "message", message);
 
-  emit_locked (self, "notifications/progress", params);
+  emit_locked (self, "notifications/progress",
+               g_string_free (g_string_append_c (params, '}'), FALSE));
 }
 
 /**
@@ -212,5 +214,37 @@ mcp_request_log (McpRequest *self, McpLogLevel level, const char *logger, JsonNo
   mcp_member_write (params, "data", "");
   mcp_json_write_node (params, data);
 
-  emit_locked (self, "notifications/message", params);
+  emit_locked (self, "notifications/message",
+               g_string_free (g_string_append_c (params, '}'), FALSE));
+}
+
+/**
+ * mcp_request_send_notification:
+ * @self: a request
+ * @method: the method
+ * @params: (nullable): the text of a JSON object
+ *
+ * Sends any notification about the request, ahead of its answer. Like progress, it is dropped if
+ * the client is behind with reading, or the request has become a task.
+ *
+ * Since: 1.2
+ */
+void
+mcp_request_send_notification (McpRequest *self, const char *method, const char *params)
+{
+  g_autofree char *line = NULL;
+  gboolean params_are_an_object = mcp_peer_check_params (params, &line);
+
+  g_return_if_fail (MCP_IS_REQUEST (self));
+  g_return_if_fail (method != NULL);
+  g_return_if_fail (params_are_an_object);
+
+  self = find_speaker (self);
+  if (self == NULL)
+    return;
+
+  g_mutex_lock (&self->lock);
+  if (self->state == MCP_REQUEST_RUNNING)
+    emit_locked (self, method, g_steal_pointer (&line));
+  g_mutex_unlock (&self->lock);
 }

@@ -20,6 +20,7 @@ typedef enum
   MCP_REQUEST_KIND_RESOURCE,
   MCP_REQUEST_KIND_PROMPT,
   MCP_REQUEST_KIND_COMPLETION,
+  MCP_REQUEST_KIND_CUSTOM, /* its name is the method */
 } McpRequestKind;
 
 typedef struct
@@ -68,6 +69,7 @@ struct _McpRequest
   McpJson *progress_token;
   const char *name;
   char *caller;
+  McpPeer *peer; /* NULL if the client has not said what it speaks */
   McpFeature *feature;
   McpJson *arguments;
   McpJsonDocument *arguments_document; /* if that is not the message */
@@ -119,6 +121,7 @@ struct _McpRequest
   McpEntry *entry;
   const char
       *outcome; /* once it is done: "ok", "error", "cancelled", a kind of failure, and so on */
+  gboolean has_waited; /* for something to load, so that it is being served again */
   gboolean has_slot;
   gboolean has_worker;
   McpTimer deadline;
@@ -159,6 +162,17 @@ mcp_request_reply_revision (McpRequest *self)
 {
   return self->parent != NULL ? self->reply_revision : self->revision;
 }
+
+/* Only tools, resources and prompts have rounds of questions. */
+static inline gboolean
+mcp_request_has_rounds (McpRequest *self)
+{
+  return self->method->kind != MCP_REQUEST_KIND_COMPLETION &&
+         self->method->kind != MCP_REQUEST_KIND_CUSTOM;
+}
+
+/* Counts as a use of @peer, which may be NULL, until the request is done. */
+void mcp_request_set_peer (McpRequest *self, McpPeer *peer);
 
 /* Life cycle, on the server's context. A request holds a reference to itself until it is done. */
 
@@ -207,6 +221,8 @@ mcp_request_in_context (McpRequest *self)
 
 /* Replies. @buffer is empty, and is taken. */
 
+/* With a buffer that suits the thread. */
+void mcp_request_begin_reply (McpRequest *self, McpReply *reply);
 void mcp_reply_begin (McpReply *self, McpRequest *request, GString *buffer);
 void mcp_reply_add_cache_hints (McpReply *self, McpRequest *request, double ttl, gboolean shared);
 /* Adds resultType and _meta, and closes the result but not the response. */

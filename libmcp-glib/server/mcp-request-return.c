@@ -11,8 +11,8 @@
 /* The most that the protocol allows in one answer. */
 #define MAX_COMPLETIONS 100
 
-static void
-begin_reply (McpRequest *self, McpReply *reply)
+void
+mcp_request_begin_reply (McpRequest *self, McpReply *reply)
 {
   mcp_reply_begin (reply, self,
                    mcp_request_in_context (self) ? mcp_server_take_buffer (self->server)
@@ -52,6 +52,14 @@ check_result (McpRequest *self, McpResult *result, GError **error)
       return FALSE;
     }
 
+  if (self->method->kind == MCP_REQUEST_KIND_CUSTOM &&
+      !mcp_json_is (mcp_result_peek_source (result) ?: structured, MCP_JSON_OBJECT))
+    {
+      g_set_error_literal (error, MCP_ERROR, MCP_ERROR_FAILED,
+                           "The handler of a custom method must answer with an object");
+      return FALSE;
+    }
+
   if (validator == NULL || mcp_result_get_is_error (result))
     return TRUE;
 
@@ -85,7 +93,7 @@ mcp_request_return_result (McpRequest *self, McpResult *result)
 
   if (check_result (self, result, &reply.error))
     {
-      begin_reply (self, &reply);
+      mcp_request_begin_reply (self, &reply);
       mcp_reply_set_result (&reply, self, result);
     }
 
@@ -118,7 +126,7 @@ mcp_request_return_text (McpRequest *self, const char *text)
     }
 
   /* The most common answer is the same in every revision, and needs no objects. */
-  begin_reply (self, &reply);
+  mcp_request_begin_reply (self, &reply);
   MCP_JSON_APPEND (reply.text, "\"content\":[{\"type\":\"text\",\"text\":");
   mcp_json_write_string (reply.text, text, -1);
   MCP_JSON_APPEND (reply.text, "}]");
@@ -196,7 +204,7 @@ mcp_request_return_completions (McpRequest *self, const char *const *values)
 
   total = g_strv_length ((GStrv) values);
 
-  begin_reply (self, &reply);
+  mcp_request_begin_reply (self, &reply);
   MCP_JSON_APPEND (reply.text, "\"completion\":{\"values\":[");
   for (guint i = 0; i < MIN (total, MAX_COMPLETIONS); i++)
     {

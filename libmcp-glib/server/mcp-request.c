@@ -40,6 +40,7 @@ mcp_request_finalize (GObject *object)
   g_clear_object (&self->task);
   g_clear_object (&self->cancellable);
   g_clear_object (&self->feature);
+  g_clear_object (&self->peer);
   g_clear_pointer (&self->inner_details, g_tree_unref);
   g_clear_error (&self->inner_error);
   g_clear_error (&self->error);
@@ -85,7 +86,7 @@ mcp_request_get_method (McpRequest *self)
 {
   g_return_val_if_fail (MCP_IS_REQUEST (self), NULL);
 
-  return self->method->name;
+  return self->method->kind == MCP_REQUEST_KIND_CUSTOM ? self->name : self->method->name;
 }
 
 /**
@@ -216,6 +217,24 @@ mcp_request_get_caller (McpRequest *self)
   if (self->server->is_delegate)
     return mcp_json_get_string (self->meta, MCP_META_CALLER);
   return self->caller;
+}
+
+/**
+ * mcp_request_get_peer:
+ * @self: a request
+ *
+ * Gets the client that made the request.
+ *
+ * Returns: (transfer none): the peer
+ *
+ * Since: 1.2
+ */
+McpPeer *
+mcp_request_get_peer (McpRequest *self)
+{
+  g_return_val_if_fail (MCP_IS_REQUEST (self), NULL);
+
+  return self->peer;
 }
 
 /**

@@ -6,6 +6,7 @@
 #include "protocol/mcp-log-level.h"
 #include "protocol/mcp-question.h"
 #include "protocol/mcp-result.h"
+#include "server/mcp-peer.h"
 #include "server/mcp-session.h"
 #include "server/mcp-task.h"
 
@@ -49,6 +50,8 @@ MCP_AVAILABLE_IN_1_2
 const char *mcp_request_get_client_version (McpRequest *self);
 MCP_AVAILABLE_IN_ALL
 const char *mcp_request_get_caller (McpRequest *self);
+MCP_AVAILABLE_IN_1_2
+McpPeer *mcp_request_get_peer (McpRequest *self);
 MCP_AVAILABLE_IN_ALL
 const char *mcp_request_get_idempotency_key (McpRequest *self);
 MCP_AVAILABLE_IN_ALL
@@ -60,6 +63,10 @@ MCP_AVAILABLE_IN_ALL
 JsonNode *mcp_request_get_arguments (McpRequest *self);
 MCP_AVAILABLE_IN_ALL
 char *mcp_request_dup_arguments_text (McpRequest *self);
+MCP_AVAILABLE_IN_1_2
+char *mcp_request_dup_params_text (McpRequest *self,
+                                   const char *protocol_version,
+                                   JsonObject *changes);
 MCP_AVAILABLE_IN_ALL
 gboolean mcp_request_has_argument (McpRequest *self, const char *name);
 MCP_AVAILABLE_IN_ALL
@@ -97,6 +104,20 @@ MCP_AVAILABLE_IN_ALL
 McpLogLevel mcp_request_get_log_level (McpRequest *self);
 MCP_AVAILABLE_IN_ALL
 void mcp_request_log (McpRequest *self, McpLogLevel level, const char *logger, JsonNode *data);
+MCP_AVAILABLE_IN_1_2
+void mcp_request_send_notification (McpRequest *self, const char *method, const char *params);
+MCP_AVAILABLE_IN_1_2
+void mcp_request_send_request_async (McpRequest *self,
+                                     const char *method,
+                                     const char *params,
+                                     GCancellable *cancellable,
+                                     GAsyncReadyCallback callback,
+                                     gpointer user_data);
+MCP_AVAILABLE_IN_1_2
+char *mcp_request_send_request_finish (McpRequest *self,
+                                       GAsyncResult *result,
+                                       char **out_error_object,
+                                       GError **error);
 
 MCP_AVAILABLE_IN_ALL
 gboolean mcp_request_can_ask (McpRequest *self, McpQuestion *question);
@@ -168,6 +189,14 @@ MCP_AVAILABLE_IN_ALL
 void mcp_request_return_completions (McpRequest *self, const char *const *values);
 MCP_AVAILABLE_IN_ALL
 void mcp_request_return_error (McpRequest *self, const GError *error);
+MCP_AVAILABLE_IN_1_2
+void mcp_request_return_json (McpRequest *self, const char *result, const char *protocol_version);
+MCP_AVAILABLE_IN_1_2
+void mcp_request_return_json_error (McpRequest *self,
+                                    const char *error_object,
+                                    const char *protocol_version);
+MCP_AVAILABLE_IN_1_2
+gboolean mcp_request_pass_on (McpRequest *self);
 MCP_AVAILABLE_IN_ALL
 void mcp_request_set_failure_detail (McpRequest *self, const char *key, JsonNode *value);
 

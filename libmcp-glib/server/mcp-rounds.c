@@ -163,8 +163,9 @@ check_can_ask (McpRequest *request, GError **error)
 {
   guint max_rounds = request->server->policy.max_input_rounds;
 
-  if (request->method->kind == MCP_REQUEST_KIND_COMPLETION)
-    g_set_error_literal (error, MCP_ERROR, MCP_ERROR_FAILED, "A completer cannot ask questions");
+  if (!mcp_request_has_rounds (request))
+    g_set_error_literal (error, MCP_ERROR, MCP_ERROR_FAILED,
+                         "A completer or custom method cannot ask questions");
   else if (request->rounds->round > max_rounds)
     g_set_error (error, MCP_ERROR, MCP_ERROR_FAILED,
                  "The call asked for more than %u rounds of input (max-input-rounds)", max_rounds);

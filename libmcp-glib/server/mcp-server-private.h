@@ -48,8 +48,6 @@ void mcp_server_become_delegate (McpServer *self);
 /* Drains every session. ::idle is emitted whenever the last one has closed. */
 MCP_PRIVATE_API
 void mcp_server_drain (McpServer *self);
-MCP_PRIVATE_API
-guint mcp_server_get_n_sessions (McpServer *self);
 /* The tasks that run in this process. They outlive their sessions. */
 MCP_PRIVATE_API
 guint mcp_server_get_n_tasks (McpServer *self);
@@ -89,13 +87,14 @@ void mcp_bulkhead_set_max_concurrency (McpBulkhead *self, guint max_concurrency)
 MCP_PRIVATE_API
 void mcp_bulkhead_set_timeout (McpBulkhead *self, double seconds);
 
-/* Adds any feature, under @exposed_name if that is given, in @bulkhead if that is given. Fails
- * with G_IO_ERROR_EXISTS on a name clash. Takes @user_data even on failure; @destroy runs on the
- * server's context once the feature is removed and its last call has ended. Clients hear once of
- * all the changes that one main loop dispatch makes. */
+/* Adds any feature, for @peer alone if that is given, under @exposed_name if that is given, in
+ * @bulkhead if that is given. Fails with G_IO_ERROR_EXISTS on a name clash. Takes @user_data even
+ * on failure; @destroy runs on the server's context once the feature is removed and its last call
+ * has ended. Clients hear once of all the changes that one main loop dispatch makes. */
 MCP_PRIVATE_API
 gboolean mcp_server_add_full (McpServer *self,
                               McpFeature *feature,
+                              McpPeer *peer,
                               const char *exposed_name,
                               McpBulkhead *bulkhead,
                               McpHandler handler,
@@ -111,10 +110,10 @@ guint mcp_server_add_ranked_interceptor (McpServer *self,
                                          gpointer user_data,
                                          GDestroyNotify destroy);
 
-/* The feature of @type (MCP_TYPE_TOOL, MCP_TYPE_RESOURCE or MCP_TYPE_PROMPT) with that exposed
- * name, URI or URI template. */
+/* The feature of @type with that exposed name, URI or URI template that a new one for @peer, or
+ * with NULL for everyone, would clash with. */
 MCP_PRIVATE_API
-McpFeature *mcp_server_lookup (McpServer *self, GType type, const char *key);
+McpFeature *mcp_server_lookup (McpServer *self, McpPeer *peer, GType type, const char *key);
 
 typedef void (*McpFeatureFunc) (McpFeature *feature, const char *exposed_name, gpointer user_data);
 

@@ -6,6 +6,7 @@
 #include "runtime/mcp-watchdog-private.h"
 #include "server/mcp-catalog-private.h"
 #include "server/mcp-interceptors-private.h"
+#include "server/mcp-peers-private.h"
 #include "server/mcp-server-private.h"
 #include "server/mcp-stats-private.h"
 #include "server/mcp-store-queue-private.h"
@@ -50,6 +51,8 @@ struct _McpServer
   int n_allowances_kept;
 
   GQueue sessions;
+  McpPeers *peers;
+  JsonObject *extensions; /* those that are declared */
   GString *spare_buffer;
 };
 
@@ -65,6 +68,10 @@ void mcp_server_update_info (McpServer *self);
 GBytes *mcp_server_get_signing_key (McpServer *self);
 void mcp_server_add_session (McpServer *self, McpSession *session);
 void mcp_server_remove_session (McpServer *self, McpSession *session);
+void mcp_server_emit_notification (McpServer *self,
+                                   McpPeer *peer,
+                                   McpJsonDocument *document,
+                                   const McpMessage *message);
 void mcp_server_emit_subscription_changed (McpServer *self, const char *uri, gboolean subscribed);
 
 /* Whether ::call-finished has a handler. */

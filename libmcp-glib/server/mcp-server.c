@@ -4,6 +4,7 @@
 
 #include "server/mcp-server-state-private.h"
 
+#include "protocol/mcp-node-private.h"
 #include "runtime/mcp-random-private.h"
 #include "server/mcp-members-private.h"
 #include "server/mcp-session-private.h"
@@ -40,6 +41,8 @@ enum
   SIGNAL_CALL_FINISHED,
   SIGNAL_TIMEOUT_ALARM,
   SIGNAL_IDLE,
+  SIGNAL_PEER_ADDED,
+  SIGNAL_NOTIFICATION,
   N_SIGNALS,
 };
 
@@ -61,6 +64,7 @@ mcp_server_update_info (McpServer *self)
 static void
 mcp_server_dispose (GObject *object)
 {
+  mcp_peers_end_all (MCP_SERVER (object)->peers);
   mcp_catalog_empty (&MCP_SERVER (object)->catalog);
   g_clear_pointer (&MCP_SERVER (object)->interceptors, mcp_interceptors_unref);
 
@@ -72,6 +76,8 @@ mcp_server_finalize (GObject *object)
 {
   McpServer *self = MCP_SERVER (object);
 
+  mcp_peers_free (self->peers);
+  json_object_unref (self->extensions);
   mcp_catalog_clear (&self->catalog);
   mcp_subscriptions_clear (&self->subscriptions);
   mcp_tasks_clear (&self->tasks);
@@ -152,6 +158,35 @@ mcp_server_class_init (McpServerClass *klass)
                     G_TYPE_NONE, 3, G_TYPE_STRING, G_TYPE_BOOLEAN, G_TYPE_DOUBLE);
 
   /**
+   * McpServer::peer-added:
+   * @self: the server
+   * @peer: a new client
+   *
+   * Emitted before the first request of @peer is served, so that a handler can still give it
+   * features and instructions of its own.
+   *
+   * Since: 1.2
+   */
+  signals[SIGNAL_PEER_ADDED] = g_signal_new ("peer-added", MCP_TYPE_SERVER, G_SIGNAL_RUN_LAST, 0,
+                                             NULL, NULL, NULL, G_TYPE_NONE, 1, MCP_TYPE_PEER);
+
+  /**
+   * McpServer::notification:
+   * @self: the server
+   * @peer: the client that sent it
+   * @method: its method
+   * @params: (nullable): its parameters, as the text of a JSON object
+   *
+   * Emitted for each notification that the server does not deal with itself: all but
+   * `notifications/initialized` and `notifications/cancelled`.
+   *
+   * Since: 1.2
+   */
+  signals[SIGNAL_NOTIFICATION] =
+      g_signal_new ("notification", MCP_TYPE_SERVER, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                    G_TYPE_NONE, 3, MCP_TYPE_PEER, G_TYPE_STRING, G_TYPE_STRING);
+
+  /**
    * McpServer::idle:
    *
    * Emitted when the last session has closed.
@@ -161,8 +196,28 @@ mcp_server_class_init (McpServerClass *klass)
 }
 
 static void
+on_peer_added (McpPeer *peer, gpointer self)
+{
+  g_signal_emit (self, signals[SIGNAL_PEER_ADDED], 0, peer);
+}
+
+static void
+on_peer_ended (McpPeer *peer, gpointer self)
+{
+  mcp_catalog_remove_peer (&MCP_SERVER (self)->catalog, peer);
+}
+
+static void
+on_peer_released (gpointer self)
+{
+  mcp_catalog_wake (self);
+}
+
+static void
 mcp_server_init (McpServer *self)
 {
+  static const McpPeersFuncs peers_funcs = { on_peer_added, on_peer_ended, on_peer_released };
+
   self->context = g_main_context_ref_thread_default ();
   self->creator = g_thread_self ();
   self->timers = mcp_timer_queue_new (self->context);
@@ -175,6 +230,8 @@ mcp_server_init (McpServer *self)
   self->bulkhead = mcp_bulkhead_new ("The server");
   mcp_bulkhead_set_max_concurrency (self->bulkhead, MCP_BULKHEAD_UNLIMITED);
 
+  self->peers = mcp_peers_new (self->timers, &self->policy.input_timeout, &peers_funcs, self);
+  self->extensions = json_object_new ();
   mcp_catalog_init (&self->catalog);
   mcp_subscriptions_init (&self->subscriptions);
   mcp_tasks_init (&self->tasks);
@@ -416,6 +473,20 @@ mcp_server_remove_session (McpServer *self, McpSession *session)
 }
 
 void
+mcp_server_emit_notification (McpServer *self,
+                              McpPeer *peer,
+                              McpJsonDocument *document,
+                              const McpMessage *message)
+{
+  g_autoptr (GString) params = g_string_new (NULL);
+
+  if (message->params != NULL)
+    mcp_json_document_write_verbatim (document, message->params, params);
+  g_signal_emit (self, signals[SIGNAL_NOTIFICATION], 0, peer, message->method,
+                 message->params != NULL ? params->str : NULL);
+}
+
+void
 mcp_server_emit_subscription_changed (McpServer *self, const char *uri, gboolean subscribed)
 {
   g_signal_emit (self, signals[SIGNAL_SUBSCRIPTION_CHANGED], 0, uri, subscribed);
@@ -444,9 +515,64 @@ mcp_server_emit_timeout_alarm (McpServer *self, const char *tool, gboolean raise
   g_signal_emit (self, signals[SIGNAL_TIMEOUT_ALARM], 0, tool, raised, share);
 }
 
+/**
+ * mcp_server_declare_extension:
+ * @self: a server
+ * @id: the identifier of an extension of the protocol, such as `example.com/search`
+ * @settings: (nullable): an object, or `NULL` for an empty one
+ *
+ * Declares an extension under `extensions` in the server's capabilities. Its methods are each a
+ * [class@CustomMethod]. Clients that have had the capabilities are not told.
+ *
+ * Since: 1.2
+ */
+void
+mcp_server_declare_extension (McpServer *self, const char *id, JsonNode *settings)
+{
+  g_return_if_fail (MCP_IS_SERVER (self));
+  g_return_if_fail (id != NULL);
+  g_return_if_fail (settings == NULL || mcp_json_node_get_object (settings) != NULL);
+
+  if (settings != NULL)
+    json_object_set_member (self->extensions, id, mcp_node_copy (settings));
+  else
+    json_object_set_object_member (self->extensions, id, json_object_new ());
+}
+
+/**
+ * mcp_server_list_peers:
+ * @self: a server
+ *
+ * Lists the clients, for code that starts later than they did. From then on,
+ * [signal@Server::peer-added] tells of new ones.
+ *
+ * Returns: (transfer full) (element-type McpPeer): the peers, oldest first
+ *
+ * Since: 1.2
+ */
+GPtrArray *
+mcp_server_list_peers (McpServer *self)
+{
+  g_return_val_if_fail (MCP_IS_SERVER (self), NULL);
+
+  return mcp_peers_list (self->peers);
+}
+
+/**
+ * mcp_server_get_n_sessions:
+ * @self: a server
+ *
+ * Counts the open sessions, including those whose client has yet to say anything.
+ *
+ * Returns: the number of sessions
+ *
+ * Since: 1.2
+ */
 guint
 mcp_server_get_n_sessions (McpServer *self)
 {
+  g_return_val_if_fail (MCP_IS_SERVER (self), 0);
+
   return self->sessions.length;
 }
 

@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "protocol/mcp-custom-method.h"
 #include "protocol/mcp-prompt.h"
 #include "protocol/mcp-resource.h"
 #include "protocol/mcp-tool.h"
@@ -45,6 +46,14 @@ gboolean mcp_server_add_prompt (McpServer *self,
                                 gpointer user_data,
                                 GDestroyNotify destroy,
                                 GError **error);
+MCP_AVAILABLE_IN_1_2
+gboolean mcp_server_add_feature (McpServer *self,
+                                 McpFeature *feature,
+                                 McpPeer *peer,
+                                 McpHandler handler,
+                                 gpointer user_data,
+                                 GDestroyNotify destroy,
+                                 GError **error);
 MCP_AVAILABLE_IN_ALL
 void mcp_server_set_completer (McpServer *self,
                                McpFeature *feature,
@@ -55,6 +64,16 @@ MCP_AVAILABLE_IN_ALL
 gboolean mcp_server_remove (McpServer *self, McpFeature *feature);
 MCP_AVAILABLE_IN_ALL
 McpTool *mcp_server_lookup_tool (McpServer *self, const char *name);
+MCP_AVAILABLE_IN_1_2
+McpResource *mcp_server_find_resource (McpServer *self, const char *uri, McpPeer *peer);
+MCP_AVAILABLE_IN_1_2
+GPtrArray *mcp_server_list_features (McpServer *self, GType type, McpRequest *request);
+MCP_AVAILABLE_IN_1_2
+const char *mcp_server_get_feature_name (McpServer *self, McpFeature *feature);
+MCP_AVAILABLE_IN_1_2
+void mcp_server_declare_extension (McpServer *self, const char *id, JsonNode *settings);
+MCP_AVAILABLE_IN_1_2
+void mcp_server_notify_peer_resource_updated (McpServer *self, McpPeer *peer, const char *uri);
 MCP_AVAILABLE_IN_ALL
 void mcp_server_notify_resource_updated (McpServer *self, const char *uri);
 MCP_AVAILABLE_IN_ALL
@@ -75,6 +94,11 @@ void mcp_server_set_store (McpServer *self, McpStore *store);
 
 MCP_AVAILABLE_IN_ALL
 JsonNode *mcp_server_dup_stats (McpServer *self);
+
+MCP_AVAILABLE_IN_1_2
+GPtrArray *mcp_server_list_peers (McpServer *self);
+MCP_AVAILABLE_IN_1_2
+guint mcp_server_get_n_sessions (McpServer *self);
 
 MCP_AVAILABLE_IN_ALL
 McpSession *mcp_server_serve (McpServer *self, GIOStream *stream);

@@ -201,6 +201,14 @@ mcp_session_resume (McpSession *self)
   while (self->stalled.length > 0)
     mcp_request_requeue (g_queue_peek_tail (&self->stalled));
   mcp_subscriptions_schedule_flush (self->server);
+
+  for (int stateless = FALSE; stateless <= TRUE; stateless++)
+    {
+      McpPeer *peer = mcp_peers_lookup_session (self->server->peers, self, stateless);
+
+      if (peer != NULL)
+        mcp_peer_flush (peer);
+    }
 }
 
 McpRevision
@@ -248,6 +256,7 @@ mcp_session_abort (McpSession *self)
     interrupt_all (self, NULL);
 
   g_clear_pointer (&self->listener, mcp_listener_free);
+  mcp_peers_end_session (self->server->peers, self);
   g_clear_pointer (&self->link, mcp_stream_transport_close);
   g_clear_pointer (&self->standalone, mcp_reply_sink_release);
 
@@ -287,6 +296,10 @@ end_waits_on_peer (McpSession *self)
   g_autoptr (GError) error =
       g_error_new_literal (MCP_ERROR, MCP_ERROR_SHUTDOWN,
                            "The session ended while a question was waiting for its answer");
+  McpPeer *peer = mcp_peers_lookup_session (self->server->peers, self, FALSE);
+
+  if (peer != NULL)
+    mcp_peer_end_input (peer);
 
   for (guint i = 0; i < requests->len; i++)
     {

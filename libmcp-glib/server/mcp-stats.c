@@ -43,7 +43,7 @@ forget_departed (McpServer *server)
   GTree *tools = server->stats.tools;
 
   MCP_MEMBERS_FOREACH (node, tools)
-    if (mcp_catalog_lookup (&server->catalog, MCP_SHELF_TOOLS, g_tree_node_key (node)) == NULL)
+    if (!mcp_catalog_has (&server->catalog, MCP_SHELF_TOOLS, g_tree_node_key (node)))
       g_ptr_array_add (departed, g_tree_node_key (node));
 
   for (guint i = 0; i < departed->len; i++)
@@ -209,7 +209,7 @@ mcp_stats_call_ended (McpRequest *request)
   if (entry != NULL)
     entry->stats->in_flight--;
   else
-    entry = mcp_catalog_lookup (&server->catalog, MCP_SHELF_TOOLS, request->name);
+    entry = mcp_catalog_lookup (&server->catalog, request->peer, MCP_SHELF_TOOLS, request->name);
   if (entry != NULL)
     count (request, stats_of (server, entry), duration);
 

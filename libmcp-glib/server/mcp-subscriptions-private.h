@@ -33,7 +33,8 @@ typedef struct
 void mcp_subscriptions_init (McpSubscriptions *self);
 void mcp_subscriptions_clear (McpSubscriptions *self);
 void mcp_subscriptions_schedule_flush (McpServer *server);
-void mcp_subscriptions_list_changed (McpServer *server, McpShelfKind shelf);
+/* For @peer alone, unless that is NULL. */
+void mcp_subscriptions_list_changed (McpServer *server, McpPeer *peer, McpShelfKind shelf);
 /* @members describe the task, without braces. A task that has ended is watched no more. */
 void mcp_subscriptions_task_seen (McpServer *server,
                                   const char *key,
@@ -44,6 +45,7 @@ void mcp_subscriptions_collect_tasks (McpServer *server, GHashTable *keys);
 
 /* Whoever owns the listener keeps @sink and @request, which may be NULL, alive. */
 McpListener *mcp_listener_new (McpServer *server,
+                               McpPeer *peer,
                                McpReplySink *sink,
                                McpRequest *request,
                                McpLists lists);

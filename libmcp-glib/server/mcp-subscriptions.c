@@ -15,6 +15,7 @@ struct _McpListener
 {
   GList link;
   McpServer *server;
+  McpPeer *peer;
   McpReplySink *sink;
   McpRequest *request;
 
@@ -129,17 +130,26 @@ leave_behind_queue (McpListener *self)
 static void
 unindex_uri (McpListener *self, const char *uri)
 {
-  if (index_remove (self->server->subscriptions.uris, uri, self))
-    mcp_server_emit_subscription_changed (self->server, uri, FALSE);
+  McpServer *server = self->server;
+  gboolean is_last = index_remove (server->subscriptions.uris, uri, self);
+
+  mcp_peer_count_subscription (self->peer, uri, -1);
+  if (is_last)
+    mcp_server_emit_subscription_changed (server, uri, FALSE);
 }
 
 McpListener *
-mcp_listener_new (McpServer *server, McpReplySink *sink, McpRequest *request, McpLists lists)
+mcp_listener_new (McpServer *server,
+                  McpPeer *peer,
+                  McpReplySink *sink,
+                  McpRequest *request,
+                  McpLists lists)
 {
   McpListener *self = g_new0 (McpListener, 1);
 
   self->link.data = self;
   self->server = server;
+  self->peer = g_object_ref (peer);
   self->sink = sink;
   self->request = request;
   self->lists = lists;
@@ -167,6 +177,7 @@ mcp_listener_free (McpListener *self)
   g_tree_unref (self->tasks);
   g_tree_unref (self->changed_uris);
   g_tree_unref (self->changed_tasks);
+  g_object_unref (self->peer);
   g_free (self);
 }
 
@@ -189,6 +200,9 @@ mcp_listener_has_uri (McpListener *self, const char *uri)
 gboolean
 mcp_listener_add_uri (McpListener *self, const char *uri, const char *scopes, GError **error)
 {
+  McpServer *server = self->server;
+  gboolean is_first;
+
   if (contains (self->uris, uri))
     {
       g_tree_insert (self->uris, g_strdup (uri), g_strdup (scopes));
@@ -201,8 +215,12 @@ mcp_listener_add_uri (McpListener *self, const char *uri, const char *scopes, GE
     return FALSE;
 
   g_tree_insert (self->uris, g_strdup (uri), g_strdup (scopes));
-  if (index_add (self->server->subscriptions.uris, uri, self))
-    mcp_server_emit_subscription_changed (self->server, uri, TRUE);
+  is_first = index_add (server->subscriptions.uris, uri, self);
+
+  /* A handler of either signal may free the listener. */
+  mcp_peer_count_subscription (self->peer, uri, +1);
+  if (is_first && contains (server->subscriptions.uris, uri))
+    mcp_server_emit_subscription_changed (server, uri, TRUE);
   return TRUE;
 }
 
@@ -252,7 +270,7 @@ mcp_listener_notify (McpListener *self, const char *method, const char *members)
 static void
 flush_listener (McpListener *self)
 {
-  if (mcp_reply_sink_is_congested (self->sink))
+  if (!mcp_peer_is_greeted (self->peer) || mcp_reply_sink_is_congested (self->sink))
     return;
 
   for (guint i = 0; i < G_N_ELEMENTS (list_notifications); i++)
@@ -313,7 +331,7 @@ mcp_subscriptions_schedule_flush (McpServer *server)
 }
 
 void
-mcp_subscriptions_list_changed (McpServer *server, McpShelfKind shelf)
+mcp_subscriptions_list_changed (McpServer *server, McpPeer *peer, McpShelfKind shelf)
 {
   static const McpLists lists[MCP_N_SHELVES] = {
     [MCP_SHELF_TOOLS] = MCP_LISTS_TOOLS,
@@ -325,6 +343,9 @@ mcp_subscriptions_list_changed (McpServer *server, McpShelfKind shelf)
   for (GList *link = server->subscriptions.listeners.head; link != NULL; link = link->next)
     {
       McpListener *listener = link->data;
+
+      if (peer != NULL && listener->peer != peer)
+        continue;
 
       listener->changed_lists |= listener->lists & lists[shelf];
       if (listener->changed_lists != 0)
@@ -367,13 +388,51 @@ mcp_subscriptions_collect_tasks (McpServer *server, GHashTable *keys)
     g_hash_table_add (keys, g_strdup (g_tree_node_key (node)));
 }
 
-static const char *
-get_needed_scopes (McpServer *server, const char *uri)
+/* The resource may have come after the subscription, which nothing then refused. One that is not
+ * listed is read through custom methods, whose scopes count instead. */
+static gboolean
+may_hear (McpListener *self, const char *uri)
 {
+  McpCatalog *catalog = &self->server->catalog;
+  GPtrArray *methods = catalog->shelves[MCP_SHELF_METHODS].entries;
+  const char *scopes = g_tree_lookup (self->uris, uri);
   g_autoptr (JsonObject) variables = NULL;
-  McpEntry *entry = mcp_find_resource (server, uri, &variables);
+  McpEntry *entry;
 
-  return entry != NULL ? entry->feature->scopes : NULL;
+  if (scopes == NULL)
+    return TRUE;
+
+  entry = mcp_catalog_find_resource (catalog, self->peer, uri, &variables);
+  if (entry != NULL)
+    return mcp_scopes_cover (scopes, mcp_feature_get_scopes (entry->feature));
+
+  for (guint i = 0; i < methods->len; i++)
+    {
+      entry = g_ptr_array_index (methods, i);
+      if (mcp_entry_is_for (entry, self->peer) &&
+          g_pattern_match_simple (entry->key, "resources/read") &&
+          !mcp_scopes_cover (scopes, mcp_feature_get_scopes (entry->feature)))
+        return FALSE;
+    }
+
+  return TRUE;
+}
+
+static void
+notify_updated (McpServer *server, McpPeer *peer, const char *uri)
+{
+  g_autoptr (GList) listeners = index_list (server->subscriptions.uris, uri);
+
+  for (GList *link = listeners; link != NULL; link = link->next)
+    {
+      McpListener *listener = link->data;
+
+      if ((peer != NULL && listener->peer != peer) || !may_hear (listener, uri))
+        continue;
+
+      g_tree_replace (listener->changed_uris, g_strdup (uri), NULL);
+      fall_behind (listener);
+    }
 }
 
 /**
@@ -387,26 +446,30 @@ get_needed_scopes (McpServer *server, const char *uri)
 void
 mcp_server_notify_resource_updated (McpServer *self, const char *uri)
 {
-  g_autoptr (GList) listeners = NULL;
-  const char *needed;
-
   g_return_if_fail (MCP_IS_SERVER (self));
   g_return_if_fail (uri != NULL);
 
-  listeners = index_list (self->subscriptions.uris, uri);
-  needed = listeners != NULL ? get_needed_scopes (self, uri) : NULL;
+  notify_updated (self, NULL, uri);
+}
 
-  for (GList *link = listeners; link != NULL; link = link->next)
-    {
-      McpListener *listener = link->data;
+/**
+ * mcp_server_notify_peer_resource_updated:
+ * @self: a server
+ * @peer: one of its clients
+ * @uri: the URI of a resource
+ *
+ * Is [method@Server.notify_resource_updated] for a resource that only @peer has.
+ *
+ * Since: 1.2
+ */
+void
+mcp_server_notify_peer_resource_updated (McpServer *self, McpPeer *peer, const char *uri)
+{
+  g_return_if_fail (MCP_IS_SERVER (self));
+  g_return_if_fail (MCP_IS_PEER (peer));
+  g_return_if_fail (uri != NULL);
 
-      /* The resource may have come after the subscription, which nothing then refused. */
-      if (!mcp_scopes_cover (g_tree_lookup (listener->uris, uri), needed))
-        continue;
-
-      g_tree_replace (listener->changed_uris, g_strdup (uri), NULL);
-      fall_behind (listener);
-    }
+  notify_updated (self, peer, uri);
 }
 
 /**

@@ -193,7 +193,7 @@ test_bulkheads (const char *revision)
   mcp_feature_set_blocking (MCP_FEATURE (stuck), TRUE);
   mcp_feature_set_blocking (MCP_FEATURE (other), TRUE);
   mcp_bulkhead_set_max_concurrency (bulkhead, 200);
-  mcp_server_add_full (server, MCP_FEATURE (stuck), NULL, bulkhead, block, gate, NULL, NULL);
+  mcp_server_add_full (server, MCP_FEATURE (stuck), NULL, NULL, bulkhead, block, gate, NULL, NULL);
   mcp_server_add_tool (server, other, harness_answer, NULL, NULL, NULL);
   peer = harness_connect_peer (server, revision, NULL);
 
