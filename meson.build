@@ -23,6 +23,8 @@ pkglibdir = libdir / 'mcp-glib'
 pkgdatadir = prefix / get_option('datadir') / 'mcp-glib'
 module_subdir = 'mcp-glib' / 'modules-' + api_version
 module_dir = libdir / module_subdir
+# Not in pkglibdir, which belongs to the server's package.
+guard_dir = get_option('libdir') / 'libmcp-glib-' + api_version
 plugin_subdir = 'mcp-glib' / 'plugins'
 plugin_dir = prefix / get_option('datadir') / plugin_subdir
 
@@ -108,7 +110,9 @@ config.set_quoted('MCP_LIBDIR', get_option('libdir'))
 config.set_quoted('MCP_MODULEDIR', get_option('libdir') / module_subdir)
 config.set_quoted('MCP_PKGLIBDIR', get_option('libdir') / 'mcp-glib')
 config.set_quoted('MCP_PLUGINDIR', get_option('datadir') / plugin_subdir)
+config.set_quoted('MCP_GUARD', guard_dir / 'mcp-glib-guard')
 config.set_quoted('MCP_LOCALEDIR', get_option('localedir'))
+config.set('HAVE_CLOSEFROM', cc.has_function('closefrom'))
 config.set('HAVE_HTTP', have_http)
 config.set('HAVE_LIBSECRET', secret_dep.found())
 config.set('HAVE_SQLITE', sqlite_dep.found())

@@ -67,7 +67,8 @@ core_library = shared_library(
   link_whole: core_static,
   dependencies: core_deps,
   link_args: ['-Wl,--version-script=' + core_symbol_map.full_path(), '-Wl,-Bsymbolic-functions'],
-  link_depends: core_symbol_map,
+  # Whoever builds the library, as a parent project does, needs the guard too.
+  link_depends: [core_symbol_map, guard],
   version: library_version,
   install: true,
 )

@@ -4,6 +4,7 @@
 
 #include <glib/gi18n.h>
 #include <locale.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -69,6 +70,8 @@ main (int argc, char **argv)
 
   mcp_restore_runtime_dir ();
   service_init ();
+  /* Under "ulimit -f", a write past the limit is to fail like any other. */
+  signal (SIGXFSZ, SIG_IGN);
   setlocale (LC_ALL, "");
   /* Numbers are printed as flags and manifests take them. */
   setlocale (LC_NUMERIC, "C");

@@ -300,18 +300,18 @@ mcp_probe_run_new (McpProbe *probe, GError **error)
   const McpChildOptions options = { .argv = probe->argv,
                                     .environment = (const char *const *) environment,
                                     .spare_survivors = TRUE };
-  McpChild *child = mcp_child_spawn (&options, error);
+  g_autoptr (McpChild) child = mcp_child_spawn (&options, error);
   g_autoptr (McpProbeRun) self = NULL;
   g_autoptr (GIOStream) stream = NULL;
 
-  if (child == NULL)
+  if (child == NULL || !mcp_child_wait_for_start (child, probe->timeout, error))
     return NULL;
 
   stream = g_simple_io_stream_new (mcp_child_get_stdout (child), mcp_child_get_stdin (child));
 
   self = g_new0 (McpProbeRun, 1);
   self->probe = probe;
-  self->child = child;
+  self->child = g_object_ref (child);
   self->channel = mcp_channel_new (stream, MAX_LINE, &callbacks, self);
   self->timers = mcp_timer_queue_new (NULL);
   self->marker = g_steal_pointer (&marker);

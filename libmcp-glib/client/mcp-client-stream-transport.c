@@ -162,6 +162,9 @@ describe_break (McpClientStreamTransport *self)
   if (self->child != NULL && mcp_child_has_exited (self->child))
     what = mcp_child_describe_status (self->child);
 
+  if (self->child != NULL && mcp_child_get_error (self->child) != NULL)
+    return g_error_new (MCP_CLIENT_ERROR, MCP_CLIENT_ERROR_UNREACHABLE, "The server %s", what);
+
   return g_error_new (MCP_CLIENT_ERROR, MCP_CLIENT_ERROR_DISCONNECTED, "The server %s%s%s",
                       what != NULL ? what : self->break_reason,
                       has_tail ? ". Its last lines on stderr:\n" : "", has_tail ? tail : "");

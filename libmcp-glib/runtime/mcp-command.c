@@ -6,12 +6,11 @@
 
 #include "runtime/mcp-child-private.h"
 #include "runtime/mcp-error.h"
-#include "runtime/mcp-pipe-reader-private.h"
-#include "runtime/mcp-tail-private.h"
-
-#include <math.h>
-
 #include "runtime/mcp-number-private.h"
+#include "runtime/mcp-pipe-reader-private.h"
+#include "runtime/mcp-pipe-writer-private.h"
+#include "runtime/mcp-tail-private.h"
+#include "runtime/mcp-timer-private.h"
 
 /**
  * McpCommand:
@@ -22,16 +21,19 @@
  * is kept and the rest is counted. [method@Command.dup_output] gives it at any time, also after a
  * timeout or a cancellation.
  *
- * The program runs in a session of its own, without a terminal. When it exits, times out or is
- * cancelled, and also when this process exits or is killed, every process of that session gets
- * `SIGTERM`, and `SIGKILL` after [property@Command:kill-timeout]. Only a descendant that calls
- * `setsid()` escapes.
+ * The program runs in a session of its own, without a terminal. When it times out or is cancelled,
+ * and also when this process exits or is killed, all its descendants get `SIGTERM`, and `SIGKILL`
+ * after [property@Command:kill-timeout]. When it exits by itself, that happens only to those in its
+ * session, so a daemon that it started lives on.
+ *
+ * A small helper process starts the program, so a working directory on a dead network mount holds
+ * up only this command.
  *
  * ```c
  * const char *argv[] = { "make", "check", NULL };
  * g_autoptr (McpCommand) command = mcp_command_new (argv);
  *
- * g_object_set (command, "cwd", project_dir, NULL);
+ * mcp_command_set_cwd (command, project_dir);
  * mcp_command_run_async (command, mcp_request_get_cancellable (request),
  *                        on_finished, g_object_ref (request));
  * ```
@@ -41,6 +43,11 @@
  */
 
 #define N_STREAMS 2
+#define DEFAULT_MAX_LINES 2000
+#define DEFAULT_MAX_BYTES 32768
+#define MIN_KILL_TIMEOUT 0.001
+#define MAX_UNREAD_INPUT (1024 * 1024)
+#define START_PATIENCE 5.0
 
 typedef struct
 {
@@ -57,6 +64,7 @@ struct _McpCommand
   GStrv environment;
   char *cwd;
   GBytes *input;
+  gboolean interactive;
   guint max_lines;
   guint max_bytes;
   double timeout;
@@ -69,9 +77,11 @@ struct _McpCommand
   /* Only while it runs. The task keeps the command alive. */
   GTask *task;
   McpChild *child;
-  GCancellable *feeding;
-  GSource *interruption;
-  GError *interrupted_by;
+  McpPipeWriter *writer;
+  GSource *cancellation;
+  McpTimerQueue *timers;
+  McpTimer deadline;
+  GError *error;
 };
 
 typedef enum
@@ -80,6 +90,7 @@ typedef enum
   PROP_ENVIRONMENT,
   PROP_CWD,
   PROP_INPUT,
+  PROP_INTERACTIVE,
   PROP_MAX_LINES,
   PROP_MAX_BYTES,
   PROP_TIMEOUT,
@@ -87,6 +98,7 @@ typedef enum
 } McpCommandProperty;
 
 static GParamSpec *properties[PROP_KILL_TIMEOUT + 1];
+static guint started_signal;
 static guint output_signal;
 
 G_DEFINE_ENUM_TYPE (McpCommandStream,
@@ -130,6 +142,9 @@ mcp_command_get_property (GObject *object, guint id, GValue *value, GParamSpec *
     case PROP_INPUT:
       g_value_set_boxed (value, self->input);
       break;
+    case PROP_INTERACTIVE:
+      g_value_set_boolean (value, self->interactive);
+      break;
     case PROP_MAX_LINES:
       g_value_set_uint (value, self->max_lines);
       break;
@@ -156,28 +171,28 @@ mcp_command_set_property (GObject *object, guint id, const GValue *value, GParam
       self->argv = g_value_dup_boxed (value);
       break;
     case PROP_ENVIRONMENT:
-      g_strfreev (self->environment);
-      self->environment = g_value_dup_boxed (value);
+      mcp_command_set_environment (self, g_value_get_boxed (value));
       break;
     case PROP_CWD:
-      g_free (self->cwd);
-      self->cwd = g_value_dup_string (value);
+      mcp_command_set_cwd (self, g_value_get_string (value));
       break;
     case PROP_INPUT:
-      g_clear_pointer (&self->input, g_bytes_unref);
-      self->input = g_value_dup_boxed (value);
+      mcp_command_set_input (self, g_value_get_boxed (value));
+      break;
+    case PROP_INTERACTIVE:
+      mcp_command_set_interactive (self, g_value_get_boolean (value));
       break;
     case PROP_MAX_LINES:
-      self->max_lines = g_value_get_uint (value);
+      mcp_command_set_max_lines (self, g_value_get_uint (value));
       break;
     case PROP_MAX_BYTES:
-      self->max_bytes = g_value_get_uint (value);
+      mcp_command_set_max_bytes (self, g_value_get_uint (value));
       break;
     case PROP_TIMEOUT:
-      self->timeout = g_value_get_double (value);
+      mcp_command_set_timeout (self, g_value_get_double (value));
       break;
     case PROP_KILL_TIMEOUT:
-      self->kill_timeout = g_value_get_double (value);
+      mcp_command_set_kill_timeout (self, g_value_get_double (value));
       break;
     }
 }
@@ -223,12 +238,21 @@ mcp_command_class_init (McpCommandClass *klass)
   properties[PROP_INPUT] = g_param_spec_boxed ("input", NULL, NULL, G_TYPE_BYTES, flags);
 
   /**
+   * McpCommand:interactive:
+   *
+   * Whether stdin stays open after [property@Command:input], for [method@Command.write_input].
+   *
+   * Since: 1.2
+   */
+  properties[PROP_INTERACTIVE] = g_param_spec_boolean ("interactive", NULL, NULL, FALSE, flags);
+
+  /**
    * McpCommand:max-lines:
    *
    * How many lines to keep from the end of each output.
    */
   properties[PROP_MAX_LINES] =
-      g_param_spec_uint ("max-lines", NULL, NULL, 1, G_MAXUINT, 2000, flags | G_PARAM_CONSTRUCT);
+      g_param_spec_uint ("max-lines", NULL, NULL, 1, G_MAXUINT, DEFAULT_MAX_LINES, flags);
 
   /**
    * McpCommand:max-bytes:
@@ -236,7 +260,7 @@ mcp_command_class_init (McpCommandClass *klass)
    * How many bytes to keep from the end of each output.
    */
   properties[PROP_MAX_BYTES] =
-      g_param_spec_uint ("max-bytes", NULL, NULL, 1, G_MAXINT, 32768, flags | G_PARAM_CONSTRUCT);
+      g_param_spec_uint ("max-bytes", NULL, NULL, 1, G_MAXINT, DEFAULT_MAX_BYTES, flags);
 
   /**
    * McpCommand:timeout:
@@ -251,10 +275,21 @@ mcp_command_class_init (McpCommandClass *klass)
    * The seconds from `SIGTERM` to `SIGKILL`.
    */
   properties[PROP_KILL_TIMEOUT] =
-      g_param_spec_double ("kill-timeout", NULL, NULL, 0.001, G_MAXDOUBLE,
-                           MCP_CHILD_DEFAULT_KILL_TIMEOUT, flags | G_PARAM_CONSTRUCT);
+      g_param_spec_double ("kill-timeout", NULL, NULL, MIN_KILL_TIMEOUT, G_MAXDOUBLE,
+                           MCP_CHILD_DEFAULT_KILL_TIMEOUT, flags);
 
   g_object_class_install_properties (object_class, G_N_ELEMENTS (properties), properties);
+
+  /**
+   * McpCommand::started:
+   * @self: the command
+   *
+   * Emitted once the program runs, and not if it cannot be started.
+   *
+   * Since: 1.2
+   */
+  started_signal = g_signal_new ("started", MCP_TYPE_COMMAND, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
+                                 NULL, G_TYPE_NONE, 0);
 
   /**
    * McpCommand::output:
@@ -272,6 +307,9 @@ mcp_command_class_init (McpCommandClass *klass)
 static void
 mcp_command_init (McpCommand *self)
 {
+  self->max_lines = DEFAULT_MAX_LINES;
+  self->max_bytes = DEFAULT_MAX_BYTES;
+  self->kill_timeout = MCP_CHILD_DEFAULT_KILL_TIMEOUT;
   self->exit_code = -1;
 }
 
@@ -291,25 +329,63 @@ on_output (const char *data, gsize length, gpointer user_data)
     }
 }
 
+static void
+stop_watching_for_interruption (McpCommand *self)
+{
+  if (self->cancellation != NULL)
+    g_source_destroy (self->cancellation);
+  g_clear_pointer (&self->cancellation, g_source_unref);
+  g_clear_pointer (&self->timers, mcp_timer_queue_free);
+}
+
 static gboolean
-on_interrupted (GCancellable *cancellable, gpointer user_data)
+on_cancelled (GCancellable *cancellable, gpointer user_data)
 {
   McpCommand *self = user_data;
 
-  if (!g_cancellable_set_error_if_cancelled (cancellable, &self->interrupted_by))
-    g_set_error (&self->interrupted_by, MCP_ERROR, MCP_ERROR_TIMEOUT,
-                 "'%s' did not finish within %s s", self->argv[0],
-                 MCP_FORMAT_NUMBER ("%g", self->timeout));
-
+  g_cancellable_set_error_if_cancelled (cancellable, &self->error);
+  stop_watching_for_interruption (self);
   mcp_child_terminate (self->child, 0);
   return G_SOURCE_REMOVE;
 }
 
 static void
-clear_source (GSource *source)
+on_deadline (gpointer user_data)
 {
-  g_source_destroy (source);
-  g_source_unref (source);
+  McpCommand *self = user_data;
+
+  g_set_error (&self->error, MCP_ERROR, MCP_ERROR_TIMEOUT, "'%s' did not finish within %s s",
+               self->argv[0], MCP_FORMAT_NUMBER ("%g", self->timeout));
+  stop_watching_for_interruption (self);
+  mcp_child_terminate (self->child, 0);
+}
+
+static void
+watch_for_interruption (McpCommand *self, GCancellable *cancellable)
+{
+  GMainContext *context = g_main_context_get_thread_default ();
+
+  if (cancellable != NULL)
+    {
+      self->cancellation = g_cancellable_source_new (cancellable);
+      g_source_set_static_name (self->cancellation, "[mcp-glib] command cancellation");
+      g_source_set_callback (self->cancellation, G_SOURCE_FUNC (on_cancelled), self, NULL);
+      g_source_attach (self->cancellation, context);
+    }
+
+  if (self->timeout > 0)
+    {
+      self->timers = mcp_timer_queue_new (context);
+      mcp_timer_start (&self->deadline, self->timers,
+                       g_get_monotonic_time () + mcp_seconds_to_span (self->timeout), on_deadline,
+                       self);
+    }
+}
+
+static void
+on_started (McpChild *child, gpointer user_data)
+{
+  g_signal_emit (user_data, started_signal, 0);
 }
 
 /* From here on only the clean-up is left, and the outcome no longer changes. */
@@ -320,7 +396,9 @@ on_exited (McpChild *child, gpointer user_data)
 
   self->exit_code = mcp_child_get_exit_code (child);
   self->signal_number = mcp_child_get_signal (child);
-  g_clear_pointer (&self->interruption, clear_source);
+  if (self->error == NULL && mcp_child_get_error (child) != NULL)
+    self->error = g_error_copy (mcp_child_get_error (child));
+  stop_watching_for_interruption (self);
 }
 
 static void
@@ -335,36 +413,15 @@ on_ended (McpChild *child, gpointer user_data)
       g_clear_pointer (&self->outputs[i].reader, mcp_pipe_reader_free);
     }
 
-  g_cancellable_cancel (self->feeding);
-  g_clear_object (&self->feeding);
-  g_clear_pointer (&self->interruption, clear_source);
+  stop_watching_for_interruption (self);
+  g_clear_pointer (&self->writer, mcp_pipe_writer_free);
   g_clear_object (&self->child);
 
   task = g_steal_pointer (&self->task);
-  if (self->interrupted_by != NULL)
-    g_task_return_error (task, g_steal_pointer (&self->interrupted_by));
+  if (self->error != NULL)
+    g_task_return_error (task, g_steal_pointer (&self->error));
   else
     g_task_return_boolean (task, TRUE);
-}
-
-/* One source for both ways of being interrupted: a child source wakes its parent. */
-static void
-watch_for_interruption (McpCommand *self, GCancellable *cancellable)
-{
-  self->interruption = g_cancellable_source_new (cancellable);
-  g_source_set_static_name (self->interruption, "[mcp-glib] command deadline");
-  g_source_set_callback (self->interruption, G_SOURCE_FUNC (on_interrupted), self, NULL);
-
-  if (self->timeout > 0)
-    {
-      g_autoptr (GSource) timer =
-          g_timeout_source_new ((guint) MIN (ceil (self->timeout * 1000), G_MAXUINT));
-
-      g_source_set_dummy_callback (timer);
-      g_source_add_child_source (self->interruption, timer);
-    }
-
-  g_source_attach (self->interruption, g_main_context_get_thread_default ());
 }
 
 /**
@@ -390,7 +447,7 @@ mcp_command_new (const char *const *argv)
  * @callback: (scope async) (nullable): called once no process of the command is left
  * @user_data: data for @callback
  *
- * Starts the program before returning, and waits for it on the thread-default main context.
+ * Starts the program, and waits for it on the thread-default main context.
  */
 void
 mcp_command_run_async (McpCommand *self,
@@ -417,7 +474,8 @@ mcp_command_run_async (McpCommand *self,
     .argv = (const char *const *) self->argv,
     .environment = (const char *const *) self->environment,
     .cwd = self->cwd,
-    .null_stdin = self->input == NULL || g_bytes_get_size (self->input) == 0,
+    .null_stdin =
+        !self->interactive && (self->input == NULL || g_bytes_get_size (self->input) == 0),
     .kill_timeout = self->kill_timeout,
   };
   self->child = mcp_child_spawn (&options, &error);
@@ -428,6 +486,7 @@ mcp_command_run_async (McpCommand *self,
     }
 
   self->task = g_steal_pointer (&task);
+  g_signal_connect (self->child, "started", G_CALLBACK (on_started), self);
   g_signal_connect (self->child, "exited", G_CALLBACK (on_exited), self);
   g_signal_connect (self->child, "ended", G_CALLBACK (on_ended), self);
   watch_for_interruption (self, cancellable);
@@ -444,14 +503,14 @@ mcp_command_run_async (McpCommand *self,
       };
     }
 
-  /* It only feeds stdin. Given the outputs, it would buffer them without bound, wait for any
-   * descendant that holds them, and lose them on a cancellation or a broken pipe. */
-  if (!options.null_stdin)
-    {
-      self->feeding = g_cancellable_new ();
-      g_subprocess_communicate_async (mcp_child_get_subprocess (self->child), self->input,
-                                      self->feeding, NULL, NULL);
-    }
+  if (options.null_stdin)
+    return;
+
+  self->writer = mcp_pipe_writer_new (mcp_child_get_stdin (self->child));
+  if (self->input != NULL)
+    mcp_pipe_writer_write (self->writer, self->input);
+  if (!self->interactive)
+    mcp_pipe_writer_close (self->writer);
 }
 
 /**
@@ -481,7 +540,8 @@ mcp_command_run_finish (McpCommand *self, GAsyncResult *result, GError **error)
  * @self: a command
  *
  * Tells whether the command has a process. Right after [method@Command.run_async], that is whether
- * the program could be started.
+ * the program could be started, and finding it out blocks for a moment. Code that must not block
+ * uses [signal@Command::started].
  *
  * Returns: whether it runs
  */
@@ -490,7 +550,97 @@ mcp_command_is_running (McpCommand *self)
 {
   g_return_val_if_fail (MCP_IS_COMMAND (self), FALSE);
 
-  return self->task != NULL;
+  return self->child != NULL && mcp_child_wait_for_start (self->child, START_PATIENCE, NULL);
+}
+
+/**
+ * mcp_command_write_input:
+ * @self: a command that is [property@Command:interactive]
+ * @bytes: more input
+ * @error: return location for the failure
+ *
+ * Sends more to the stdin of a running program, without waiting for it to be read.
+ *
+ * The error is `MCP_ERROR_OVERLOADED` while more than 1 MiB of earlier input is unread, and
+ * `MCP_ERROR_FAILED` if the program has ended or its stdin is closed.
+ *
+ * Returns: whether the bytes were taken
+ *
+ * Since: 1.2
+ */
+gboolean
+mcp_command_write_input (McpCommand *self, GBytes *bytes, GError **error)
+{
+  g_return_val_if_fail (MCP_IS_COMMAND (self), FALSE);
+  g_return_val_if_fail (bytes != NULL, FALSE);
+
+  if (self->child == NULL)
+    g_set_error_literal (error, MCP_ERROR, MCP_ERROR_FAILED,
+                         "Nothing was written: the program is not running");
+  else if (self->writer != NULL && mcp_pipe_writer_get_backlog (self->writer) > MAX_UNREAD_INPUT)
+    g_set_error (error, MCP_ERROR, MCP_ERROR_OVERLOADED,
+                 "Nothing was written: the program has not read its earlier input, and %d bytes "
+                 "are the most that may wait for it",
+                 MAX_UNREAD_INPUT);
+  else if (self->writer == NULL || !mcp_pipe_writer_write (self->writer, bytes))
+    g_set_error_literal (error, MCP_ERROR, MCP_ERROR_FAILED,
+                         "Nothing was written: the program's stdin is closed");
+  else
+    return TRUE;
+
+  return FALSE;
+}
+
+/**
+ * mcp_command_close_input:
+ * @self: a command
+ *
+ * Gives the program end of file on its stdin, after all that was written.
+ *
+ * Since: 1.2
+ */
+void
+mcp_command_close_input (McpCommand *self)
+{
+  g_return_if_fail (MCP_IS_COMMAND (self));
+
+  if (self->writer != NULL)
+    mcp_pipe_writer_close (self->writer);
+}
+
+/**
+ * mcp_command_dup_excerpt:
+ * @self: a command that has been run
+ * @stream: which output
+ * @head: (out) (transfer full): the start of the output, or no bytes if nothing was dropped
+ * @dropped_bytes: (out): how many bytes came between @head and the result
+ * @dropped_lines: (out): how many line ends did
+ *
+ * Gets the start and the end of what the program has written so far, as it wrote them. Together
+ * they are within [property@Command:max-lines] and [property@Command:max-bytes], of which the start
+ * has up to a quarter.
+ *
+ * Returns: (transfer full): the end of the output, which is all of it if nothing was dropped
+ *
+ * Since: 1.2
+ */
+GBytes *
+mcp_command_dup_excerpt (McpCommand *self,
+                         McpCommandStream stream,
+                         GBytes **head,
+                         guint64 *dropped_bytes,
+                         guint64 *dropped_lines)
+{
+  g_return_val_if_fail (MCP_IS_COMMAND (self), NULL);
+  g_return_val_if_fail ((guint) stream < N_STREAMS, NULL);
+  g_return_val_if_fail (head != NULL && dropped_bytes != NULL && dropped_lines != NULL, NULL);
+
+  if (self->outputs[stream].tail != NULL)
+    return mcp_tail_dup_excerpt (self->outputs[stream].tail, head, dropped_bytes, dropped_lines);
+
+  *head = g_bytes_new (NULL, 0);
+  *dropped_bytes = *dropped_lines = 0;
+  return g_bytes_ref (*head);
 }
 
 /**
@@ -554,4 +704,328 @@ mcp_command_get_signal (McpCommand *self)
   g_return_val_if_fail (MCP_IS_COMMAND (self), 0);
 
   return self->signal_number;
+}
+
+/**
+ * mcp_command_get_argv:
+ * @self: a command
+ *
+ * Gets [property@Command:argv].
+ *
+ * Returns: (array zero-terminated=1) (transfer none): the program and its arguments
+ *
+ * Since: 1.2
+ */
+const char *const *
+mcp_command_get_argv (McpCommand *self)
+{
+  g_return_val_if_fail (MCP_IS_COMMAND (self), NULL);
+
+  return (const char *const *) self->argv;
+}
+
+/**
+ * mcp_command_get_environment:
+ * @self: a command
+ *
+ * Gets [property@Command:environment].
+ *
+ * Returns: (array zero-terminated=1) (transfer none) (nullable): the whole environment, or `NULL`
+ * for that of this process
+ *
+ * Since: 1.2
+ */
+const char *const *
+mcp_command_get_environment (McpCommand *self)
+{
+  g_return_val_if_fail (MCP_IS_COMMAND (self), NULL);
+
+  return (const char *const *) self->environment;
+}
+
+/**
+ * mcp_command_set_environment:
+ * @self: a command that has not been run
+ * @environment: (array zero-terminated=1) (nullable): the whole environment, or `NULL` for that of
+ * this process
+ *
+ * Sets [property@Command:environment].
+ *
+ * Since: 1.2
+ */
+void
+mcp_command_set_environment (McpCommand *self, const char *const *environment)
+{
+  GStrv copy;
+
+  g_return_if_fail (MCP_IS_COMMAND (self));
+
+  copy = g_strdupv ((GStrv) environment);
+  g_strfreev (self->environment);
+  self->environment = copy;
+  g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_ENVIRONMENT]);
+}
+
+/**
+ * mcp_command_get_cwd:
+ * @self: a command
+ *
+ * Gets [property@Command:cwd].
+ *
+ * Returns: (nullable): the working directory, or `NULL` for that of this process
+ *
+ * Since: 1.2
+ */
+const char *
+mcp_command_get_cwd (McpCommand *self)
+{
+  g_return_val_if_fail (MCP_IS_COMMAND (self), NULL);
+
+  return self->cwd;
+}
+
+/**
+ * mcp_command_set_cwd:
+ * @self: a command that has not been run
+ * @cwd: (nullable): the working directory, or `NULL` for that of this process
+ *
+ * Sets [property@Command:cwd].
+ *
+ * Since: 1.2
+ */
+void
+mcp_command_set_cwd (McpCommand *self, const char *cwd)
+{
+  char *copy;
+
+  g_return_if_fail (MCP_IS_COMMAND (self));
+
+  copy = g_strdup (cwd);
+  g_free (self->cwd);
+  self->cwd = copy;
+  g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_CWD]);
+}
+
+/**
+ * mcp_command_get_input:
+ * @self: a command
+ *
+ * Gets [property@Command:input].
+ *
+ * Returns: (transfer none) (nullable): what the program reads on stdin
+ *
+ * Since: 1.2
+ */
+GBytes *
+mcp_command_get_input (McpCommand *self)
+{
+  g_return_val_if_fail (MCP_IS_COMMAND (self), NULL);
+
+  return self->input;
+}
+
+/**
+ * mcp_command_set_input:
+ * @self: a command that has not been run
+ * @input: (nullable): what the program reads on stdin
+ *
+ * Sets [property@Command:input].
+ *
+ * Since: 1.2
+ */
+void
+mcp_command_set_input (McpCommand *self, GBytes *input)
+{
+  GBytes *copy;
+
+  g_return_if_fail (MCP_IS_COMMAND (self));
+
+  copy = input != NULL ? g_bytes_ref (input) : NULL;
+  g_clear_pointer (&self->input, g_bytes_unref);
+  self->input = copy;
+  g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_INPUT]);
+}
+
+/**
+ * mcp_command_get_interactive:
+ * @self: a command
+ *
+ * Gets [property@Command:interactive].
+ *
+ * Returns: whether stdin stays open for more
+ *
+ * Since: 1.2
+ */
+gboolean
+mcp_command_get_interactive (McpCommand *self)
+{
+  g_return_val_if_fail (MCP_IS_COMMAND (self), FALSE);
+
+  return self->interactive;
+}
+
+/**
+ * mcp_command_set_interactive:
+ * @self: a command that has not been run
+ * @interactive: whether stdin stays open for more
+ *
+ * Sets [property@Command:interactive].
+ *
+ * Since: 1.2
+ */
+void
+mcp_command_set_interactive (McpCommand *self, gboolean interactive)
+{
+  g_return_if_fail (MCP_IS_COMMAND (self));
+
+  self->interactive = interactive;
+  g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_INTERACTIVE]);
+}
+
+/**
+ * mcp_command_get_max_lines:
+ * @self: a command
+ *
+ * Gets [property@Command:max-lines].
+ *
+ * Returns: how many lines to keep of each output
+ *
+ * Since: 1.2
+ */
+guint
+mcp_command_get_max_lines (McpCommand *self)
+{
+  g_return_val_if_fail (MCP_IS_COMMAND (self), 0);
+
+  return self->max_lines;
+}
+
+/**
+ * mcp_command_set_max_lines:
+ * @self: a command that has not been run
+ * @max_lines: how many lines to keep of each output
+ *
+ * Sets [property@Command:max-lines].
+ *
+ * Since: 1.2
+ */
+void
+mcp_command_set_max_lines (McpCommand *self, guint max_lines)
+{
+  g_return_if_fail (MCP_IS_COMMAND (self));
+  g_return_if_fail (max_lines > 0);
+
+  self->max_lines = max_lines;
+  g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_MAX_LINES]);
+}
+
+/**
+ * mcp_command_get_max_bytes:
+ * @self: a command
+ *
+ * Gets [property@Command:max-bytes].
+ *
+ * Returns: how many bytes to keep of each output
+ *
+ * Since: 1.2
+ */
+guint
+mcp_command_get_max_bytes (McpCommand *self)
+{
+  g_return_val_if_fail (MCP_IS_COMMAND (self), 0);
+
+  return self->max_bytes;
+}
+
+/**
+ * mcp_command_set_max_bytes:
+ * @self: a command that has not been run
+ * @max_bytes: how many bytes to keep of each output
+ *
+ * Sets [property@Command:max-bytes].
+ *
+ * Since: 1.2
+ */
+void
+mcp_command_set_max_bytes (McpCommand *self, guint max_bytes)
+{
+  g_return_if_fail (MCP_IS_COMMAND (self));
+  g_return_if_fail (max_bytes > 0 && max_bytes <= G_MAXINT);
+
+  self->max_bytes = max_bytes;
+  g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_MAX_BYTES]);
+}
+
+/**
+ * mcp_command_get_timeout:
+ * @self: a command
+ *
+ * Gets [property@Command:timeout].
+ *
+ * Returns: the seconds that the program may run, or 0 for no limit
+ *
+ * Since: 1.2
+ */
+double
+mcp_command_get_timeout (McpCommand *self)
+{
+  g_return_val_if_fail (MCP_IS_COMMAND (self), 0);
+
+  return self->timeout;
+}
+
+/**
+ * mcp_command_set_timeout:
+ * @self: a command that has not been run
+ * @timeout: the seconds that the program may run, or 0 for no limit
+ *
+ * Sets [property@Command:timeout].
+ *
+ * Since: 1.2
+ */
+void
+mcp_command_set_timeout (McpCommand *self, double timeout)
+{
+  g_return_if_fail (MCP_IS_COMMAND (self));
+  g_return_if_fail (timeout >= 0);
+
+  self->timeout = timeout;
+  g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_TIMEOUT]);
+}
+
+/**
+ * mcp_command_get_kill_timeout:
+ * @self: a command
+ *
+ * Gets [property@Command:kill-timeout].
+ *
+ * Returns: the seconds from `SIGTERM` to `SIGKILL`
+ *
+ * Since: 1.2
+ */
+double
+mcp_command_get_kill_timeout (McpCommand *self)
+{
+  g_return_val_if_fail (MCP_IS_COMMAND (self), 0);
+
+  return self->kill_timeout;
+}
+
+/**
+ * mcp_command_set_kill_timeout:
+ * @self: a command that has not been run
+ * @kill_timeout: the seconds from `SIGTERM` to `SIGKILL`
+ *
+ * Sets [property@Command:kill-timeout].
+ *
+ * Since: 1.2
+ */
+void
+mcp_command_set_kill_timeout (McpCommand *self, double kill_timeout)
+{
+  g_return_if_fail (MCP_IS_COMMAND (self));
+  g_return_if_fail (kill_timeout >= MIN_KILL_TIMEOUT);
+
+  self->kill_timeout = kill_timeout;
+  g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_KILL_TIMEOUT]);
 }

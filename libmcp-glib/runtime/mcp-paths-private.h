@@ -12,10 +12,11 @@ typedef enum
   MCP_PATH_PLUGINS,      /* the manifests that are loaded by default */
   MCP_PATH_SERVER_PARTS, /* what mcp-glib-server opens on demand */
   MCP_PATH_LOCALES,
+  MCP_PATH_GUARD, /* the program that starts children */
 } McpPath;
 
-/* Where a directory of ours is now. That follows the library into a build tree, or to wherever
- * the installation was moved. */
+/* Where a directory or file of ours is now. That follows the library into a build tree, or to
+ * wherever the installation was moved. */
 MCP_PRIVATE_API
 char *mcp_path_find (McpPath path);
 

@@ -17,6 +17,7 @@ static const struct
   [MCP_PATH_PLUGINS] = { MCP_PLUGINDIR, NULL },
   [MCP_PATH_SERVER_PARTS] = { MCP_PKGLIBDIR, "server" },
   [MCP_PATH_LOCALES] = { MCP_LOCALEDIR, "po" },
+  [MCP_PATH_GUARD] = { MCP_GUARD, "libmcp-glib/runtime/mcp-glib-guard" },
 };
 
 /* Set once, when the library is loaded. */
@@ -54,7 +55,7 @@ locate_library (void)
       directory[strlen (directory) - strlen (MCP_LIBDIR)] = '\0';
 
       /* A copy of the library alone still belongs to the configured prefix. */
-      if (contains (directory, MCP_MODULEDIR))
+      if (contains (directory, MCP_GUARD))
         prefix = g_intern_string (directory);
     }
 }

@@ -6,14 +6,14 @@ sources = [
   'mcp-context-queue.c',
   'mcp-descriptor.c',
   'mcp-error.c',
+  'mcp-guard.c',
   'mcp-log-format.c',
   'mcp-log-sink.c',
   'mcp-log.c',
-  'mcp-orphan-guard.c',
   'mcp-output-budget.c',
   'mcp-paths.c',
   'mcp-pipe-reader.c',
-  'mcp-process.c',
+  'mcp-pipe-writer.c',
   'mcp-random.c',
   'mcp-tail.c',
   'mcp-timer.c',
@@ -37,3 +37,12 @@ private_headers = [
   'mcp-timer-private.h',
   'mcp-watch-private.h',
 ]
+
+guard = executable(
+  'mcp-glib-guard',
+  'guard/guard-descendants.c',
+  'guard/guard-main.c',
+  include_directories: config_inc,
+  install: true,
+  install_dir: guard_dir,
+)

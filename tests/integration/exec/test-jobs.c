@@ -320,9 +320,12 @@ test_isolated (const char *revision)
   read_all (f, start (f, "echo later"), out, out);
   g_assert_cmpstr (out->str, ==, "later\n");
 
-  /* The parent of the shell is the isolated server. Neither it nor its job may be left. */
+  /* The parent of the shell is its guard, whose parent is the isolated server.
+   * Neither it nor its job may be left. */
   start (f, "sleep 300 | cat");
-  mcp_assert_failure (run (f, "kill -KILL $PPID; sleep 300", "'cwd': '.'"), "plugin_crashed");
+  mcp_assert_failure (
+      run (f, "kill -KILL $(cut -d' ' -f4 /proc/$PPID/stat); sleep 300", "'cwd': '.'"),
+      "plugin_crashed");
   start (f, "sleep 300 | cat");
 
   if (mcp_test_is_stateless (revision))

@@ -6,10 +6,13 @@
 
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
-/* A plain descendant, one in a process group of its own, and one that ignores SIGTERM. */
-#define FAMILY                                       \
-  "sleep 300 & timeout 300 sh -c 'echo; sleep 300' " \
+/* A plain descendant, one in a process group of its own, an orphan in a session of its own, and
+ * one that ignores SIGTERM. */
+#define FAMILY                                            \
+  "(setsid sh -c 'echo; exec sleep 300' &) | read -r _; " \
+  "sleep 300 & timeout 300 sh -c 'echo; sleep 300' "      \
   "| { read -r _; trap '' TERM; echo ready; sleep 300; }"
 
 static McpChild *
@@ -107,7 +110,7 @@ test_terminate_ends_the_session (void)
   g_autoptr (McpChild) child = spawn_script (FAMILY, marker);
 
   assert_line (mcp_child_get_stdout (child), "ready");
-  g_assert_cmpuint (mcp_test_count_processes (marker), >=, 4);
+  g_assert_cmpuint (mcp_test_count_processes (marker), >=, 5);
 
   mcp_child_terminate (child, 0);
   MCP_TEST_WAIT_UNTIL (mcp_child_has_ended (child));
@@ -126,6 +129,64 @@ test_dropping_ends_the_session (void)
 
   mcp_test_assert_no_processes (marker);
   mcp_test_assert_no_children (0);
+}
+
+static GPid
+read_pid (McpChild *child)
+{
+  char text[32] = "";
+
+  MCP_TEST_WAIT_UNTIL (g_pollable_input_stream_read_nonblocking (
+                           G_POLLABLE_INPUT_STREAM (mcp_child_get_stdout (child)), text,
+                           sizeof text - 1, NULL, NULL) > 0);
+  return (GPid) g_ascii_strtoll (text, NULL, 10);
+}
+
+static void
+test_guard_is_killed (void)
+{
+  g_autofree char *marker = g_uuid_string_random ();
+  g_autoptr (McpChild) child = spawn_script ("sleep 300 & echo $PPID; wait", marker);
+  GPid guard = read_pid (child);
+
+  g_assert_cmpint (guard, >, 1);
+  g_assert_cmpint (guard, !=, getpid ());
+  g_assert_no_errno (kill (guard, SIGKILL));
+
+  MCP_TEST_WAIT_UNTIL (mcp_child_has_ended (child));
+  assert_status (child, "was killed by signal 9 (SIGKILL)");
+  mcp_test_assert_no_processes (marker);
+}
+
+static void
+test_inherits_the_present_directory (void)
+{
+  g_autofree char *before = g_get_current_dir ();
+
+  for (const char *const *cwd = MCP_TEST_STRV ("/", "/usr"); *cwd != NULL; cwd++)
+    {
+      g_autoptr (McpChild) child = NULL;
+
+      g_assert_no_errno (chdir (*cwd));
+      child = spawn_script ("pwd -P", "");
+      MCP_TEST_WAIT_UNTIL (mcp_child_has_ended (child));
+      assert_line (mcp_child_get_stdout (child), *cwd);
+    }
+
+  g_assert_no_errno (chdir (before));
+}
+
+/* More than the socket to the guard holds. */
+static void
+test_long_arguments (void)
+{
+  g_autofree char *word = g_strnfill (100000, 'x');
+  g_autoptr (McpChild) child = mcp_child_spawn (
+      &(McpChildOptions){ .argv = MCP_TEST_STRV ("sh", "-c", "printf %s \"$@\" | wc -c", "", word,
+                                                 word, "", word, word, word) },
+      NULL);
+
+  assert_line (mcp_child_get_stdout (child), "500000");
 }
 
 static void
@@ -186,8 +247,14 @@ assert_spawn_fails (const char *program, const char *cwd, McpError code, const c
     .environment = MCP_TEST_STRV ("PATH=/first:/second"),
     .cwd = cwd,
   };
+  g_autoptr (McpChild) child = mcp_child_spawn (&options, &error);
 
-  g_assert_null (mcp_child_spawn (&options, &error));
+  if (child != NULL)
+    {
+      MCP_TEST_WAIT_UNTIL (mcp_child_has_ended (child));
+      g_assert_false (mcp_child_wait_for_start (child, 0, &error));
+    }
+
   g_assert_error (error, MCP_ERROR, (int) code);
   mcp_assert_contains (error->message, message);
 }
@@ -247,6 +314,9 @@ main (int argc, char **argv)
   g_test_add_func ("/child/patience", test_patience);
   g_test_add_func ("/child/terminate-ends-the-session", test_terminate_ends_the_session);
   g_test_add_func ("/child/dropping-ends-the-session", test_dropping_ends_the_session);
+  g_test_add_func ("/child/guard-is-killed", test_guard_is_killed);
+  g_test_add_func ("/child/inherits-the-present-directory", test_inherits_the_present_directory);
+  g_test_add_func ("/child/long-arguments", test_long_arguments);
   g_test_add_func ("/child/dropped-by-its-handler", test_dropped_by_its_handler);
   g_test_add_func ("/child/signals-start-clean", test_signals_start_clean);
   g_test_add_func ("/child/reaps-adopted-orphans", test_reaps_adopted_orphans);

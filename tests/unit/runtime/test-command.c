@@ -275,6 +275,46 @@ test_daemon_holds_the_pipe (void)
 }
 
 static void
+test_interactive (void)
+{
+  g_autoptr (McpCommand) command = script_new ("cat");
+  g_autoptr (GBytes) line = g_bytes_new_static ("a\n", 2);
+  g_autoptr (GAsyncResult) result = NULL;
+  g_autoptr (GError) error = NULL;
+
+  mcp_command_set_input (command, line);
+  mcp_command_set_interactive (command, TRUE);
+  mcp_command_run_async (command, NULL, mcp_test_store_result, &result);
+  MCP_TEST_WAIT_UNTIL (has_printed (command, "a\n"));
+
+  g_assert_true (mcp_command_write_input (command, line, NULL));
+  mcp_command_close_input (command);
+  g_assert_false (mcp_command_write_input (command, line, &error));
+  g_assert_error (error, MCP_ERROR, MCP_ERROR_FAILED);
+
+  g_assert_true (mcp_command_run_finish (command, mcp_test_wait_result (&result), NULL));
+  assert_output (command, STDOUT, "a\na\n", 0);
+}
+
+static void
+test_unread_input_is_bounded (void)
+{
+  g_autoptr (McpCommand) command = script_new ("sleep 300");
+  g_autoptr (GCancellable) cancellable = g_cancellable_new ();
+  g_autoptr (GAsyncResult) result = NULL;
+  g_autoptr (GError) error = NULL;
+
+  set_filler_input (command);
+  mcp_command_set_interactive (command, TRUE);
+  mcp_command_run_async (command, cancellable, mcp_test_store_result, &result);
+
+  g_assert_false (mcp_command_write_input (command, mcp_command_get_input (command), &error));
+  g_assert_error (error, MCP_ERROR, MCP_ERROR_OVERLOADED);
+  g_cancellable_cancel (cancellable);
+  mcp_test_wait_result (&result);
+}
+
+static void
 test_cannot_start (void)
 {
   g_autoptr (McpCommand) command = mcp_command_new (MCP_TEST_STRV ("no-such-program"));
@@ -326,7 +366,7 @@ run_host (const char *fate)
   g_autoptr (McpCommand) command = NULL;
 
   setsid ();
-  command = script_new ("timeout 300 sh -c 'trap \"\" TERM; echo ready; sleep 300' | cat");
+  command = script_new ("setsid timeout 300 sh -c 'trap \"\" TERM; echo ready; sleep 300' | cat");
   mcp_command_run_async (command, cancellable, NULL, NULL);
   MCP_TEST_WAIT_UNTIL (has_printed (command, "ready\n"));
 
@@ -376,6 +416,8 @@ main (int argc, char **argv)
   g_test_add_func ("/command/endless-output-does-not-starve", test_endless_output_does_not_starve);
   g_test_add_func ("/command/descendant-holds-the-pipe", test_descendant_holds_the_pipe);
   g_test_add_func ("/command/daemon-holds-the-pipe", test_daemon_holds_the_pipe);
+  g_test_add_func ("/command/interactive", test_interactive);
+  g_test_add_func ("/command/unread-input-is-bounded", test_unread_input_is_bounded);
   g_test_add_func ("/command/cannot-start", test_cannot_start);
   g_test_add_func ("/command/quick-commands-leave-nothing", test_quick_commands_leave_nothing);
   g_test_add_data_func ("/command/host-is-killed", "killed", test_host_goes_away);

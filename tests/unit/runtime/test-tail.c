@@ -45,6 +45,47 @@ test_examples (void)
 }
 
 static void
+test_excerpts (void)
+{
+  static const struct
+  {
+    const char *input;
+    guint max_lines;
+    gsize max_bytes;
+    const char *head;
+    const char *tail;
+    guint64 dropped_lines;
+  } cases[] = {
+    { "", 4, 8, "", "", 0 },
+    { "1\n2\n3\n4\n", 4, 8, "", "1\n2\n3\n4\n", 0 },
+    { "1\n2\n3\n4\n5\n", 4, 100, "1\n", "3\n4\n5\n", 1 },
+    { "1\n2\n3\n", 1, 100, "", "3\n", 2 },
+    { "1\n22222222222222222", 9, 16, "1\n", "22222222222222", 0 },
+    { "€€€€€€€€", 9, 16, "€", "€€€€", 0 },
+    { "\xe9t\xe9 \xe9t\xe9 \xe9t\xe9", 9, 8, "\xe9t", "t\xe9 \xe9t\xe9", 0 },
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      g_autoptr (McpTail) tail = mcp_tail_new (cases[i].max_lines, cases[i].max_bytes);
+      g_autoptr (GBytes) start = NULL;
+      g_autoptr (GBytes) end = NULL;
+      guint64 dropped_bytes, dropped_lines;
+
+      mcp_tail_append (tail, cases[i].input, strlen (cases[i].input));
+      end = mcp_tail_dup_excerpt (tail, &start, &dropped_bytes, &dropped_lines);
+
+      g_assert_cmpmem (g_bytes_get_data (start, NULL), g_bytes_get_size (start), cases[i].head,
+                       strlen (cases[i].head));
+      g_assert_cmpmem (g_bytes_get_data (end, NULL), g_bytes_get_size (end), cases[i].tail,
+                       strlen (cases[i].tail));
+      g_assert_cmpuint (dropped_bytes, ==,
+                        strlen (cases[i].input) - strlen (cases[i].head) - strlen (cases[i].tail));
+      g_assert_cmpuint (dropped_lines, ==, cases[i].dropped_lines);
+    }
+}
+
+static void
 test_does_not_depend_on_chunks (void)
 {
   static const char alphabet[] = "ab\n\n\xe2\x82\xac\xf0\x9d\xff";
@@ -89,6 +130,7 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, NULL);
 
   g_test_add_func ("/tail/examples", test_examples);
+  g_test_add_func ("/tail/excerpts", test_excerpts);
   g_test_add_func ("/tail/does-not-depend-on-chunks", test_does_not_depend_on_chunks);
 
   return g_test_run ();
