@@ -53,5 +53,16 @@ MCP_AVAILABLE_IN_1_2
 gboolean mcp_store_get_shared (McpStore *self);
 MCP_AVAILABLE_IN_1_2
 void mcp_store_set_shared (McpStore *self, gboolean shared);
+MCP_AVAILABLE_IN_1_2
+double mcp_store_get_poll_interval (McpStore *self);
+MCP_AVAILABLE_IN_1_2
+void mcp_store_set_poll_interval (McpStore *self, double seconds);
+MCP_AVAILABLE_IN_1_2
+gboolean mcp_store_get_available (McpStore *self);
+MCP_AVAILABLE_IN_1_2
+void mcp_store_set_available (McpStore *self, gboolean available);
+
+MCP_AVAILABLE_IN_1_2
+void mcp_store_emit_changed (McpStore *self, const char *key);
 
 G_END_DECLS
