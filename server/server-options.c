@@ -65,6 +65,7 @@ options_new (McpServer *server)
   g_array_set_clear_func (self->plugins, clear_plugin_flag);
   self->network = network_options_new ();
   self->inherited = g_ptr_array_new_with_free_func (g_free);
+  self->state_directory = g_build_filename (g_get_user_state_dir (), "mcp-glib", NULL);
   self->private_paths = g_ptr_array_new_with_free_func (g_free);
   self->log_format =
       g_log_writer_is_journald (STDERR_FILENO) ? MCP_LOG_FORMAT_JOURNAL : MCP_LOG_FORMAT_TEXT;
@@ -82,6 +83,7 @@ options_free (Options *self)
   network_options_free (self->network);
   g_ptr_array_unref (self->inherited);
   g_ptr_array_unref (self->private_paths);
+  g_free (self->state_directory);
   g_free (self);
 }
 

@@ -26,6 +26,7 @@ typedef struct
   char *isolated;
   GPtrArray *inherited;     /* the flags that the server of an isolated plugin gets too */
   GPtrArray *private_paths; /* the files and folders that flags name, except for the network's */
+  char *state_directory;
   NetworkOptions *network;
   McpLogFormat log_format;
   gboolean log_arguments;

@@ -129,7 +129,9 @@ load_defaults (McpPluginLoader *loader)
 void
 plugins_load (McpPluginLoader *loader, Options *options)
 {
+  mcp_plugin_loader_set_state_directory (loader, options->state_directory);
   add_private_paths (loader, options);
+  mcp_plugin_loader_set_frozen (loader, TRUE);
 
   if (options->isolated != NULL)
     mcp_plugin_loader_add_isolated (loader, options->isolated);
@@ -140,6 +142,8 @@ plugins_load (McpPluginLoader *loader, Options *options)
 
   for (guint i = 0; i < options->plugins->len; i++)
     load_flag (loader, options, &g_array_index (options->plugins, PluginFlag, i));
+
+  mcp_plugin_loader_set_frozen (loader, FALSE);
 }
 
 void
@@ -152,7 +156,7 @@ plugins_wait (McpPluginLoader *loader)
 gboolean
 plugins_restrict_to_diagnostics (McpPluginLoader *loader)
 {
-  g_object_set (loader, "watch", FALSE, NULL);
+  mcp_plugin_loader_set_watch (loader, FALSE);
   return mcp_plugin_loader_uses_only (loader, "diagnostics");
 }
 

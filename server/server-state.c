@@ -23,7 +23,8 @@ on_state_dir (const char *flag, const char *path, gpointer data, GError **error)
     return FALSE;
 
   mcp_server_set_store (((Options *) data)->server, store);
-  g_ptr_array_add (((Options *) data)->private_paths, g_steal_pointer (&directory));
+  g_free (((Options *) data)->state_directory);
+  ((Options *) data)->state_directory = g_steal_pointer (&directory);
   return TRUE;
 #else
   g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED,

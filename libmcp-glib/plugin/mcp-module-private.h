@@ -2,10 +2,9 @@
 
 #pragma once
 
-#include "plugin/mcp-manifest-private.h"
-#include "plugin/mcp-manifest-schema-private.h"
+#include "plugin/manifest/mcp-manifest-private.h"
+#include "plugin/manifest/mcp-manifest-schema-private.h"
 #include "plugin/mcp-module.h"
-#include "plugin/mcp-path-set-private.h"
 
 G_BEGIN_DECLS
 
@@ -17,15 +16,16 @@ typedef struct
   McpModuleLoadFunc load;
   McpManifestSchema *settings_schema;
   McpManifestSchema *tool_schema; /* NULL if tools cannot be declared */
+  gboolean is_outdated;           /* its file has changed since this process first opened it */
 } McpModule;
 
-/* The file that "module": @name means in @directory, or NULL. */
-char *mcp_module_find_beside (const char *name, const char *directory);
-/* Adds the files beside @manifest_path that "module": @name would load if they were there. */
-void mcp_module_add_candidates (const char *name, const char *manifest_path, McpPathSet *paths);
+/* The files that "module": @name can mean in @directory, whether or not they exist. */
+char **mcp_module_list_candidates (const char *name, const char *directory);
+/* The file of the shipped module @name, or NULL. */
+char *mcp_module_find_shipped (const char *name, const char *shipped_directory);
 /* The file of the module that @manifest names. */
 char *mcp_module_find (McpManifest *manifest, const char *shipped_directory, GError **error);
-
+/* May be called on any thread. */
 McpModule *mcp_module_open (const char *path, GError **error);
 void mcp_module_free (McpModule *self);
 

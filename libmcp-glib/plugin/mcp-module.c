@@ -7,7 +7,7 @@
 #include <glib/gi18n-lib.h>
 #include <gmodule.h>
 
-#include "plugin/mcp-trust-private.h"
+#include "plugin/manifest/mcp-trust-private.h"
 #include "runtime/mcp-error.h"
 
 #define ENTRY_POINT "mcp_module_query"
@@ -25,38 +25,43 @@ is_path (const char *name)
 }
 
 static char *
-find_file (const char *directory, const char *before, const char *name, const char *after)
+name_file (const char *directory, const char *before, const char *name, const char *after)
 {
   g_autofree char *file_name = g_strconcat (before, name, after, NULL);
-  g_autofree char *path = g_canonicalize_filename (file_name, directory);
 
-  return g_file_test (path, G_FILE_TEST_EXISTS) ? g_steal_pointer (&path) : NULL;
+  return g_canonicalize_filename (file_name, directory);
+}
+
+char **
+mcp_module_list_candidates (const char *name, const char *directory)
+{
+  gboolean has_suffix = g_str_has_suffix (name, MCP_MODULE_SUFFIX);
+  char **paths = g_new0 (char *, 3);
+
+  paths[0] = name_file (directory, "", name, has_suffix ? "" : MCP_MODULE_SUFFIX);
+  if (!is_path (name))
+    paths[1] = name_file (directory, "lib", name, MCP_MODULE_SUFFIX);
+  return paths;
+}
+
+static char *
+find_beside (const char *name, const char *directory)
+{
+  g_auto (GStrv) candidates = mcp_module_list_candidates (name, directory);
+
+  for (char **path = candidates; *path != NULL; path++)
+    if (g_file_test (*path, G_FILE_TEST_EXISTS))
+      return g_strdup (*path);
+
+  return NULL;
 }
 
 char *
-mcp_module_find_beside (const char *name, const char *directory)
+mcp_module_find_shipped (const char *name, const char *shipped_directory)
 {
-  if (g_str_has_suffix (name, MCP_MODULE_SUFFIX))
-    return find_file (directory, "", name, "");
+  g_autofree char *path = name_file (shipped_directory, "", name, MCP_MODULE_SUFFIX);
 
-  return find_file (directory, "", name, MCP_MODULE_SUFFIX)
-             ?: find_file (directory, "lib", name, MCP_MODULE_SUFFIX);
-}
-
-void
-mcp_module_add_candidates (const char *name, const char *manifest_path, McpPathSet *paths)
-{
-  g_autofree char *directory = g_path_get_dirname (manifest_path);
-  gboolean is_file_name = g_str_has_suffix (name, MCP_MODULE_SUFFIX);
-
-  for (guint i = 0; i < (is_file_name ? 1 : 2); i++)
-    {
-      g_autofree char *file_name =
-          g_strconcat (i > 0 ? "lib" : "", name, is_file_name ? "" : MCP_MODULE_SUFFIX, NULL);
-      g_autofree char *path = g_canonicalize_filename (file_name, directory);
-
-      mcp_path_set_add (paths, path);
-    }
+  return !is_path (name) && g_file_test (path, G_FILE_TEST_EXISTS) ? g_steal_pointer (&path) : NULL;
 }
 
 static char *
@@ -92,16 +97,26 @@ mcp_module_find (McpManifest *manifest, const char *shipped_directory, GError **
   const McpJson *place = named != NULL ? named : manifest->root;
   McpManifestFile *file = manifest->file;
   const char *name = manifest->module;
+  g_autofree char *shipped = mcp_module_find_shipped (name, shipped_directory);
+  g_autofree char *beside = NULL;
   g_autofree char *nearest = NULL;
-  char *path = NULL;
 
   /* A bare name without a manifest must not pick up a file in the working directory. */
-  if (named != NULL && (file->path != NULL || is_path (name)))
-    path = mcp_module_find_beside (name, file->directory);
-  if (path == NULL && !is_path (name))
-    path = find_file (shipped_directory, "", name, MCP_MODULE_SUFFIX);
-  if (path != NULL)
-    return path;
+  if (named != NULL && (manifest->path != NULL || is_path (name)))
+    beside = find_beside (name, manifest->directory);
+
+  /* The manifest may be in a project, where tools can create files. */
+  if (beside != NULL && shipped != NULL && !g_str_equal (beside, shipped))
+    {
+      mcp_manifest_file_fail (
+          file, place, error,
+          _ ("“%s” is both a shipped module and %s; name that file by its path, or remove it"),
+          name, beside);
+      return NULL;
+    }
+
+  if (beside != NULL || shipped != NULL)
+    return g_strdup (beside ?: shipped);
 
   nearest = is_path (name) ? NULL : find_nearest (name, shipped_directory);
   if (nearest != NULL)
@@ -147,6 +162,29 @@ query_library (GModule *library,
   return TRUE;
 }
 
+/* The system goes on giving us the code that it has for a path. Nor could new code be loaded beside
+ * it, since both would register the same types. */
+static gboolean
+is_outdated (const char *path)
+{
+  static GMutex mutex;
+  static GHashTable *opened;
+  g_autoptr (McpFileStamps) now = mcp_file_stamps_new ();
+  McpFileStamps *first;
+
+  mcp_file_stamps_add (now, path);
+
+  g_mutex_lock (&mutex);
+  if (opened == NULL)
+    opened = g_hash_table_new (g_str_hash, g_str_equal);
+  first = g_hash_table_lookup (opened, path);
+  if (first == NULL)
+    g_hash_table_insert (opened, g_strdup (path), g_steal_pointer (&now));
+  g_mutex_unlock (&mutex);
+
+  return first != NULL && mcp_file_stamps_have_changed (first);
+}
+
 McpModule *
 mcp_module_open (const char *path, GError **error)
 {
@@ -171,6 +209,7 @@ mcp_module_open (const char *path, GError **error)
 
   /* The types and threads that it is about to make cannot be taken back. */
   g_module_make_resident (library);
+  self->is_outdated = is_outdated (path);
 
   self->settings_schema = mcp_manifest_schema_new (settings_schema ?: NO_SETTINGS, error);
   if (self->settings_schema != NULL && tool_schema != NULL)

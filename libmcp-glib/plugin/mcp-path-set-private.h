@@ -16,6 +16,7 @@ void mcp_path_set_unref (McpPathSet *self);
 /* Adds @path, and where its symbolic links lead. This asks the file system. */
 void mcp_path_set_add (McpPathSet *self, const char *path);
 char **mcp_path_set_dup_paths (McpPathSet *self);
+guint mcp_path_set_get_size (McpPathSet *self);
 
 /* As ASCII, for another process. */
 char *mcp_path_set_to_string (McpPathSet *self);

@@ -116,6 +116,14 @@ mcp_path_set_dup_paths (McpPathSet *self)
   return g_strdupv ((char **) self->paths->pdata);
 }
 
+guint
+mcp_path_set_get_size (McpPathSet *self)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
+
+  return self->paths->len;
+}
+
 char *
 mcp_path_set_to_string (McpPathSet *self)
 {

@@ -4,11 +4,9 @@
 
 #include "plugin/mcp-plugin-loader-private.h"
 
-#include <glib/gi18n-lib.h>
-
-#include "plugin/mcp-isolation-private.h"
-#include "plugin/mcp-plugin-private.h"
-#include "plugin/mcp-source-private.h"
+#include "plugin/loader/mcp-isolation-private.h"
+#include "plugin/loader/mcp-plugin-versions-private.h"
+#include "plugin/loader/mcp-watcher-private.h"
 #include "runtime/mcp-paths-private.h"
 
 /**
@@ -19,11 +17,26 @@
  * When a manifest is added, changed or removed, the server's features follow. Pending calls
  * finish on the version that took them, and a version that fails to load leaves the one before it
  * in place. Use the loader from the main context of the server.
+ *
+ * The functions that add to the loader read the files before they return. Later changes are read on
+ * a thread, so a slow disk does not hold up the server.
  */
 
-/* How long closing waits for workers to come back, and then for modules that asked for time. */
-#define CALL_GRACE_SECONDS 1.0
-#define UNLOAD_GRACE_SECONDS 5.0
+struct _McpPluginLoader
+{
+  GObject parent_instance;
+
+  McpServer *server;
+  McpPluginEnvironment *environment;
+  McpPluginRegistry *registry;
+  gboolean watch;
+  gboolean frozen;
+
+  McpScan *scan;       /* the newest */
+  McpScan *applied;    /* the one that the plugins follow */
+  GHashTable *plugins; /* the key of a source → the name of a plugin → McpPluginVersions */
+  McpWatcher *watcher;
+};
 
 G_DEFINE_FINAL_TYPE (McpPluginLoader, mcp_plugin_loader, G_TYPE_OBJECT)
 
@@ -32,6 +45,7 @@ typedef enum
   PROP_SERVER = 1,
   PROP_MODULE_DIRECTORY,
   PROP_ISOLATION_COMMAND,
+  PROP_STATE_DIRECTORY,
   PROP_WATCH,
   PROP_LOADING,
 } McpPluginLoaderProperty;
@@ -39,157 +53,205 @@ typedef enum
 static GParamSpec *properties[PROP_LOADING + 1];
 static guint problem_signal;
 
-static GPtrArray *
-copy_plugins (McpPluginLoader *self)
-{
-  return g_ptr_array_copy (self->plugins, (GCopyFunc) (GCallback) g_object_ref, NULL);
-}
-
 static void
-on_subscription_changed (McpPluginLoader *self, const char *uri, gboolean subscribed)
-{
-  g_autoptr (GPtrArray) plugins = copy_plugins (self);
-
-  for (guint i = 0; i < plugins->len; i++)
-    mcp_plugin_follow_subscription (g_ptr_array_index (plugins, i), uri, subscribed);
-}
-
-static void
-review (gpointer user_data)
-{
-  McpPluginLoader *self = user_data;
-  g_autoptr (GPtrArray) plugins = copy_plugins (self);
-  g_auto (GStrv) subscribed = mcp_server_dup_subscribed_uris (self->server);
-
-  for (guint i = 0; i < plugins->len; i++)
-    {
-      McpPlugin *plugin = g_ptr_array_index (plugins, i);
-
-      if (plugin->state == MCP_PLUGIN_SERVING)
-        mcp_plugin_publish (plugin);
-
-      for (char **uri = subscribed; *uri != NULL; uri++)
-        mcp_plugin_follow_subscription (plugin, *uri, TRUE);
-    }
-}
-
-void
-mcp_plugin_loader_schedule_review (McpPluginLoader *self)
-{
-  mcp_timer_start (&self->review_timer, self->timers, g_get_monotonic_time (), review, self);
-}
-
-void
-mcp_plugin_loader_report (McpPluginLoader *self, const char *message)
+report (gpointer self, const char *message)
 {
   g_autofree char *valid = g_utf8_make_valid (message, -1);
 
   if (g_signal_has_handler_pending (self, problem_signal, 0, FALSE))
     g_signal_emit (self, problem_signal, 0, valid);
   else
-    g_message ("%s", valid);
-}
-
-void
-mcp_plugin_loader_report_rejected (McpPluginLoader *self,
-                                   const char *name,
-                                   gboolean has_previous,
-                                   const GError *error)
-{
-  g_autofree char *message = NULL;
-
-  if (has_previous)
-    message = g_strdup_printf (_ ("“%s” keeps its previous version: %s"), name, error->message);
-  else
-    message = g_strdup_printf (_ ("“%s” is not loaded: %s"), name, error->message);
-
-  mcp_plugin_loader_report (self, message);
-}
-
-void
-mcp_plugin_loader_count_loading (McpPluginLoader *self, int change)
-{
-  gboolean was_loading = self->n_loading > 0;
-
-  self->n_loading += change;
-  if (was_loading != (self->n_loading > 0))
-    g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_LOADING]);
+    g_log (MCP_PLUGIN_LOG_DOMAIN, G_LOG_LEVEL_MESSAGE, "%s", valid);
 }
 
 static void
-end_close (gpointer user_data)
+on_loading_changed (gpointer self)
 {
-  McpPluginLoader *self = user_data;
-  g_autoptr (GTask) task = g_steal_pointer (&self->close_task);
+  g_object_notify_by_pspec (self, properties[PROP_LOADING]);
+}
 
-  mcp_timer_stop (&self->close_timer);
-  if (self->plugins->len == 0)
-    g_task_return_boolean (task, TRUE);
-  else
-    g_task_return_new_error (task, G_IO_ERROR, G_IO_ERROR_TIMED_OUT,
-                             _ ("“%s” did not stop in time"),
-                             mcp_plugin_get_name (g_ptr_array_index (self->plugins, 0)));
+/* Making the plugins follow a scan */
+
+static GHashTable *
+get_plugins_of (McpPluginLoader *self, const char *key)
+{
+  GHashTable *plugins = g_hash_table_lookup (self->plugins, key);
+
+  if (plugins == NULL)
+    {
+      plugins = g_hash_table_new_full (g_str_hash, g_str_equal, g_free,
+                                       (GDestroyNotify) mcp_plugin_versions_free);
+      g_hash_table_insert (self->plugins, g_strdup (key), plugins);
+    }
+
+  return plugins;
 }
 
 static void
-on_call_grace_over (gpointer user_data)
+apply_entry (McpPluginLoader *self, const char *key, const McpSourceEntry *entry, gboolean is_retry)
 {
-  McpPluginLoader *self = user_data;
+  GHashTable *plugins = get_plugins_of (self, key);
 
-  for (guint i = 0; i < self->plugins->len; i++)
-    if (MCP_PLUGIN (g_ptr_array_index (self->plugins, i))->state == MCP_PLUGIN_UNLOADING)
-      {
-        mcp_timer_start (&self->close_timer, self->timers,
-                         g_get_monotonic_time () + mcp_seconds_to_span (UNLOAD_GRACE_SECONDS),
-                         end_close, self);
-        return;
-      }
+  if (!g_hash_table_contains (plugins, entry->name))
+    g_hash_table_insert (plugins, g_strdup (entry->name),
+                         mcp_plugin_versions_new (self->registry, key, entry->name));
+  mcp_plugin_versions_update (g_hash_table_lookup (plugins, entry->name), entry, is_retry);
+}
 
-  end_close (self);
+/* What came from the file before goes on serving. */
+static void
+apply_unreadable (McpPluginLoader *self, const char *key, McpSource *source)
+{
+  const McpSourceEntry entry = { .name = (char *) mcp_source_get_name (source),
+                                 .error = (GError *) mcp_source_get_error (source) };
+  GHashTable *plugins = get_plugins_of (self, key);
+
+  if (g_hash_table_size (plugins) == 0 || g_hash_table_contains (plugins, entry.name))
+    apply_entry (self, key, &entry, FALSE);
+  else
+    mcp_plugin_registry_report_rejected (self->registry, entry.name, TRUE, entry.error);
+}
+
+static gboolean
+is_gone_from_source (gpointer name, gpointer versions, gpointer source)
+{
+  GPtrArray *entries = mcp_source_get_entries (source);
+
+  for (guint i = 0; i < entries->len; i++)
+    if (g_str_equal (((McpSourceEntry *) g_ptr_array_index (entries, i))->name, name))
+      return FALSE;
+
+  return TRUE;
+}
+
+static void
+apply_source (McpPluginLoader *self, const char *key, McpSource *source)
+{
+  GPtrArray *notices = mcp_source_get_notices (source);
+  GPtrArray *entries = mcp_source_get_entries (source);
+  gboolean is_retry = mcp_source_is_retry (source);
+
+  for (guint i = 0; i < notices->len && !is_retry; i++)
+    g_log (MCP_PLUGIN_LOG_DOMAIN, G_LOG_LEVEL_MESSAGE, "%s", (char *) notices->pdata[i]);
+
+  /* Those that are gone leave first, and free their names. */
+  g_hash_table_foreach_remove (get_plugins_of (self, key), is_gone_from_source, source);
+  for (guint i = 0; i < entries->len; i++)
+    apply_entry (self, key, g_ptr_array_index (entries, i), is_retry);
+}
+
+static void
+refresh (gpointer name, gpointer versions, gpointer user_data)
+{
+  mcp_plugin_versions_refresh (versions);
+}
+
+static gboolean
+is_gone_from_scan (gpointer key, gpointer plugins, gpointer scan)
+{
+  return mcp_scan_get_source (scan, key) == NULL;
+}
+
+static void
+apply_scan (McpPluginLoader *self)
+{
+  g_autoptr (McpScan) before = g_steal_pointer (&self->applied);
+  GPtrArray *problems = mcp_scan_get_problems (self->scan);
+  GPtrArray *keys = mcp_scan_get_keys (self->scan);
+
+  self->applied = mcp_scan_ref (self->scan);
+
+  for (guint i = 0; i < problems->len; i++)
+    if (!g_ptr_array_find_with_equal_func (mcp_scan_get_problems (before), problems->pdata[i],
+                                           g_str_equal, NULL))
+      report (self, problems->pdata[i]);
+
+  g_hash_table_foreach_remove (self->plugins, is_gone_from_scan, self->scan);
+  for (guint i = 0; i < keys->len; i++)
+    {
+      const char *key = g_ptr_array_index (keys, i);
+      McpSource *source = mcp_scan_get_source (self->scan, key);
+
+      if (source == mcp_scan_get_source (before, key))
+        g_hash_table_foreach (get_plugins_of (self, key), refresh, NULL);
+      else if (mcp_source_get_error (source) != NULL)
+        apply_unreadable (self, key, source);
+      else
+        apply_source (self, key, source);
+    }
+}
+
+/* Takes over @scan. */
+static void
+set_scan (McpPluginLoader *self, McpScan *scan)
+{
+  mcp_scan_unref (self->scan);
+  self->scan = scan;
+}
+
+static void
+on_rescanned (McpScan *scan, gpointer user_data)
+{
+  g_autoptr (McpPluginLoader) self = g_object_ref (user_data);
+
+  set_scan (self, mcp_scan_ref (scan));
+  apply_scan (self);
+}
+
+static void
+restart_watcher (McpPluginLoader *self)
+{
+  g_clear_pointer (&self->watcher, mcp_watcher_free);
+  if (self->watch && !self->frozen && !self->environment->is_isolated &&
+      g_hash_table_size (mcp_scan_get_watched_paths (self->scan)) > 0)
+    self->watcher =
+        mcp_watcher_new (self->scan, mcp_server_get_context (self->server), on_rescanned, self);
 }
 
 void
-mcp_plugin_loader_forget (McpPluginLoader *self, McpPlugin *plugin)
+mcp_plugin_loader_set_frozen (McpPluginLoader *self, gboolean frozen)
 {
-  plugin->loader = NULL;
-  g_ptr_array_remove (self->plugins, plugin);
+  self->frozen = frozen;
+  if (!frozen)
+    apply_scan (self);
+  restart_watcher (self);
+}
 
-  /* From the timer, because the task may hold the last reference to the loader. */
-  if (self->close_task != NULL && self->plugins->len == 0)
-    mcp_timer_start (&self->close_timer, self->timers, g_get_monotonic_time (), end_close, self);
+static void
+add_location (McpPluginLoader *self, McpLocationKind kind, const char *path, const char *settings)
+{
+  set_scan (self, mcp_scan_extend (self->scan, kind, path, settings));
+  if (!self->frozen)
+    apply_scan (self);
+  restart_watcher (self);
 }
 
 static void
 retire_all (McpPluginLoader *self)
 {
-  g_ptr_array_set_size (self->places, 0);
-  g_hash_table_remove_all (self->sources);
-  g_ptr_array_set_size (self->fixed_sources, 0);
-  mcp_timer_stop (&self->scan_timer);
-  mcp_timer_stop (&self->review_timer);
+  set_scan (self, mcp_scan_new (self->environment));
+  restart_watcher (self);
+  apply_scan (self);
 }
+
+/* The object */
 
 static void
 mcp_plugin_loader_constructed (GObject *object)
 {
+  static const McpPluginRegistryEvents events = { report, on_loading_changed };
   McpPluginLoader *self = MCP_PLUGIN_LOADER (object);
 
   G_OBJECT_CLASS (mcp_plugin_loader_parent_class)->constructed (object);
 
-  mcp_path_set_add (self->private_paths, self->module_directory);
-  self->timers = mcp_timer_queue_new (mcp_server_get_context (self->server));
-  g_signal_connect_object (self->server, "subscription-changed",
-                           G_CALLBACK (on_subscription_changed), self, G_CONNECT_SWAPPED);
+  mcp_path_set_add (self->environment->private_paths, self->environment->module_directory);
+  self->registry = mcp_plugin_registry_new (self->server, self->environment, &events, self);
 }
 
 static void
 mcp_plugin_loader_dispose (GObject *object)
 {
-  McpPluginLoader *self = MCP_PLUGIN_LOADER (object);
-
-  retire_all (self);
-  while (self->plugins->len > 0)
-    mcp_plugin_loader_forget (self, g_ptr_array_index (self->plugins, 0));
+  retire_all (MCP_PLUGIN_LOADER (object));
 
   G_OBJECT_CLASS (mcp_plugin_loader_parent_class)->dispose (object);
 }
@@ -199,14 +261,11 @@ mcp_plugin_loader_finalize (GObject *object)
 {
   McpPluginLoader *self = MCP_PLUGIN_LOADER (object);
 
-  g_clear_pointer (&self->timers, mcp_timer_queue_free);
-  g_ptr_array_unref (self->places);
-  g_hash_table_unref (self->sources);
-  g_ptr_array_unref (self->fixed_sources);
-  g_ptr_array_unref (self->plugins);
-  mcp_path_set_unref (self->private_paths);
-  g_strfreev (self->isolation_command);
-  g_free (self->module_directory);
+  g_hash_table_unref (self->plugins);
+  mcp_scan_unref (self->applied);
+  mcp_scan_unref (self->scan);
+  g_clear_pointer (&self->registry, mcp_plugin_registry_free);
+  mcp_plugin_environment_unref (self->environment);
   g_clear_object (&self->server);
 
   G_OBJECT_CLASS (mcp_plugin_loader_parent_class)->finalize (object);
@@ -223,13 +282,16 @@ mcp_plugin_loader_get_property (GObject *object, guint id, GValue *value, GParam
       g_value_set_object (value, self->server);
       break;
     case PROP_MODULE_DIRECTORY:
-      g_value_set_string (value, self->module_directory);
+      g_value_set_string (value, self->environment->module_directory);
       break;
     case PROP_ISOLATION_COMMAND:
-      g_value_set_boxed (value, self->isolation_command);
+      g_value_set_boxed (value, self->environment->isolation_command);
       break;
     case PROP_WATCH:
       g_value_set_boolean (value, self->watch);
+      break;
+    case PROP_STATE_DIRECTORY:
+      g_value_set_string (value, self->environment->state_directory);
       break;
     case PROP_LOADING:
       g_value_set_boolean (value, mcp_plugin_loader_get_loading (self));
@@ -250,16 +312,20 @@ mcp_plugin_loader_set_property (GObject *object, guint id, const GValue *value, 
       self->server = g_value_dup_object (value);
       break;
     case PROP_MODULE_DIRECTORY:
-      self->module_directory = g_value_get_string (value) != NULL
-                                   ? g_canonicalize_filename (g_value_get_string (value), NULL)
-                                   : mcp_path_find (MCP_PATH_MODULES);
+      self->environment->module_directory =
+          g_value_get_string (value) != NULL
+              ? g_canonicalize_filename (g_value_get_string (value), NULL)
+              : mcp_path_find (MCP_PATH_MODULES);
       break;
     case PROP_ISOLATION_COMMAND:
-      self->isolation_command = g_value_dup_boxed (value) ?: g_strsplit ("mcp-glib-server", " ", 0);
+      self->environment->isolation_command =
+          g_value_dup_boxed (value) ?: g_strsplit ("mcp-glib-server", " ", 0);
       break;
     case PROP_WATCH:
-      self->watch = g_value_get_boolean (value);
-      mcp_plugin_loader_update_monitors (self);
+      mcp_plugin_loader_set_watch (self, g_value_get_boolean (value));
+      break;
+    case PROP_STATE_DIRECTORY:
+      mcp_plugin_loader_set_state_directory (self, g_value_get_string (value));
       break;
     case PROP_LOADING:
     default:
@@ -304,6 +370,17 @@ mcp_plugin_loader_class_init (McpPluginLoaderClass *klass)
       g_param_spec_boxed ("isolation-command", NULL, NULL, G_TYPE_STRV, fixed);
 
   /**
+   * McpPluginLoader:state-directory:
+   *
+   * The folder in which modules may keep what they remember between runs, or `NULL` for none. It is
+   * private, as for [method@PluginLoader.add_private_path]. Set it before loading any plugin.
+   *
+   * Since: 1.2
+   */
+  properties[PROP_STATE_DIRECTORY] = g_param_spec_string (
+      "state-directory", NULL, NULL, NULL, G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS);
+
+  /**
    * McpPluginLoader:watch:
    *
    * Whether changes to the files take effect while running.
@@ -337,12 +414,11 @@ static void
 mcp_plugin_loader_init (McpPluginLoader *self)
 {
   self->watch = TRUE;
-  self->private_paths = mcp_path_set_new ();
-  self->places = g_ptr_array_new_with_free_func ((GDestroyNotify) mcp_place_free);
-  self->sources =
-      g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) mcp_source_free);
-  self->fixed_sources = g_ptr_array_new_with_free_func ((GDestroyNotify) mcp_source_free);
-  self->plugins = g_ptr_array_new_with_free_func (g_object_unref);
+  self->environment = mcp_plugin_environment_new ();
+  self->scan = mcp_scan_new (self->environment);
+  self->applied = mcp_scan_ref (self->scan);
+  self->plugins =
+      g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) g_hash_table_unref);
 }
 
 /**
@@ -362,6 +438,45 @@ mcp_plugin_loader_new (McpServer *server)
 }
 
 /**
+ * mcp_plugin_loader_add_directory:
+ * @self: a loader
+ * @path: (type filename): a directory
+ *
+ * Loads each `NAME.json` in @path, in the order of their names, and each module there that no
+ * manifest speaks for. What fails is told to [signal@PluginLoader::problem] and skipped.
+ */
+void
+mcp_plugin_loader_add_directory (McpPluginLoader *self, const char *path)
+{
+  g_return_if_fail (MCP_IS_PLUGIN_LOADER (self));
+  g_return_if_fail (path != NULL);
+
+  add_location (self, MCP_LOCATION_FOLDER, path, NULL);
+}
+
+/**
+ * mcp_plugin_loader_add_file:
+ * @self: a loader
+ * @path: (type filename): a manifest, a host's configuration file or a module
+ *
+ * Loads one file. A failure is told to [signal@PluginLoader::problem].
+ */
+void
+mcp_plugin_loader_add_file (McpPluginLoader *self, const char *path)
+{
+  g_return_if_fail (MCP_IS_PLUGIN_LOADER (self));
+  g_return_if_fail (path != NULL);
+
+  add_location (self, MCP_LOCATION_FILE, path, NULL);
+}
+
+void
+mcp_plugin_loader_add_search_directory (McpPluginLoader *self, const char *path)
+{
+  add_location (self, MCP_LOCATION_DEFAULT_FOLDER, path, NULL);
+}
+
+/**
  * mcp_plugin_loader_add_module:
  * @self: a loader
  * @name: a shipped module
@@ -372,29 +487,22 @@ mcp_plugin_loader_new (McpServer *server)
 void
 mcp_plugin_loader_add_module (McpPluginLoader *self, const char *name, JsonNode *settings)
 {
-  McpSource *source;
+  g_autofree char *text = NULL;
 
   g_return_if_fail (MCP_IS_PLUGIN_LOADER (self));
   g_return_if_fail (name != NULL);
 
-  source = mcp_source_new_for_module (self, name, settings);
-  g_ptr_array_add (self->fixed_sources, source);
-  mcp_source_apply (source);
+  if (settings != NULL)
+    text = mcp_json_to_string (settings, FALSE);
+  add_location (self, MCP_LOCATION_MODULE, name, text);
 }
 
 void
 mcp_plugin_loader_add_isolated (McpPluginLoader *self, const char *path)
 {
-  McpSource *source = mcp_source_new (self, path);
-  GError *error = NULL;
-  McpManifestFile *file = mcp_isolation_read (path, &error);
-
-  self->isolated = TRUE;
-  mcp_isolation_inherit_paths (self->private_paths);
+  mcp_isolation_enter (self->environment);
   mcp_server_become_delegate (self->server);
-  g_ptr_array_add (self->fixed_sources, source);
-  mcp_source_take (source, file, error);
-  mcp_source_apply (source);
+  add_location (self, MCP_LOCATION_FILE, path, NULL);
 }
 
 /**
@@ -415,7 +523,87 @@ mcp_plugin_loader_add_private_path (McpPluginLoader *self, const char *path)
   g_return_if_fail (MCP_IS_PLUGIN_LOADER (self));
   g_return_if_fail (path != NULL);
 
-  mcp_path_set_add (self->private_paths, path);
+  mcp_path_set_add (self->environment->private_paths, path);
+}
+
+/**
+ * mcp_plugin_loader_get_state_directory: (get-property state-directory)
+ * @self: a loader
+ *
+ * Gets [property@PluginLoader:state-directory].
+ *
+ * Returns: (nullable): the folder
+ *
+ * Since: 1.2
+ */
+const char *
+mcp_plugin_loader_get_state_directory (McpPluginLoader *self)
+{
+  g_return_val_if_fail (MCP_IS_PLUGIN_LOADER (self), NULL);
+
+  return self->environment->state_directory;
+}
+
+/**
+ * mcp_plugin_loader_set_state_directory: (set-property state-directory)
+ * @self: a loader that has no plugins yet
+ * @path: (nullable): a folder, which need not exist
+ *
+ * Sets [property@PluginLoader:state-directory].
+ *
+ * Since: 1.2
+ */
+void
+mcp_plugin_loader_set_state_directory (McpPluginLoader *self, const char *path)
+{
+  g_return_if_fail (MCP_IS_PLUGIN_LOADER (self));
+  g_return_if_fail (mcp_plugin_loader_is_empty (self));
+
+  g_free (self->environment->state_directory);
+  self->environment->state_directory = path != NULL ? g_canonicalize_filename (path, NULL) : NULL;
+  if (path != NULL)
+    mcp_plugin_loader_add_private_path (self, path);
+  g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_STATE_DIRECTORY]);
+}
+
+/**
+ * mcp_plugin_loader_get_watch: (get-property watch)
+ * @self: a loader
+ *
+ * Gets [property@PluginLoader:watch].
+ *
+ * Returns: whether changes to the files take effect
+ *
+ * Since: 1.2
+ */
+gboolean
+mcp_plugin_loader_get_watch (McpPluginLoader *self)
+{
+  g_return_val_if_fail (MCP_IS_PLUGIN_LOADER (self), FALSE);
+
+  return self->watch;
+}
+
+/**
+ * mcp_plugin_loader_set_watch: (set-property watch)
+ * @self: a loader
+ * @watch: whether changes to the files take effect
+ *
+ * Sets [property@PluginLoader:watch].
+ *
+ * Since: 1.2
+ */
+void
+mcp_plugin_loader_set_watch (McpPluginLoader *self, gboolean watch)
+{
+  g_return_if_fail (MCP_IS_PLUGIN_LOADER (self));
+
+  if (self->watch == !!watch)
+    return;
+
+  self->watch = !!watch;
+  restart_watcher (self);
+  g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_WATCH]);
 }
 
 /**
@@ -431,49 +619,36 @@ mcp_plugin_loader_get_loading (McpPluginLoader *self)
 {
   g_return_val_if_fail (MCP_IS_PLUGIN_LOADER (self), FALSE);
 
-  return self->n_loading > 0;
+  return mcp_plugin_registry_is_loading (self->registry);
 }
 
 gboolean
 mcp_plugin_loader_is_empty (McpPluginLoader *self)
 {
-  return g_hash_table_size (self->sources) == 0 && self->fixed_sources->len == 0;
+  return mcp_scan_get_keys (self->scan)->len == 0;
 }
 
 gboolean
 mcp_plugin_loader_is_serving (McpPluginLoader *self)
 {
-  for (guint i = 0; i < self->plugins->len; i++)
-    if (MCP_PLUGIN (g_ptr_array_index (self->plugins, i))->state == MCP_PLUGIN_SERVING)
-      return TRUE;
-
-  return FALSE;
-}
-
-static gboolean
-uses_other_module (gpointer key, gpointer value, gpointer name)
-{
-  McpSource *source = value;
-  g_autofree char *directory = NULL;
-  g_autofree char *beside = NULL;
-
-  if (source->path != NULL)
-    {
-      directory = g_path_get_dirname (source->path);
-      beside = mcp_module_find_beside (name, directory);
-    }
-
-  return g_strcmp0 (source->module, name) != 0 || beside != NULL;
+  return mcp_plugin_registry_is_serving (self->registry);
 }
 
 gboolean
 mcp_plugin_loader_uses_only (McpPluginLoader *self, const char *name)
 {
-  for (guint i = 0; i < self->fixed_sources->len; i++)
-    if (uses_other_module (NULL, g_ptr_array_index (self->fixed_sources, i), (gpointer) name))
-      return FALSE;
+  GPtrArray *keys = mcp_scan_get_keys (self->scan);
 
-  return g_hash_table_find (self->sources, uses_other_module, (gpointer) name) == NULL;
+  for (guint i = 0; i < keys->len; i++)
+    {
+      McpSource *source = mcp_scan_get_source (self->scan, g_ptr_array_index (keys, i));
+
+      if (g_strcmp0 (mcp_source_get_module (source), name) != 0 ||
+          mcp_source_has_failed_entry (source))
+        return FALSE;
+    }
+
+  return TRUE;
 }
 
 /**
@@ -492,19 +667,16 @@ mcp_plugin_loader_close_async (McpPluginLoader *self,
                                GAsyncReadyCallback callback,
                                gpointer user_data)
 {
-  double grace;
+  GTask *task;
 
   g_return_if_fail (MCP_IS_PLUGIN_LOADER (self));
-  g_return_if_fail (self->close_task == NULL);
 
   retire_all (self);
 
-  self->close_task = g_task_new (self, cancellable, callback, user_data);
-  g_task_set_source_tag (self->close_task, mcp_plugin_loader_close_async);
+  task = g_task_new (self, cancellable, callback, user_data);
+  g_task_set_source_tag (task, mcp_plugin_loader_close_async);
 
-  grace = self->plugins->len > 0 ? CALL_GRACE_SECONDS : 0;
-  mcp_timer_start (&self->close_timer, self->timers,
-                   g_get_monotonic_time () + mcp_seconds_to_span (grace), on_call_grace_over, self);
+  mcp_plugin_registry_wait_until_empty (self->registry, task);
 }
 
 /**

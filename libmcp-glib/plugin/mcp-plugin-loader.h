@@ -23,6 +23,14 @@ void mcp_plugin_loader_add_module (McpPluginLoader *self, const char *name, Json
 
 MCP_AVAILABLE_IN_1_2
 void mcp_plugin_loader_add_private_path (McpPluginLoader *self, const char *path);
+MCP_AVAILABLE_IN_1_2
+const char *mcp_plugin_loader_get_state_directory (McpPluginLoader *self);
+MCP_AVAILABLE_IN_1_2
+void mcp_plugin_loader_set_state_directory (McpPluginLoader *self, const char *path);
+MCP_AVAILABLE_IN_1_2
+gboolean mcp_plugin_loader_get_watch (McpPluginLoader *self);
+MCP_AVAILABLE_IN_1_2
+void mcp_plugin_loader_set_watch (McpPluginLoader *self, gboolean watch);
 MCP_AVAILABLE_IN_ALL
 gboolean mcp_plugin_loader_get_loading (McpPluginLoader *self);
 

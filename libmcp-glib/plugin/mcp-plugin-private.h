@@ -2,10 +2,8 @@
 
 #pragma once
 
-#include "plugin/mcp-manifest-private.h"
-#include "plugin/mcp-module-private.h"
-#include "plugin/mcp-path-set-private.h"
-#include "plugin/mcp-plugin-loader.h"
+#include "plugin/mcp-plugin-config-private.h"
+#include "plugin/mcp-plugin-environment-private.h"
 #include "plugin/mcp-plugin.h"
 #include "server/mcp-server-private.h"
 
@@ -20,55 +18,36 @@ typedef enum
   MCP_PLUGIN_GONE,
 } McpPluginState;
 
+typedef struct
+{
+  /* @message says which plugin it is about. */
+  void (*problem) (gpointer user_data, const char *message);
+  /* A name has become free, or there is a new resource. */
+  void (*features_changed) (gpointer user_data);
+  void (*gone) (gpointer user_data, McpPlugin *plugin);
+} McpPluginEvents;
+
 /* @error is NULL on success. */
 typedef void (*McpPluginLoadedFunc) (McpPlugin *plugin, const GError *error, gpointer user_data);
 
-struct _McpPlugin
-{
-  GObject parent_instance;
-
-  McpPluginState state;
-  McpPluginLoader *loader; /* unowned; NULL once that is gone */
-  McpServer *server;
-  McpManifest *manifest;
-  McpBulkhead *bulkhead;
-  McpPathSet *private_paths;
-  gboolean isolated; /* the process serves nothing else */
-
-  McpPluginLoadedFunc loaded; /* NULL once it was called */
-  gpointer loaded_data;
-  gboolean deferred; /* the module will finish the load or unload later */
-
-  JsonObject *settings;
-  GPtrArray *declared_tools;
-  GHashTable *declarations; /* McpTool → JsonObject */
-
-  GQueue bindings; /* its features, in the order of adding */
-  GHashTable *bindings_by_id;
-  guint n_in_server; /* bindings that the server still holds */
-  GHashTable *subscriptions;
-};
-
-McpPlugin *mcp_plugin_new (McpPluginLoader *loader, McpServer *server, McpManifest *manifest);
+/* @isolated is the manifest that the command of @config runs, or NULL. The plugin's limits apply to
+ * @bulkhead once it is published. */
+McpPlugin *mcp_plugin_new (McpServer *server,
+                           McpPluginEnvironment *environment,
+                           McpPluginConfig *config,
+                           McpManifest *isolated,
+                           McpBulkhead *bulkhead);
+/* @events may be NULL. */
+void mcp_plugin_set_events (McpPlugin *self, const McpPluginEvents *events, gpointer user_data);
+McpPluginState mcp_plugin_get_state (McpPlugin *self);
 
 /* Calls @loaded once, perhaps before it returns, unless the plugin is retired first. */
-void mcp_plugin_load (McpPlugin *self,
-                      const char *module_directory,
-                      McpPluginLoadedFunc loaded,
-                      gpointer user_data);
+void mcp_plugin_load (McpPlugin *self, McpPluginLoadedFunc loaded, gpointer user_data);
 /* Offers its features; later, those that a name clash has kept out. */
 void mcp_plugin_publish (McpPlugin *self);
 /* Withdraws its features, and unloads it once their calls have ended. */
 void mcp_plugin_retire (McpPlugin *self);
-
 /* Tells the module of a change in the subscriptions, if @uri is one of its resources. */
 void mcp_plugin_follow_subscription (McpPlugin *self, const char *uri, gboolean subscribed);
-
-/* Between the plugin's own files. */
-
-gboolean mcp_plugin_configure (McpPlugin *self, McpModule *module, GError **error);
-gboolean mcp_plugin_has_resource (McpPlugin *self, const char *uri);
-void mcp_plugin_remove_all (McpPlugin *self);
-void mcp_plugin_unload_if_drained (McpPlugin *self);
 
 G_END_DECLS

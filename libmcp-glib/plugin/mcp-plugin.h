@@ -17,6 +17,12 @@ MCP_AVAILABLE_IN_ALL
 McpServer *mcp_plugin_get_server (McpPlugin *self);
 MCP_AVAILABLE_IN_ALL
 double mcp_plugin_get_timeout (McpPlugin *self);
+MCP_AVAILABLE_IN_1_2
+const char *mcp_plugin_get_state_directory (McpPlugin *self);
+MCP_AVAILABLE_IN_1_2
+gboolean mcp_plugin_is_isolating (McpPlugin *self);
+MCP_AVAILABLE_IN_1_2
+double mcp_plugin_get_isolated_timeout (McpPlugin *self, const char *exposed_name);
 MCP_AVAILABLE_IN_ALL
 void mcp_plugin_set_max_concurrency (McpPlugin *self, guint max_concurrency);
 
@@ -53,6 +59,8 @@ void mcp_plugin_finish_unload (McpPlugin *self);
 MCP_AVAILABLE_IN_ALL
 gboolean mcp_plugin_wants_tool (McpPlugin *self, const char *name);
 
+MCP_AVAILABLE_IN_1_2
+void mcp_plugin_include_tool (McpPlugin *self, const char *name);
 MCP_AVAILABLE_IN_ALL
 gboolean mcp_plugin_add_tool (McpPlugin *self,
                               McpTool *tool,

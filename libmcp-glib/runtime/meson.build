@@ -16,6 +16,7 @@ sources = [
   'mcp-pipe-writer.c',
   'mcp-random.c',
   'mcp-tail.c',
+  'mcp-text-file.c',
   'mcp-timer.c',
   'mcp-watch.c',
   'mcp-watchdog.c',
@@ -34,6 +35,7 @@ private_headers = [
   'mcp-output-budget-private.h',
   'mcp-paths-private.h',
   'mcp-random-private.h',
+  'mcp-text-file-private.h',
   'mcp-timer-private.h',
   'mcp-watch-private.h',
 ]

@@ -3,7 +3,7 @@
 /* Reads a manifest or a host's file, and starts nothing that it names. */
 
 #include "fuzz.h"
-#include "plugin/mcp-manifest-private.h"
+#include "plugin/manifest/mcp-host-file-private.h"
 
 static void
 examine (McpManifest *manifest, GError **error)
@@ -13,7 +13,7 @@ examine (McpManifest *manifest, GError **error)
 
   if (manifest != NULL)
     {
-      mcp_manifest_wants_tool (manifest, "some_tool");
+      mcp_manifest_wants_tool (manifest, "some_tool", FALSE);
       mcp_manifest_unref (manifest);
     }
 }
@@ -23,17 +23,18 @@ LLVMFuzzerTestOneInput (const uint8_t *data, size_t size)
 {
   g_autofree char *text = g_strndup (size > 0 ? (const char *) data : "", size);
   g_autoptr (McpManifestFile) file = mcp_manifest_file_parse ("/plugins/fuzz.json", text, NULL);
+  g_autoptr (McpFileStamps) stamps = mcp_file_stamps_new ();
+  const McpManifestOrigin origin = { "/plugins", stamps };
   g_autoptr (GError) error = NULL;
 
   if (file == NULL)
     return 0;
 
-  if (mcp_manifest_get_servers (file) == NULL)
-    examine (
-        mcp_manifest_new (file, "fuzz", mcp_json_document_get_root (file->document), NULL, &error),
-        &error);
+  if (mcp_host_file_get_servers (file) == NULL)
+    examine (mcp_manifest_new (file, "fuzz", mcp_manifest_file_get_root (file), &origin, &error),
+             &error);
 
-  MCP_JSON_FOREACH (server, mcp_manifest_get_servers (file))
-    examine (mcp_manifest_new_for_server (file, server, &error), &error);
+  MCP_JSON_FOREACH (server, mcp_host_file_get_servers (file))
+    examine (mcp_host_file_create_manifest (file, server, TRUE, "/", stamps, &error), &error);
   return 0;
 }

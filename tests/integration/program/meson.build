@@ -32,7 +32,7 @@ program_test_dep = declare_dependency(
   include_directories: include_directories('.'),
 )
 
-foreach name : ['manifests', 'program', 'reload']
+foreach name : ['hosts', 'manifests', 'program', 'reload']
   test(
     name,
     executable(
@@ -41,7 +41,7 @@ foreach name : ['manifests', 'program', 'reload']
       c_args: '-DBUILD_DIR="@0@"'.format(meson.current_build_dir()),
       dependencies: program_test_dep,
     ),
-    depends: program_test_depends,
+    depends: [program_test_depends, modules['proxy']],
     suite: 'integration',
     kwargs: test_defaults,
   )

@@ -52,6 +52,12 @@ static const Fault faults[] = {
     ":2:6: " },
   { "tool-unset", "{'module': 'fixture', 'tools': {'t': {\n'reply': '${MCP_UNSET}'}}}",
     ":2:10: The variable MCP_UNSET" },
+  { "no-secret", "{'module': 'fixture', 'settings': {\n'label': '${file:absent}'}}",
+    ":2:10: There is no file " },
+  { "too-many-digits", "{'module': 'fixture', 'settings':\n{'max_rows': 9223372036854775809}}",
+    ":2:1: " },
+  { "latin-1", "{'module': 'fixture',\n'description': 'caf\xe9'}",
+    ":2: This line is not text in UTF-8" },
   { "no-tools", "{'module': 'diagnostics', 'tools': {\n't': {}}}",
     ":2:6: The module “diagnostics” takes no declared tools" },
 };
@@ -321,11 +327,10 @@ test_private_paths (gconstpointer isolate)
   mcp_test_dir_write (dir, "key", "0123456789abcdef0123456789abcdef");
   peer = mcp_test_peer_spawn_full (
       MCP_TEST_STATELESS,
-      &(McpTestSpawn){ .argv =
-                           MCP_TEST_STRV (SERVER, "--plugin-dir", mcp_test_dir_path (dir, "later"),
-                                          "--plugin", mcp_test_dir_path (dir, "a.json"),
-                                          "--state-dir", mcp_test_dir_path (dir, "state"),
-                                          "--signing-key-file", mcp_test_dir_path (dir, "key")),
+      &(McpTestSpawn){ .argv = MCP_TEST_STRV (SERVER, "--plugin", mcp_test_dir_path (dir, "a.json"),
+                                              "--plugin-dir", mcp_test_dir_path (dir, "later"),
+                                              "--state-dir", mcp_test_dir_path (dir, "state"),
+                                              "--signing-key-file", mcp_test_dir_path (dir, "key")),
                        .env = MCP_TEST_STRV (config, state) });
 
   paths = g_strsplit (mcp_test_json_string (mcp_test_peer_call (peer, "settings", "{}"),
@@ -336,6 +341,24 @@ test_private_paths (gconstpointer isolate)
       g_test_fail_printf ("%s is not private", expected[i]);
   g_assert_false (g_strv_contains ((const char *const *) paths, dir));
   mcp_test_peer_finish (peer);
+}
+
+static void
+test_shipped_name_is_not_shadowed (void)
+{
+  g_autoptr (McpTestDir) dir = mcp_test_dir_new ();
+  g_autofree char *ambiguous = NULL;
+  g_autofree char *by_path = NULL;
+
+  copy_module (FIXTURE_MODULE, dir, "diagnostics.so");
+  mcp_test_dir_write_json (dir, "a.json", "{'module': 'diagnostics'}");
+  ambiguous = check_dir (dir, 1);
+  mcp_assert_contains (ambiguous, "is both a shipped module and");
+  mcp_assert_contains (ambiguous, "Tools: 0,");
+
+  mcp_test_dir_write_json (dir, "a.json", "{'module': './diagnostics.so'}");
+  by_path = check_dir (dir, 0);
+  mcp_assert_contains (by_path, "\n  label ");
 }
 
 int
@@ -360,6 +383,7 @@ main (int argc, char **argv)
   g_test_add_func ("/manifests/faulty-modules-are-skipped", test_faulty_modules);
   g_test_add_data_func ("/manifests/private-paths/in-process", "false", test_private_paths);
   g_test_add_data_func ("/manifests/private-paths/isolated", "true", test_private_paths);
+  g_test_add_func ("/manifests/shipped-name-is-not-shadowed", test_shipped_name_is_not_shadowed);
   g_test_add_func ("/manifests/world-writable-is-skipped", test_world_writable);
 
   return g_test_run ();

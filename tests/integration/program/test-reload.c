@@ -215,6 +215,124 @@ test_loading_is_given_up (void)
   mcp_test_peer_finish (peer);
 }
 
+static void
+test_unknown_tool_names_failure (void)
+{
+  g_autoptr (McpTestDir) dir = plugin_dir_new ();
+  g_autoptr (McpTestPeer) peer = NULL;
+
+  mcp_test_dir_write (dir, "a.json", "{");
+  write_version (dir, "b.json", "b", "fail");
+  peer = serve_dir (MCP_TEST_HANDSHAKE, dir);
+  mcp_assert_json_contains (mcp_test_peer_call (peer, "label", "{}"), "error.message",
+                            "the plugins \"a\", \"b\" failed to load");
+
+  g_assert_no_errno (g_unlink (mcp_test_dir_path (dir, "a.json")));
+  write_version (dir, "b.json", "b", "now");
+  wait_for_tools (peer, "label hold release");
+  mcp_assert_json_string (mcp_test_peer_call (peer, "other", "{}"), "error.message",
+                          "Unknown tool: other");
+  mcp_test_peer_finish (peer);
+}
+
+static void
+test_rebuilt_module (void)
+{
+  g_autoptr (McpTestDir) dir = plugin_dir_new ();
+  g_autoptr (McpTestPeer) peer = NULL;
+
+  write_version (dir, "a.json", "old", "now");
+  peer = serve_dir (MCP_TEST_HANDSHAKE, dir);
+  g_assert_cmpstr (call_text (peer, "label"), ==, "old");
+
+  copy_module (FIXTURE_MODULE, dir, "fixture.so");
+  write_version (dir, "a.json", "new", "now");
+  mcp_test_peer_wait_stderr (peer, "a restart of the server is needed");
+  mcp_test_peer_wait_stderr (peer, "unloaded old");
+  g_assert_cmpstr (call_text (peer, "label"), ==, "new");
+  mcp_test_peer_finish (peer);
+}
+
+static void
+test_isolated_follows (void)
+{
+  g_autoptr (McpTestDir) dir = plugin_dir_new ();
+  g_autoptr (McpTestDir) elsewhere = mcp_test_dir_new ();
+  const char *secret = mcp_test_dir_write (elsewhere, "token", "s");
+  g_autoptr (McpTestPeer) peer = NULL;
+  GPid pid;
+
+  mcp_test_dir_write_json (dir, "a.json", "{'module': 'fixture', 'isolate': true}");
+  peer = serve_dir (MCP_TEST_HANDSHAKE, dir);
+
+  pid = mcp_test_json_int (mcp_test_peer_call (peer, "settings", "{}"),
+                           "result.structuredContent.pid");
+  copy_module (FIXTURE_MODULE, dir, "fixture.so");
+  mcp_test_assert_process_ends (pid);
+
+  pid = mcp_test_json_int (mcp_test_peer_call (peer, "settings", "{}"),
+                           "result.structuredContent.pid");
+  mcp_test_dir_write_json (
+      dir, "b.json", "{'module': 'fixture', 'prefix': 'b_', 'settings': {'label': '${file:%s}'}}",
+      secret);
+  mcp_test_assert_process_ends (pid);
+  mcp_assert_json_contains (mcp_test_peer_call (peer, "settings", "{}"),
+                            "result.structuredContent.private", secret);
+  mcp_test_peer_finish (peer);
+}
+
+static void
+test_secret_file (void)
+{
+  g_autoptr (McpTestDir) dir = plugin_dir_new ();
+  g_autoptr (McpTestPeer) peer = NULL;
+
+  mcp_test_dir_write (dir, "keys/token",
+                      "\xef\xbb\xbf"
+                      "first ${HOME}\r\n");
+  mcp_test_dir_write_json (
+      dir, "a.json",
+      "{'module': 'fixture', 'tools': {'t': {'reply': '${file:keys/token}/${file:none:-d}'}},"
+      "'settings': {'label': '${file:${MCP_UNSET:-keys}/token}'}}");
+  peer = serve_dir (MCP_TEST_HANDSHAKE, dir);
+  g_assert_cmpstr (call_text (peer, "label"), ==, "first ${HOME}");
+  g_assert_cmpstr (call_text (peer, "t"), ==, "first ${HOME}/d");
+
+  mcp_test_dir_write (dir, "keys/token", "second\n");
+  mcp_test_peer_wait_stderr (peer, "unloaded first");
+  g_assert_cmpstr (call_text (peer, "label"), ==, "second");
+  mcp_test_peer_finish (peer);
+}
+
+/* The second plugin lets the calls go, since a call to the first would wait in its queue. */
+static void
+test_limit_spans_versions (void)
+{
+  static const char manifest[] =
+      "{'module': 'fixture', 'include': ['hold'], 'max_concurrency': 1, 'description': '%s'}";
+  g_autoptr (McpTestDir) dir = plugin_dir_new ();
+  g_autoptr (McpTestPeer) peer = NULL;
+  gint64 ids[2];
+
+  mcp_test_dir_write_json (dir, "a.json", manifest, "old");
+  mcp_test_dir_write_json (dir, "b.json",
+                           "{'module': 'fixture', 'include': ['release'], 'prefix': 'b_'}");
+  peer = serve_dir (MCP_TEST_HANDSHAKE, dir);
+  ids[0] = mcp_test_peer_send_call (peer, "hold", "{}");
+  mcp_test_peer_wait_stderr (peer, "holding 1");
+
+  mcp_test_dir_write_json (dir, "a.json", manifest, "new");
+  mcp_test_peer_wait_stderr (peer, "Loaded “a”");
+  ids[1] = mcp_test_peer_send_call (peer, "hold", "{}");
+  g_assert_cmpstr (call_text (peer, "b_release"), ==, "1");
+  mcp_test_peer_wait_response (peer, ids[0]);
+
+  mcp_test_peer_wait_stderr (peer, "holding 1");
+  g_assert_cmpstr (call_text (peer, "b_release"), ==, "1");
+  mcp_test_peer_wait_response (peer, ids[1]);
+  mcp_test_peer_finish (peer);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -230,6 +348,11 @@ main (int argc, char **argv)
   mcp_test_add_eras ("/reload/subscription-outlives-version", test_subscription_outlives_version);
   mcp_test_add_eras ("/reload/listing-waits-for-loading", test_listing_waits_for_loading);
   g_test_add_func ("/reload/loading-is-given-up", test_loading_is_given_up);
+  g_test_add_func ("/reload/unknown-tool-names-failure", test_unknown_tool_names_failure);
+  g_test_add_func ("/reload/rebuilt-module-needs-restart", test_rebuilt_module);
+  g_test_add_func ("/reload/isolated-follows-code-and-private-paths", test_isolated_follows);
+  g_test_add_func ("/reload/secret-file", test_secret_file);
+  g_test_add_func ("/reload/limit-spans-versions", test_limit_spans_versions);
 
   return g_test_run ();
 }

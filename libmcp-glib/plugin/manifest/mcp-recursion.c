@@ -2,7 +2,7 @@
 
 #include "config.h"
 
-#include "plugin/mcp-manifest-private.h"
+#include "plugin/manifest/mcp-recursion-private.h"
 
 #include <stdlib.h>
 
@@ -36,19 +36,20 @@ get_flag_value (const McpJson *argument, const char *flag)
 }
 
 gboolean
-mcp_manifest_would_loop (McpManifest *self)
+mcp_recursion_is_evident (McpManifest *manifest)
 {
+  g_autofree char *folder = g_path_get_dirname (manifest->path ?: ".");
   const char *flags[][2] = {
-    { "--plugin", self->file->path },
-    { "--plugin-dir", self->file->directory },
+    { "--plugin", manifest->path },
+    { "--plugin-dir", folder },
   };
-  const char *cwd = mcp_json_get_string (self->settings, "cwd") ?: ".";
-  g_autofree char *base = g_canonicalize_filename (cwd, self->file->directory);
+  const char *cwd = mcp_json_get_string (manifest->settings, "cwd") ?: ".";
+  g_autofree char *base = g_canonicalize_filename (cwd, manifest->directory);
 
-  if (self->file->path == NULL || mcp_json_get (self->root, "command") == NULL)
+  if (manifest->path == NULL || mcp_json_get (manifest->root, "command") == NULL)
     return FALSE;
 
-  MCP_JSON_FOREACH (argument, mcp_json_get (self->settings, "args"))
+  MCP_JSON_FOREACH (argument, mcp_json_get (manifest->settings, "args"))
     for (gsize i = 0; i < G_N_ELEMENTS (flags); i++)
       {
         const char *value = get_flag_value (argument, flags[i][0]);
@@ -71,33 +72,21 @@ digest_path (const char *path)
 }
 
 void
-mcp_manifest_mark_child (McpManifest *self)
+mcp_recursion_mark_child (McpManifest *manifest)
 {
-  McpManifestFile *file = self->file;
-  McpJson mark = { .kind = MCP_JSON_STRING };
   g_autofree char *digest = NULL;
-  McpJson *env;
-  char *marks;
+  g_autofree char *marks = NULL;
 
-  if (file->path == NULL || mcp_json_get (self->root, "command") == NULL)
+  if (manifest->path == NULL || mcp_json_get (manifest->root, "command") == NULL)
     return;
 
-  digest = digest_path (file->path);
+  digest = digest_path (manifest->path);
   marks = g_strjoin (":", digest, g_getenv (MARK_VARIABLE), NULL);
-  g_ptr_array_add (file->allocations, marks);
-  mark.string = marks;
-  mark.length = strlen (marks);
-
-  env = mcp_json_get (self->settings, "env") ?: mcp_manifest_file_new_object (file, self->root);
-  if (!mcp_json_is (env, MCP_JSON_OBJECT))
-    return;
-
-  mcp_manifest_file_set (file, env, MARK_VARIABLE, &mark);
-  mcp_manifest_file_set (file, self->settings, "env", env);
+  mcp_manifest_set_env (manifest, MARK_VARIABLE, marks);
 }
 
 gboolean
-mcp_manifest_is_loaded_above (const char *path)
+mcp_recursion_is_marked (const char *path)
 {
   const char *marks = g_getenv (MARK_VARIABLE);
   g_autofree char *digest = marks != NULL ? digest_path (path) : NULL;

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "plugin/mcp-manifest-file-private.h"
+#include "plugin/manifest/mcp-manifest-file-private.h"
 
 G_BEGIN_DECLS
 

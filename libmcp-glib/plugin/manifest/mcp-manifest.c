@@ -2,11 +2,12 @@
 
 #include "config.h"
 
-#include "plugin/mcp-manifest-private.h"
+#include "plugin/manifest/mcp-manifest-private.h"
 
 #include <glib/gi18n-lib.h>
 
-#include "plugin/mcp-manifest-schema-private.h"
+#include "plugin/manifest/mcp-env-file-private.h"
+#include "plugin/manifest/mcp-manifest-schema-private.h"
 
 /* Keys that mean something only beside another. */
 static const struct
@@ -29,7 +30,8 @@ clear_manifest (gpointer data)
   mcp_manifest_file_unref (self->file);
   g_free (self->name);
   g_free (self->prefix);
-  g_clear_pointer (&self->isolated, mcp_manifest_unref);
+  g_free (self->directory);
+  mcp_variables_free (self->variables);
   g_free (self->fingerprint);
 }
 
@@ -97,11 +99,130 @@ drop_nulls (McpJson *object)
     }
 }
 
+/* Expands every string in @value, which may be NULL. */
+static gboolean
+expand (McpManifest *self,
+        McpJson *value,
+        McpBareNames bare_names,
+        const char *const *left_to_child,
+        GError **error)
+{
+  g_autofree char *expanded = NULL;
+
+  MCP_JSON_FOREACH (child, value)
+    if (!expand (self, child, bare_names, left_to_child, error))
+      return FALSE;
+
+  if (!mcp_json_is (value, MCP_JSON_STRING))
+    return TRUE;
+
+  expanded =
+      mcp_variables_expand (self->variables, value->string, bare_names, left_to_child, error);
+  if (expanded != NULL)
+    mcp_manifest_file_set_text (self->file, value, expanded);
+  else
+    mcp_manifest_file_locate (self->file, value, error);
+  return expanded != NULL;
+}
+
+/* A child gets text, which is to have the digits that were written: 1.10 is not 1.1. */
+static void
+spell_numbers (McpManifest *self, const McpJson *container)
+{
+  MCP_JSON_FOREACH (value, container)
+    if (mcp_json_is_number (value))
+      {
+        g_autoptr (GString) text = g_string_new (NULL);
+
+        mcp_json_document_write_source (mcp_manifest_file_get_document (self->file), value, text);
+        mcp_manifest_file_set_text (self->file, value, text->str);
+      }
+}
+
+static gboolean
+expand_settings (McpManifest *self, McpBareNames bare_names, GError **error)
+{
+  gboolean is_command = mcp_json_get (self->root, "command") != NULL;
+  g_autoptr (GPtrArray) env_names = g_ptr_array_new ();
+
+  MCP_JSON_FOREACH (variable, mcp_json_get (self->settings, "env"))
+    g_ptr_array_add (env_names, (char *) variable->key);
+  g_ptr_array_add (env_names, NULL);
+
+  MCP_JSON_FOREACH (setting, self->settings)
+    {
+      /* Programs such as mcp-remote expand these themselves, so that no secret shows in ps. */
+      gboolean child_expands = is_command && g_str_equal (setting->key, "args");
+      gboolean has_bare_names =
+          bare_names == MCP_BARE_NAMES_ANYWHERE || g_str_equal (setting->key, "env");
+
+      if (!expand (self, setting, has_bare_names ? bare_names : MCP_BARE_NAMES_TEXT,
+                   child_expands ? (const char *const *) env_names->pdata : NULL, error))
+        return FALSE;
+    }
+
+  return TRUE;
+}
+
+/* The module expands the keys of its tools later, on the main context, where nothing may block. */
+static void
+read_secrets_ahead (McpManifest *self, const McpJson *value)
+{
+  MCP_JSON_FOREACH (child, value)
+    read_secrets_ahead (self, child);
+
+  if (mcp_json_is (value, MCP_JSON_STRING) && strstr (value->string, "${") != NULL)
+    g_free (mcp_variables_expand (self->variables, value->string, MCP_BARE_NAMES_TEXT, NULL, NULL));
+}
+
+void
+mcp_manifest_set_env (McpManifest *self, const char *name, const char *value)
+{
+  McpJson *env =
+      mcp_json_get (self->settings, "env") ?: mcp_manifest_file_new_object (self->file, self->root);
+
+  if (!mcp_json_is (env, MCP_JSON_OBJECT))
+    return;
+
+  mcp_manifest_file_set_string (self->file, env, name, value);
+  mcp_manifest_file_set (self->file, self->settings, "env", env);
+}
+
+/* The entry's own "env" goes before the file. */
+static gboolean
+apply_env_file (McpManifest *self, const McpManifestOrigin *origin, GError **error)
+{
+  McpJson *name = mcp_manifest_file_copy (self->file, origin->env_file);
+  g_autofree char *path = NULL;
+  g_auto (GStrv) pairs = NULL;
+
+  if (mcp_json_as_string (name) == NULL)
+    return mcp_manifest_file_fail (self->file, name, error, _ ("“envFile” must be a path"));
+  if (!expand (self, name, origin->bare_names, NULL, error))
+    return FALSE;
+
+  path = g_canonicalize_filename (name->string, self->directory);
+  mcp_file_stamps_add (origin->stamps, path);
+  pairs = mcp_env_file_read (path, error);
+  if (pairs == NULL)
+    {
+      mcp_manifest_file_locate (self->file, name, error);
+      return FALSE;
+    }
+
+  /* Backwards, so that of two lines with one name the last counts. */
+  for (guint i = g_strv_length (pairs); i > 0; i -= 2)
+    if (mcp_json_get (mcp_json_get (self->settings, "env"), pairs[i - 2]) == NULL)
+      mcp_manifest_set_env (self, pairs[i - 2], pairs[i - 1]);
+
+  return TRUE;
+}
+
 McpManifest *
 mcp_manifest_new (McpManifestFile *file,
                   const char *name,
                   McpJson *root,
-                  const char *workspace,
+                  const McpManifestOrigin *origin,
                   GError **error)
 {
   g_autofree char *nul = mcp_json_find_nul (root);
@@ -126,6 +247,9 @@ mcp_manifest_new (McpManifestFile *file,
 
   self = g_atomic_rc_box_new0 (McpManifest);
   self->file = mcp_manifest_file_ref (file);
+  self->path = mcp_manifest_file_get_path (file);
+  self->directory = g_strdup (origin->directory);
+  self->variables = mcp_variables_new (origin->directory, origin->workspace, origin->stamps);
   self->name = g_strdup (name);
   self->root = root;
 
@@ -138,9 +262,21 @@ mcp_manifest_new (McpManifestFile *file,
 
   /* What comes from flags has been through a shell already. */
   module = mcp_json_get (root, "module");
-  if (file->path != NULL && (!mcp_manifest_file_expand (file, module, workspace, error) ||
-                             !mcp_manifest_file_expand (file, self->settings, workspace, error)))
+  if (self->path != NULL && (!expand (self, module, MCP_BARE_NAMES_TEXT, NULL, error) ||
+                             !expand_settings (self, origin->bare_names, error)))
     return NULL;
+  if (origin->env_file != NULL && !apply_env_file (self, origin, error))
+    return NULL;
+
+  if (module == NULL || g_str_equal (module->string, "proxy") ||
+      g_str_equal (module->string, "exec"))
+    {
+      spell_numbers (self, mcp_json_get (self->settings, "args"));
+      spell_numbers (self, mcp_json_get (self->settings, "env"));
+    }
+
+  read_secrets_ahead (self, mcp_json_get (root, "tools"));
+  mcp_variables_seal (self->variables);
 
   self->module = module != NULL ? module->string : "proxy";
   self->prefix = g_strdup (mcp_json_get_string (root, "prefix") ?: "");
@@ -150,6 +286,13 @@ mcp_manifest_new (McpManifestFile *file,
   self->max_concurrency = max_concurrency;
 
   return g_steal_pointer (&self);
+}
+
+void
+mcp_manifest_attribute_error (McpManifest *self, GError **error)
+{
+  if (self->path != NULL && error != NULL && !g_str_has_prefix ((*error)->message, self->path))
+    g_prefix_error (error, "%s: ", self->path);
 }
 
 static gboolean
@@ -164,21 +307,19 @@ matches_any (const McpJson *patterns, const char *name, const char *exposed_name
 }
 
 gboolean
-mcp_manifest_wants_tool (McpManifest *self, const char *name)
+mcp_manifest_wants_tool (McpManifest *self, const char *name, gboolean is_included)
 {
   g_autofree char *exposed_name = g_strconcat (self->prefix, name, NULL);
   const McpJson *include = mcp_json_get (self->root, "include");
 
-  return (include == NULL || matches_any (include, name, exposed_name)) &&
+  return (is_included || include == NULL || matches_any (include, name, exposed_name)) &&
          !matches_any (mcp_json_get (self->root, "exclude"), name, exposed_name);
 }
 
 void
 mcp_manifest_apply_scopes (McpManifest *self, McpFeature *feature, const char *exposed_name)
 {
-  /* Only the parent of an isolated plugin knows the caller's scopes. */
-  McpManifest *manifest = self->isolated ?: self;
-  const McpJson *rules = mcp_json_get (manifest->root, "scopes");
+  const McpJson *rules = mcp_json_get (self->root, "scopes");
   const char *name = exposed_name;
   g_autofree char *own = NULL;
   g_autoptr (GString) scopes = NULL;
@@ -186,8 +327,8 @@ mcp_manifest_apply_scopes (McpManifest *self, McpFeature *feature, const char *e
   if (rules == NULL)
     return;
 
-  if (g_str_has_prefix (name, manifest->prefix))
-    name += strlen (manifest->prefix);
+  if (g_str_has_prefix (name, self->prefix))
+    name += strlen (self->prefix);
   g_object_get (feature, "scopes", &own, NULL);
   scopes = g_string_new (NULL);
   g_string_printf (scopes, " %s%s", own ?: "", own != NULL ? " " : "");

@@ -2,16 +2,23 @@
 
 #include "config.h"
 
-#include "plugin/mcp-manifest-file-private.h"
+#include "plugin/manifest/mcp-manifest-file-private.h"
 
 #include <glib/gi18n-lib.h>
-#include <glib/gstdio.h>
 
-#include "plugin/mcp-expand-private.h"
-#include "plugin/mcp-trust-private.h"
+#include "plugin/manifest/mcp-trust-private.h"
 #include "runtime/mcp-error.h"
+#include "runtime/mcp-text-file-private.h"
 
-#define MAX_FILE_MIB 32
+#define MAX_FILE_SIZE (32 << 20)
+
+struct _McpManifestFile
+{
+  char *path;
+  char *text;
+  McpJsonDocument *document;
+  GPtrArray *allocations; /* what was added to the document's values */
+};
 
 static void
 clear_file (gpointer data)
@@ -19,7 +26,6 @@ clear_file (gpointer data)
   McpManifestFile *self = data;
 
   g_free (self->path);
-  g_free (self->directory);
   g_free (self->text);
   g_clear_pointer (&self->document, mcp_json_document_unref);
   g_ptr_array_unref (self->allocations);
@@ -59,7 +65,6 @@ mcp_manifest_file_parse (const char *path, const char *text, GError **error)
   McpJson *root;
 
   self->path = g_strdup (path);
-  self->directory = path != NULL ? g_path_get_dirname (path) : g_get_current_dir ();
   self->text = g_strdup (text);
   self->allocations = g_ptr_array_new_with_free_func (g_free);
   self->document = mcp_json_document_parse (text, strlen (text), MCP_JSON_FLAGS_RELAXED, 0, &cause);
@@ -79,58 +84,40 @@ mcp_manifest_file_parse (const char *path, const char *text, GError **error)
   return g_steal_pointer (&self);
 }
 
-/* Notepad and PowerShell can save UTF-16, which they mark with a BOM. */
-static char *
-decode (const char *bytes, gsize length, GError **error)
-{
-  g_autofree char *converted = NULL;
-
-  if (g_str_has_prefix (bytes, "\xff\xfe") || g_str_has_prefix (bytes, "\xfe\xff"))
-    {
-      bytes = converted = g_convert (bytes, length, "UTF-8", "UTF-16", NULL, &length, error);
-      if (converted == NULL)
-        return NULL;
-    }
-
-  if (strlen (bytes) != length)
-    {
-      g_set_error_literal (error, MCP_ERROR, MCP_ERROR_FAILED,
-                           _ ("The file holds NUL bytes; save it as UTF-8"));
-      return NULL;
-    }
-
-  return g_strdup (bytes);
-}
-
 McpManifestFile *
 mcp_manifest_file_read (const char *path, GError **error)
 {
-  g_autofree char *bytes = NULL;
   g_autofree char *text = NULL;
-  GStatBuf status;
-  gsize length;
 
   if (!mcp_trust_file (path, error))
     return NULL;
 
-  if (g_stat (path, &status) == 0 && status.st_size > MAX_FILE_MIB << 20)
-    {
-      g_set_error (error, MCP_ERROR, MCP_ERROR_TOO_LARGE, _ ("%s: The file is larger than %d MiB"),
-                   path, MAX_FILE_MIB);
-      return NULL;
-    }
+  text = mcp_text_file_read (path, MAX_FILE_SIZE, error);
+  return text != NULL ? mcp_manifest_file_parse (path, text, error) : NULL;
+}
 
-  if (!g_file_get_contents (path, &bytes, &length, error))
-    return NULL;
+const char *
+mcp_manifest_file_get_path (McpManifestFile *self)
+{
+  return self->path;
+}
 
-  text = decode (bytes, length, error);
-  if (text == NULL)
-    {
-      g_prefix_error (error, "%s: ", path);
-      return NULL;
-    }
+const char *
+mcp_manifest_file_get_text (McpManifestFile *self)
+{
+  return self->text;
+}
 
-  return mcp_manifest_file_parse (path, text, error);
+McpJsonDocument *
+mcp_manifest_file_get_document (McpManifestFile *self)
+{
+  return self->document;
+}
+
+McpJson *
+mcp_manifest_file_get_root (McpManifestFile *self)
+{
+  return mcp_json_document_get_root (self->document);
 }
 
 void
@@ -163,6 +150,13 @@ mcp_manifest_file_fail (McpManifestFile *self,
   return FALSE;
 }
 
+static gpointer
+keep (McpManifestFile *self, gpointer allocation)
+{
+  g_ptr_array_add (self->allocations, allocation);
+  return allocation;
+}
+
 McpJson *
 mcp_manifest_file_new_object (McpManifestFile *self, const McpJson *origin)
 {
@@ -187,8 +181,7 @@ mcp_manifest_file_set (McpManifestFile *self,
   while (*link != NULL && !g_str_equal ((*link)->key, key))
     link = &(*link)->next;
 
-  copy = g_memdup2 (value, sizeof *value);
-  g_ptr_array_add (self->allocations, copy);
+  copy = keep (self, g_memdup2 (value, sizeof *value));
   copy->key = key;
   copy->key_length = strlen (key);
   copy->next = *link != NULL ? (*link)->next : NULL;
@@ -197,31 +190,44 @@ mcp_manifest_file_set (McpManifestFile *self,
   *link = copy;
 }
 
-gboolean
-mcp_manifest_file_expand (McpManifestFile *self,
-                          McpJson *value,
-                          const char *workspace,
-                          GError **error)
+void
+mcp_manifest_file_set_text (McpManifestFile *self, McpJson *value, const char *text)
 {
-  char *expanded;
+  value->kind = MCP_JSON_STRING;
+  value->string = keep (self, g_strdup (text));
+  value->length = strlen (text);
+  value->source = NULL;
+}
 
+void
+mcp_manifest_file_set_string (McpManifestFile *self,
+                              McpJson *object,
+                              const char *key,
+                              const char *text)
+{
+  McpJson value = { .offset = object->offset };
+
+  mcp_manifest_file_set_text (self, &value, text);
+  mcp_manifest_file_set (self, object, keep (self, g_strdup (key)), &value);
+}
+
+McpJson *
+mcp_manifest_file_copy (McpManifestFile *self, const McpJson *value)
+{
+  McpJson *copy;
+  McpJson **link;
+
+  if (value == NULL)
+    return NULL;
+
+  copy = keep (self, g_memdup2 (value, sizeof *value));
+  copy->next = NULL;
+  link = &copy->children;
   MCP_JSON_FOREACH (child, value)
-    if (!mcp_manifest_file_expand (self, child, workspace, error))
-      return FALSE;
-
-  if (!mcp_json_is (value, MCP_JSON_STRING))
-    return TRUE;
-
-  expanded = mcp_expand (value->string, workspace, error);
-  if (expanded == NULL)
     {
-      mcp_manifest_file_locate (self, value, error);
-      return FALSE;
+      *link = mcp_manifest_file_copy (self, child);
+      link = &(*link)->next;
     }
 
-  g_ptr_array_add (self->allocations, expanded);
-  value->string = expanded;
-  value->length = strlen (expanded);
-  value->source = NULL;
-  return TRUE;
+  return copy;
 }

@@ -2,7 +2,7 @@
 
 #include "config.h"
 
-#include "plugin/mcp-trust-private.h"
+#include "plugin/manifest/mcp-trust-private.h"
 
 #include <errno.h>
 #include <glib/gi18n-lib.h>

@@ -7,19 +7,18 @@
 G_BEGIN_DECLS
 
 /* The parsed text of a manifest, which can tell where in the file each value is. */
-typedef struct
-{
-  char *path;      /* absolute; NULL for text that the loader made up */
-  char *directory; /* where relative paths start */
-  char *text;
-  McpJsonDocument *document;
-  GPtrArray *allocations; /* what was added to the document's values */
-} McpManifestFile;
+typedef struct _McpManifestFile McpManifestFile;
 
 McpManifestFile *mcp_manifest_file_read (const char *path, GError **error);
+/* @path is absolute, or NULL for text that the loader made up. */
 McpManifestFile *mcp_manifest_file_parse (const char *path, const char *text, GError **error);
 McpManifestFile *mcp_manifest_file_ref (McpManifestFile *self);
 void mcp_manifest_file_unref (McpManifestFile *self);
+
+const char *mcp_manifest_file_get_path (McpManifestFile *self);
+const char *mcp_manifest_file_get_text (McpManifestFile *self);
+McpJsonDocument *mcp_manifest_file_get_document (McpManifestFile *self);
+McpJson *mcp_manifest_file_get_root (McpManifestFile *self);
 
 /* Errors. Each starts with "FILE:LINE:COLUMN: ", unless there is no file. */
 
@@ -41,11 +40,16 @@ void mcp_manifest_file_set (McpManifestFile *self,
                             McpJson *object,
                             const char *key,
                             const McpJson *value);
-/* Applies mcp_expand() to every string in @value, which may be NULL. */
-gboolean mcp_manifest_file_expand (McpManifestFile *self,
-                                   McpJson *value,
-                                   const char *workspace,
-                                   GError **error);
+
+/* Makes @value a string with a copy of @text. */
+void mcp_manifest_file_set_text (McpManifestFile *self, McpJson *value, const char *text);
+/* Like mcp_manifest_file_set(), with copies of @key and @text. */
+void mcp_manifest_file_set_string (McpManifestFile *self,
+                                   McpJson *object,
+                                   const char *key,
+                                   const char *text);
+/* A copy that shares no container with @value, which may be NULL. */
+McpJson *mcp_manifest_file_copy (McpManifestFile *self, const McpJson *value);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (McpManifestFile, mcp_manifest_file_unref)
 

@@ -2,7 +2,7 @@
 
 #include "config.h"
 
-#include "plugin/mcp-manifest-schema-private.h"
+#include "plugin/manifest/mcp-manifest-schema-private.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -118,9 +118,10 @@ static McpJson
 find_key (McpManifestFile *file, const McpJson *member)
 {
   g_autofree char *quoted = g_strconcat ("\"", member->key, "\"", NULL);
-  const char *found = g_strrstr_len (file->text, member->offset, quoted);
+  const char *text = mcp_manifest_file_get_text (file);
+  const char *found = g_strrstr_len (text, member->offset, quoted);
 
-  return (McpJson){ .offset = found != NULL ? found - file->text : member->offset };
+  return (McpJson){ .offset = found != NULL ? found - text : member->offset };
 }
 
 static gboolean
@@ -202,7 +203,8 @@ mcp_manifest_schema_check (McpManifestSchema *self,
   if (!check_keys (file, mcp_json_document_get_root (self->document), value, more_keys, error))
     return FALSE;
 
-  if (mcp_schema_check_full (self->validator, file->document, value, flags, &culprit, error))
+  if (mcp_schema_check_full (self->validator, mcp_manifest_file_get_document (file), value, flags,
+                             &culprit, error))
     return TRUE;
 
   mcp_manifest_file_locate (file, culprit != NULL ? culprit : value, error);

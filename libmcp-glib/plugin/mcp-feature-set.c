@@ -1,0 +1,315 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "config.h"
+
+#include "plugin/mcp-feature-set-private.h"
+
+#include <glib/gi18n-lib.h>
+
+#include "plugin/mcp-worker-guard-private.h"
+#include "protocol/mcp-resource-private.h"
+#include "runtime/mcp-random-private.h"
+
+struct _McpFeatureSet
+{
+  McpServer *server;
+  McpManifest *manifest;
+  McpManifest *scopes;
+  McpBulkhead *bulkhead;
+  gboolean guards_workers;
+  const McpFeatureSetEvents *events;
+  gpointer owner;
+
+  gboolean is_published;
+  GQueue bindings; /* in the order of adding */
+  GHashTable *bindings_by_id;
+  guint n_in_server; /* bindings that the server still holds */
+};
+
+typedef enum
+{
+  BINDING_NEW,
+  BINDING_CLASHED,
+  BINDING_PUBLISHED,
+} BindingState;
+
+/* Held by the set until the feature is removed, and by the server until its calls have ended. */
+typedef struct
+{
+  GList link;
+  McpFeatureSet *set;
+  McpFeature *feature;
+  char *id;
+  char *exposed_name; /* NULL for a resource */
+  BindingState state;
+  McpFeatureHandler handler;
+  McpFeatureHandler *completer; /* until it is handed to the server */
+} Binding;
+
+McpFeatureSet *
+mcp_feature_set_new (McpServer *server,
+                     McpManifest *manifest,
+                     McpManifest *scopes,
+                     McpBulkhead *bulkhead,
+                     gboolean guards_workers,
+                     const McpFeatureSetEvents *events,
+                     gpointer owner)
+{
+  McpFeatureSet *self = g_new (McpFeatureSet, 1);
+
+  *self = (McpFeatureSet){ server, manifest, scopes, bulkhead, guards_workers, events, owner };
+  self->bindings_by_id = g_hash_table_new (mcp_secret_hash, g_str_equal);
+  return self;
+}
+
+void
+mcp_feature_set_free (McpFeatureSet *self)
+{
+  g_hash_table_unref (self->bindings_by_id);
+  g_free (self);
+}
+
+static void
+handler_clear (McpFeatureHandler *handler)
+{
+  if (handler->destroy != NULL)
+    handler->destroy (handler->user_data);
+}
+
+static void
+handler_free (McpFeatureHandler *handler)
+{
+  handler_clear (handler);
+  g_free (handler);
+}
+
+static void
+binding_clear (gpointer data)
+{
+  Binding *binding = data;
+
+  handler_clear (&binding->handler);
+  g_clear_pointer (&binding->completer, handler_free);
+  g_free (binding->exposed_name);
+  g_free (binding->id);
+  g_object_unref (binding->feature);
+  g_object_unref (binding->set->owner);
+}
+
+static char *
+make_id (GType type, const char *key)
+{
+  return g_strconcat (g_type_name (type), " ", key, NULL);
+}
+
+static Binding *
+find_binding (McpFeatureSet *self, GType type, const char *key)
+{
+  g_autofree char *id = make_id (type, key);
+
+  return g_hash_table_lookup (self->bindings_by_id, id);
+}
+
+static Binding *
+find_binding_of (McpFeatureSet *self, McpFeature *feature)
+{
+  Binding *binding = find_binding (self, G_OBJECT_TYPE (feature), mcp_feature_get_key (feature));
+
+  return binding != NULL && binding->feature == feature ? binding : NULL;
+}
+
+static gboolean
+serve (McpRequest *request, gpointer data, GError **error)
+{
+  Binding *binding = data;
+  McpFeatureHandler *handler = &binding->handler;
+
+  if (G_UNLIKELY (binding->set->guards_workers) && mcp_feature_get_blocking (binding->feature))
+    return mcp_worker_guard_run (binding->set->server, request, handler->func, handler->user_data,
+                                 error);
+
+  return handler->func (request, handler->user_data, error);
+}
+
+static void
+release_from_server (gpointer data)
+{
+  Binding *binding = data;
+  McpFeatureSet *self = binding->set;
+  g_autoptr (GObject) owner = g_object_ref (self->owner);
+
+  g_rc_box_release_full (binding, binding_clear);
+  if (--self->n_in_server == 0)
+    self->events->drained (owner);
+}
+
+static void
+publish_completer (McpFeatureSet *self, Binding *binding)
+{
+  g_autofree McpFeatureHandler *completer = g_steal_pointer (&binding->completer);
+
+  if (completer != NULL)
+    mcp_server_set_completer (self->server, binding->feature, completer->func, completer->user_data,
+                              completer->destroy);
+}
+
+static void
+report_clash (McpFeatureSet *self, Binding *binding, const char *name)
+{
+  g_autofree char *message = NULL;
+
+  if (binding->exposed_name != NULL)
+    message = g_strdup_printf (
+        _ ("“%s” is skipped, because another plugin has that name; a “prefix” tells them apart"),
+        name);
+  else
+    message = g_strdup_printf (_ ("“%s” is skipped, because another plugin has that URI"), name);
+
+  binding->state = BINDING_CLASHED;
+  self->events->problem (self->owner, message);
+}
+
+static void
+publish (McpFeatureSet *self, Binding *binding)
+{
+  const char *name = binding->exposed_name ?: mcp_feature_get_key (binding->feature);
+  g_autoptr (GError) error = NULL;
+
+  if (binding->state == BINDING_PUBLISHED)
+    return;
+
+  if (mcp_server_lookup (self->server, G_OBJECT_TYPE (binding->feature), name) != NULL)
+    {
+      if (binding->state == BINDING_NEW)
+        report_clash (self, binding, name);
+      return;
+    }
+
+  mcp_manifest_apply_scopes (self->scopes, binding->feature, name);
+
+  self->n_in_server++;
+  if (!mcp_server_add_full (self->server, binding->feature, binding->exposed_name, self->bulkhead,
+                            serve, g_rc_box_acquire (binding), release_from_server, &error))
+    {
+      self->events->problem (self->owner, error->message);
+      return;
+    }
+
+  binding->state = BINDING_PUBLISHED;
+  publish_completer (self, binding);
+}
+
+void
+mcp_feature_set_publish (McpFeatureSet *self)
+{
+  self->is_published = TRUE;
+
+  for (GList *link = self->bindings.head; link != NULL; link = link->next)
+    publish (self, link->data);
+}
+
+static void
+remove_binding (McpFeatureSet *self, Binding *binding)
+{
+  g_queue_unlink (&self->bindings, &binding->link);
+  g_hash_table_remove (self->bindings_by_id, binding->id);
+
+  if (binding->state == BINDING_PUBLISHED)
+    {
+      mcp_server_remove (self->server, binding->feature);
+      self->events->changed (self->owner);
+    }
+
+  g_rc_box_release_full (binding, binding_clear);
+}
+
+void
+mcp_feature_set_remove_all (McpFeatureSet *self)
+{
+  while (self->bindings.head != NULL)
+    remove_binding (self, self->bindings.head->data);
+}
+
+gboolean
+mcp_feature_set_is_drained (McpFeatureSet *self)
+{
+  return self->n_in_server == 0;
+}
+
+gboolean
+mcp_feature_set_has_resource (McpFeatureSet *self, const char *uri)
+{
+  if (find_binding (self, MCP_TYPE_RESOURCE, uri) != NULL)
+    return TRUE;
+
+  for (GList *link = self->bindings.head; link != NULL; link = link->next)
+    {
+      McpFeature *feature = ((Binding *) link->data)->feature;
+      g_autoptr (JsonObject) variables = NULL;
+
+      if (MCP_IS_RESOURCE (feature) && mcp_resource_is_template (MCP_RESOURCE (feature)))
+        variables = mcp_resource_match (MCP_RESOURCE (feature), uri);
+      if (variables != NULL)
+        return TRUE;
+    }
+
+  return FALSE;
+}
+
+void
+mcp_feature_set_add (McpFeatureSet *self, McpFeature *feature, McpFeatureHandler handler)
+{
+  Binding *binding = g_rc_box_new0 (Binding);
+  Binding *previous;
+
+  binding->link.data = binding;
+  binding->set = self;
+  g_object_ref (self->owner);
+  binding->feature = g_object_ref (feature);
+  binding->id = make_id (G_OBJECT_TYPE (feature), mcp_feature_get_key (feature));
+  binding->handler = handler;
+  if (!MCP_IS_RESOURCE (feature))
+    binding->exposed_name =
+        g_strconcat (self->manifest->prefix, mcp_feature_get_name (feature), NULL);
+
+  previous = g_hash_table_lookup (self->bindings_by_id, binding->id);
+  if (previous != NULL)
+    remove_binding (self, previous);
+
+  g_queue_push_tail_link (&self->bindings, &binding->link);
+  g_hash_table_insert (self->bindings_by_id, binding->id, binding);
+
+  if (self->is_published)
+    publish (self, binding);
+  if (MCP_IS_RESOURCE (feature))
+    self->events->changed (self->owner);
+}
+
+void
+mcp_feature_set_add_completer (McpFeatureSet *self,
+                               McpFeature *feature,
+                               McpFeatureHandler completer)
+{
+  Binding *binding = find_binding_of (self, feature);
+
+  if (binding == NULL)
+    {
+      handler_clear (&completer);
+      return;
+    }
+
+  g_clear_pointer (&binding->completer, handler_free);
+  binding->completer = g_memdup2 (&completer, sizeof completer);
+  if (binding->state == BINDING_PUBLISHED)
+    publish_completer (self, binding);
+}
+
+gboolean
+mcp_feature_set_remove (McpFeatureSet *self, McpFeature *feature)
+{
+  Binding *binding = find_binding_of (self, feature);
+
+  if (binding != NULL)
+    remove_binding (self, binding);
+  return binding != NULL;
+}
