@@ -38,8 +38,12 @@ McpFeatureSet *mcp_feature_set_new (McpServer *server,
                                     gpointer owner);
 void mcp_feature_set_free (McpFeatureSet *self);
 
-/* @feature is prepared. It replaces one of the same name. Both take over @handler. */
-void mcp_feature_set_add (McpFeatureSet *self, McpFeature *feature, McpFeatureHandler handler);
+/* @feature is prepared. It replaces one of the same name for the same @peer, which is NULL for
+ * everyone. Both take over the handler. */
+void mcp_feature_set_add (McpFeatureSet *self,
+                          McpFeature *feature,
+                          McpPeer *peer,
+                          McpFeatureHandler handler);
 void mcp_feature_set_add_completer (McpFeatureSet *self,
                                     McpFeature *feature,
                                     McpFeatureHandler completer);

@@ -9,6 +9,7 @@
 #include "plugin/mcp-worker-guard-private.h"
 #include "protocol/mcp-resource-private.h"
 #include "runtime/mcp-random-private.h"
+#include "server/mcp-peer-private.h"
 
 struct _McpFeatureSet
 {
@@ -23,15 +24,10 @@ struct _McpFeatureSet
   gboolean is_published;
   GQueue bindings; /* in the order of adding */
   GHashTable *bindings_by_id;
-  guint n_in_server; /* bindings that the server still holds */
+  GHashTable *bindings_by_feature;
+  GHashTable *reported_clashes; /* names, since each peer may have the same clash */
+  guint n_in_server;            /* bindings that the server still holds */
 };
-
-typedef enum
-{
-  BINDING_NEW,
-  BINDING_CLASHED,
-  BINDING_PUBLISHED,
-} BindingState;
 
 /* Held by the set until the feature is removed, and by the server until its calls have ended. */
 typedef struct
@@ -39,9 +35,10 @@ typedef struct
   GList link;
   McpFeatureSet *set;
   McpFeature *feature;
+  McpPeer *peer; /* NULL if it is for everyone */
   char *id;
-  char *exposed_name; /* NULL for a resource */
-  BindingState state;
+  char *exposed_name; /* NULL for a resource or a method */
+  gboolean is_published;
   McpFeatureHandler handler;
   McpFeatureHandler *completer; /* until it is handed to the server */
 } Binding;
@@ -59,12 +56,16 @@ mcp_feature_set_new (McpServer *server,
 
   *self = (McpFeatureSet){ server, manifest, scopes, bulkhead, guards_workers, events, owner };
   self->bindings_by_id = g_hash_table_new (mcp_secret_hash, g_str_equal);
+  self->bindings_by_feature = g_hash_table_new (NULL, NULL);
+  self->reported_clashes = g_hash_table_new_full (mcp_secret_hash, g_str_equal, g_free, NULL);
   return self;
 }
 
 void
 mcp_feature_set_free (McpFeatureSet *self)
 {
+  g_hash_table_unref (self->reported_clashes);
+  g_hash_table_unref (self->bindings_by_feature);
   g_hash_table_unref (self->bindings_by_id);
   g_free (self);
 }
@@ -92,30 +93,15 @@ binding_clear (gpointer data)
   g_clear_pointer (&binding->completer, handler_free);
   g_free (binding->exposed_name);
   g_free (binding->id);
+  g_clear_object (&binding->peer);
   g_object_unref (binding->feature);
   g_object_unref (binding->set->owner);
 }
 
 static char *
-make_id (GType type, const char *key)
+make_id (McpPeer *peer, GType type, const char *key)
 {
-  return g_strconcat (g_type_name (type), " ", key, NULL);
-}
-
-static Binding *
-find_binding (McpFeatureSet *self, GType type, const char *key)
-{
-  g_autofree char *id = make_id (type, key);
-
-  return g_hash_table_lookup (self->bindings_by_id, id);
-}
-
-static Binding *
-find_binding_of (McpFeatureSet *self, McpFeature *feature)
-{
-  Binding *binding = find_binding (self, G_OBJECT_TYPE (feature), mcp_feature_get_key (feature));
-
-  return binding != NULL && binding->feature == feature ? binding : NULL;
+  return g_strdup_printf ("%p %s %s", (void *) peer, g_type_name (type), key);
 }
 
 static gboolean
@@ -132,11 +118,35 @@ serve (McpRequest *request, gpointer data, GError **error)
 }
 
 static void
+remove_binding (McpFeatureSet *self, Binding *binding)
+{
+  g_queue_unlink (&self->bindings, &binding->link);
+  g_hash_table_remove (self->bindings_by_id, binding->id);
+  g_hash_table_remove (self->bindings_by_feature, binding->feature);
+
+  if (binding->is_published)
+    {
+      mcp_server_remove (self->server, binding->feature);
+      self->events->changed (self->owner);
+    }
+
+  g_rc_box_release_full (binding, binding_clear);
+}
+
+static void
 release_from_server (gpointer data)
 {
   Binding *binding = data;
   McpFeatureSet *self = binding->set;
   g_autoptr (GObject) owner = g_object_ref (self->owner);
+
+  /* The server has dropped it with its peer. */
+  if (binding->peer != NULL && binding->is_published &&
+      g_hash_table_lookup (self->bindings_by_feature, binding->feature) == binding)
+    {
+      binding->is_published = FALSE;
+      remove_binding (self, binding);
+    }
 
   g_rc_box_release_full (binding, binding_clear);
   if (--self->n_in_server == 0)
@@ -165,7 +175,6 @@ report_clash (McpFeatureSet *self, Binding *binding, const char *name)
   else
     message = g_strdup_printf (_ ("“%s” is skipped, because another plugin has that URI"), name);
 
-  binding->state = BINDING_CLASHED;
   self->events->problem (self->owner, message);
 }
 
@@ -175,12 +184,19 @@ publish (McpFeatureSet *self, Binding *binding)
   const char *name = binding->exposed_name ?: mcp_feature_get_key (binding->feature);
   g_autoptr (GError) error = NULL;
 
-  if (binding->state == BINDING_PUBLISHED)
+  if (binding->is_published)
     return;
 
-  if (mcp_server_lookup (self->server, G_OBJECT_TYPE (binding->feature), name) != NULL)
+  if (binding->peer != NULL && mcp_peer_has_ended (binding->peer))
     {
-      if (binding->state == BINDING_NEW)
+      remove_binding (self, binding);
+      return;
+    }
+
+  if (mcp_server_lookup (self->server, binding->peer, G_OBJECT_TYPE (binding->feature), name) !=
+      NULL)
+    {
+      if (g_hash_table_add (self->reported_clashes, g_strdup (name)))
         report_clash (self, binding, name);
       return;
     }
@@ -188,14 +204,15 @@ publish (McpFeatureSet *self, Binding *binding)
   mcp_manifest_apply_scopes (self->scopes, binding->feature, name);
 
   self->n_in_server++;
-  if (!mcp_server_add_full (self->server, binding->feature, binding->exposed_name, self->bulkhead,
-                            serve, g_rc_box_acquire (binding), release_from_server, &error))
+  if (!mcp_server_add_full (self->server, binding->feature, binding->peer, binding->exposed_name,
+                            self->bulkhead, serve, g_rc_box_acquire (binding), release_from_server,
+                            &error))
     {
       self->events->problem (self->owner, error->message);
       return;
     }
 
-  binding->state = BINDING_PUBLISHED;
+  binding->is_published = TRUE;
   publish_completer (self, binding);
 }
 
@@ -204,23 +221,11 @@ mcp_feature_set_publish (McpFeatureSet *self)
 {
   self->is_published = TRUE;
 
-  for (GList *link = self->bindings.head; link != NULL; link = link->next)
-    publish (self, link->data);
-}
-
-static void
-remove_binding (McpFeatureSet *self, Binding *binding)
-{
-  g_queue_unlink (&self->bindings, &binding->link);
-  g_hash_table_remove (self->bindings_by_id, binding->id);
-
-  if (binding->state == BINDING_PUBLISHED)
+  for (GList *link = self->bindings.head, *next; link != NULL; link = next)
     {
-      mcp_server_remove (self->server, binding->feature);
-      self->events->changed (self->owner);
+      next = link->next;
+      publish (self, link->data);
     }
-
-  g_rc_box_release_full (binding, binding_clear);
 }
 
 void
@@ -239,16 +244,19 @@ mcp_feature_set_is_drained (McpFeatureSet *self)
 gboolean
 mcp_feature_set_has_resource (McpFeatureSet *self, const char *uri)
 {
-  if (find_binding (self, MCP_TYPE_RESOURCE, uri) != NULL)
+  g_autofree char *id = make_id (NULL, MCP_TYPE_RESOURCE, uri);
+
+  if (g_hash_table_contains (self->bindings_by_id, id))
     return TRUE;
 
   for (GList *link = self->bindings.head; link != NULL; link = link->next)
     {
-      McpFeature *feature = ((Binding *) link->data)->feature;
+      const Binding *binding = link->data;
       g_autoptr (JsonObject) variables = NULL;
 
-      if (MCP_IS_RESOURCE (feature) && mcp_resource_is_template (MCP_RESOURCE (feature)))
-        variables = mcp_resource_match (MCP_RESOURCE (feature), uri);
+      if (binding->peer == NULL && MCP_IS_RESOURCE (binding->feature) &&
+          mcp_resource_is_template (MCP_RESOURCE (binding->feature)))
+        variables = mcp_resource_match (MCP_RESOURCE (binding->feature), uri);
       if (variables != NULL)
         return TRUE;
     }
@@ -257,7 +265,10 @@ mcp_feature_set_has_resource (McpFeatureSet *self, const char *uri)
 }
 
 void
-mcp_feature_set_add (McpFeatureSet *self, McpFeature *feature, McpFeatureHandler handler)
+mcp_feature_set_add (McpFeatureSet *self,
+                     McpFeature *feature,
+                     McpPeer *peer,
+                     McpFeatureHandler handler)
 {
   Binding *binding = g_rc_box_new0 (Binding);
   Binding *previous;
@@ -266,18 +277,21 @@ mcp_feature_set_add (McpFeatureSet *self, McpFeature *feature, McpFeatureHandler
   binding->set = self;
   g_object_ref (self->owner);
   binding->feature = g_object_ref (feature);
-  binding->id = make_id (G_OBJECT_TYPE (feature), mcp_feature_get_key (feature));
+  g_set_object (&binding->peer, peer);
+  binding->id = make_id (peer, G_OBJECT_TYPE (feature), mcp_feature_get_key (feature));
   binding->handler = handler;
-  if (!MCP_IS_RESOURCE (feature))
+  if (MCP_IS_TOOL (feature) || MCP_IS_PROMPT (feature))
     binding->exposed_name =
         g_strconcat (self->manifest->prefix, mcp_feature_get_name (feature), NULL);
 
   previous = g_hash_table_lookup (self->bindings_by_id, binding->id);
   if (previous != NULL)
     remove_binding (self, previous);
+  mcp_feature_set_remove (self, feature);
 
   g_queue_push_tail_link (&self->bindings, &binding->link);
   g_hash_table_insert (self->bindings_by_id, binding->id, binding);
+  g_hash_table_insert (self->bindings_by_feature, feature, binding);
 
   if (self->is_published)
     publish (self, binding);
@@ -290,7 +304,7 @@ mcp_feature_set_add_completer (McpFeatureSet *self,
                                McpFeature *feature,
                                McpFeatureHandler completer)
 {
-  Binding *binding = find_binding_of (self, feature);
+  Binding *binding = g_hash_table_lookup (self->bindings_by_feature, feature);
 
   if (binding == NULL)
     {
@@ -300,14 +314,14 @@ mcp_feature_set_add_completer (McpFeatureSet *self,
 
   g_clear_pointer (&binding->completer, handler_free);
   binding->completer = g_memdup2 (&completer, sizeof completer);
-  if (binding->state == BINDING_PUBLISHED)
+  if (binding->is_published)
     publish_completer (self, binding);
 }
 
 gboolean
 mcp_feature_set_remove (McpFeatureSet *self, McpFeature *feature)
 {
-  Binding *binding = find_binding_of (self, feature);
+  Binding *binding = g_hash_table_lookup (self->bindings_by_feature, feature);
 
   if (binding != NULL)
     remove_binding (self, binding);

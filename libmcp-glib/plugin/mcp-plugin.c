@@ -740,21 +740,51 @@ mcp_plugin_include_tool (McpPlugin *self, const char *name)
 
 /* Its features */
 
-static gboolean
-add_feature (McpPlugin *self, McpFeature *feature, McpFeatureHandler handler, GError **error)
+/**
+ * mcp_plugin_add_feature:
+ * @self: a plugin
+ * @feature: a tool, resource, prompt or [class@CustomMethod]
+ * @peer: (nullable): the only client to offer it to, or `NULL` for all
+ * @handler: (scope notified) (closure user_data) (destroy destroy): serves its requests
+ * @user_data: data for @handler
+ * @destroy: (nullable): frees @user_data, also if the feature is not added
+ * @error: return location for an error
+ *
+ * Offers any feature, as [method@Plugin.add_tool] does a tool. One for a peer is removed when that
+ * ends, and plays no part in [signal@Plugin::subscription-changed]. A method gets no prefix.
+ *
+ * Returns: `FALSE` if the definition is faulty
+ *
+ * Since: 1.2
+ */
+gboolean
+mcp_plugin_add_feature (McpPlugin *self,
+                        McpFeature *feature,
+                        McpPeer *peer,
+                        McpHandler handler,
+                        gpointer user_data,
+                        GDestroyNotify destroy,
+                        GError **error)
 {
-  gboolean wanted =
-      self->state <= MCP_PLUGIN_SERVING &&
-      (!MCP_IS_TOOL (feature) || mcp_plugin_wants_tool (self, mcp_feature_get_name (feature)));
+  gboolean wanted;
 
+  g_return_val_if_fail (MCP_IS_PLUGIN (self), FALSE);
+  g_return_val_if_fail (MCP_IS_FEATURE (feature), FALSE);
+  g_return_val_if_fail (peer == NULL || MCP_IS_PEER (peer), FALSE);
+  g_return_val_if_fail (handler != NULL, FALSE);
+
+  wanted = self->state <= MCP_PLUGIN_SERVING &&
+           (!MCP_IS_TOOL (feature) ||
+            mcp_plugin_wants_tool (self, mcp_feature_get_name (feature) ?: ""));
   if (wanted && mcp_feature_prepare (feature, error))
     {
-      mcp_feature_set_add (self->features, feature, handler);
+      mcp_feature_set_add (self->features, feature, peer,
+                           (McpFeatureHandler){ handler, user_data, destroy });
       return TRUE;
     }
 
-  if (handler.destroy != NULL)
-    handler.destroy (handler.user_data);
+  if (destroy != NULL)
+    destroy (user_data);
   if (wanted && MCP_IS_TOOL (feature) &&
       mcp_plugin_get_declaration (self, MCP_TOOL (feature)) != NULL)
     mcp_plugin_locate_error (self, MCP_TOOL (feature), NULL, error);
@@ -790,8 +820,8 @@ mcp_plugin_add_tool (McpPlugin *self,
   g_return_val_if_fail (MCP_IS_TOOL (tool), FALSE);
   g_return_val_if_fail (handler != NULL, FALSE);
 
-  return add_feature (self, MCP_FEATURE (tool), (McpFeatureHandler){ handler, user_data, destroy },
-                      error);
+  return mcp_plugin_add_feature (self, MCP_FEATURE (tool), NULL, handler, user_data, destroy,
+                                 error);
 }
 
 /**
@@ -819,8 +849,8 @@ mcp_plugin_add_resource (McpPlugin *self,
   g_return_val_if_fail (MCP_IS_RESOURCE (resource), FALSE);
   g_return_val_if_fail (handler != NULL, FALSE);
 
-  return add_feature (self, MCP_FEATURE (resource),
-                      (McpFeatureHandler){ handler, user_data, destroy }, error);
+  return mcp_plugin_add_feature (self, MCP_FEATURE (resource), NULL, handler, user_data, destroy,
+                                 error);
 }
 
 /**
@@ -848,8 +878,8 @@ mcp_plugin_add_prompt (McpPlugin *self,
   g_return_val_if_fail (MCP_IS_PROMPT (prompt), FALSE);
   g_return_val_if_fail (handler != NULL, FALSE);
 
-  return add_feature (self, MCP_FEATURE (prompt),
-                      (McpFeatureHandler){ handler, user_data, destroy }, error);
+  return mcp_plugin_add_feature (self, MCP_FEATURE (prompt), NULL, handler, user_data, destroy,
+                                 error);
 }
 
 /**

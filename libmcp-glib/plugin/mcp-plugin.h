@@ -61,6 +61,14 @@ gboolean mcp_plugin_wants_tool (McpPlugin *self, const char *name);
 
 MCP_AVAILABLE_IN_1_2
 void mcp_plugin_include_tool (McpPlugin *self, const char *name);
+MCP_AVAILABLE_IN_1_2
+gboolean mcp_plugin_add_feature (McpPlugin *self,
+                                 McpFeature *feature,
+                                 McpPeer *peer,
+                                 McpHandler handler,
+                                 gpointer user_data,
+                                 GDestroyNotify destroy,
+                                 GError **error);
 MCP_AVAILABLE_IN_ALL
 gboolean mcp_plugin_add_tool (McpPlugin *self,
                               McpTool *tool,

@@ -8,6 +8,7 @@
 
 #include "plugin/manifest/mcp-env-file-private.h"
 #include "plugin/manifest/mcp-manifest-schema-private.h"
+#include "protocol/mcp-custom-method.h"
 
 /* Keys that mean something only beside another. */
 static const struct
@@ -321,21 +322,25 @@ mcp_manifest_apply_scopes (McpManifest *self, McpFeature *feature, const char *e
 {
   const McpJson *rules = mcp_json_get (self->root, "scopes");
   const char *name = exposed_name;
-  g_autofree char *own = NULL;
+  const char *own = mcp_feature_get_scopes (feature);
   g_autoptr (GString) scopes = NULL;
+  gboolean reads_anything;
 
   if (rules == NULL)
     return;
 
   if (g_str_has_prefix (name, self->prefix))
     name += strlen (self->prefix);
-  g_object_get (feature, "scopes", &own, NULL);
+  /* A method that stands in for reading could read any of the resources that have a rule. */
+  reads_anything =
+      MCP_IS_CUSTOM_METHOD (feature) && g_pattern_match_simple (exposed_name, "resources/read");
+
   scopes = g_string_new (NULL);
   g_string_printf (scopes, " %s%s", own ?: "", own != NULL ? " " : "");
 
   MCP_JSON_FOREACH (rule, rules)
     {
-      if (!g_pattern_match_simple (rule->key, name) &&
+      if (!reads_anything && !g_pattern_match_simple (rule->key, name) &&
           !g_pattern_match_simple (rule->key, exposed_name))
         continue;
 
@@ -349,5 +354,5 @@ mcp_manifest_apply_scopes (McpManifest *self, McpFeature *feature, const char *e
     }
 
   if (scopes->len > 1)
-    g_object_set (feature, "scopes", g_strstrip (scopes->str), NULL);
+    mcp_feature_set_scopes (feature, g_strstrip (scopes->str));
 }

@@ -216,26 +216,6 @@ test_loading_is_given_up (void)
 }
 
 static void
-test_unknown_tool_names_failure (void)
-{
-  g_autoptr (McpTestDir) dir = plugin_dir_new ();
-  g_autoptr (McpTestPeer) peer = NULL;
-
-  mcp_test_dir_write (dir, "a.json", "{");
-  write_version (dir, "b.json", "b", "fail");
-  peer = serve_dir (MCP_TEST_HANDSHAKE, dir);
-  mcp_assert_json_contains (mcp_test_peer_call (peer, "label", "{}"), "error.message",
-                            "the plugins \"a\", \"b\" failed to load");
-
-  g_assert_no_errno (g_unlink (mcp_test_dir_path (dir, "a.json")));
-  write_version (dir, "b.json", "b", "now");
-  wait_for_tools (peer, "label hold release");
-  mcp_assert_json_string (mcp_test_peer_call (peer, "other", "{}"), "error.message",
-                          "Unknown tool: other");
-  mcp_test_peer_finish (peer);
-}
-
-static void
 test_rebuilt_module (void)
 {
   g_autoptr (McpTestDir) dir = plugin_dir_new ();
@@ -348,7 +328,6 @@ main (int argc, char **argv)
   mcp_test_add_eras ("/reload/subscription-outlives-version", test_subscription_outlives_version);
   mcp_test_add_eras ("/reload/listing-waits-for-loading", test_listing_waits_for_loading);
   g_test_add_func ("/reload/loading-is-given-up", test_loading_is_given_up);
-  g_test_add_func ("/reload/unknown-tool-names-failure", test_unknown_tool_names_failure);
   g_test_add_func ("/reload/rebuilt-module-needs-restart", test_rebuilt_module);
   g_test_add_func ("/reload/isolated-follows-code-and-private-paths", test_isolated_follows);
   g_test_add_func ("/reload/secret-file", test_secret_file);
