@@ -295,7 +295,7 @@ mcp_feature_set_add (McpFeatureSet *self,
 
   if (self->is_published)
     publish (self, binding);
-  if (MCP_IS_RESOURCE (feature))
+  if (MCP_IS_RESOURCE (feature) && peer == NULL)
     self->events->changed (self->owner);
 }
 

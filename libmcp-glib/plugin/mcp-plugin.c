@@ -392,6 +392,24 @@ mcp_plugin_get_name (McpPlugin *self)
 }
 
 /**
+ * mcp_plugin_get_prefix:
+ * @self: a plugin
+ *
+ * Gets what goes before the names of its tools and prompts, for a description that names one.
+ *
+ * Returns: the prefix, which may be empty
+ *
+ * Since: 1.2
+ */
+const char *
+mcp_plugin_get_prefix (McpPlugin *self)
+{
+  g_return_val_if_fail (MCP_IS_PLUGIN (self), NULL);
+
+  return self->manifest->prefix;
+}
+
+/**
  * mcp_plugin_get_server:
  * @self: a plugin
  *

@@ -13,6 +13,8 @@ G_DECLARE_FINAL_TYPE (McpPlugin, mcp_plugin, MCP, PLUGIN, GObject)
 
 MCP_AVAILABLE_IN_ALL
 const char *mcp_plugin_get_name (McpPlugin *self);
+MCP_AVAILABLE_IN_1_2
+const char *mcp_plugin_get_prefix (McpPlugin *self);
 MCP_AVAILABLE_IN_ALL
 McpServer *mcp_plugin_get_server (McpPlugin *self);
 MCP_AVAILABLE_IN_ALL
