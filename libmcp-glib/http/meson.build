@@ -8,7 +8,7 @@ http_header_dir = 'libmcp-glib-http-' + api_version
 http_inc = include_directories('.')
 
 umbrella_includes = []
-foreach folder : ['upstream', 'server', 'client', 'oauth']
+foreach folder : ['common', 'upstream', 'client', 'oauth', 'server']
   sources = []
   headers = []
   private_headers = []

@@ -2,21 +2,14 @@
 
 #pragma once
 
-#include "http/client/mcp-http-authorizer-private.h"
 #include "http/client/mcp-http-endpoint.h"
+#include "http/common/mcp-http-authorizer-private.h"
 
 G_BEGIN_DECLS
 
-struct _McpHttpEndpoint
-{
-  GObject parent_instance;
-
-  GUri *url;
-  SoupMessageHeaders *headers;
-  GTlsDatabase *tls_database;
-  McpHttpAuthorizer *authorizer;
-};
-
+GUri *mcp_http_endpoint_get_uri (McpHttpEndpoint *self);
+SoupMessageHeaders *mcp_http_endpoint_get_headers (McpHttpEndpoint *self);
+McpHttpAuthorizer *mcp_http_endpoint_get_authorizer (McpHttpEndpoint *self);
 void mcp_http_endpoint_set_authorizer (McpHttpEndpoint *self, McpHttpAuthorizer *authorizer);
 
 G_END_DECLS

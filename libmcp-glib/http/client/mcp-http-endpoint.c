@@ -4,9 +4,8 @@
 
 #include "http/client/mcp-http-endpoint-private.h"
 
-#include "http/client/mcp-http-transport-private.h"
-#include "http/upstream/mcp-upstream-call-private.h"
-#include "http/upstream/mcp-url-private.h"
+#include "http/common/mcp-http-message-private.h"
+#include "http/common/mcp-url-private.h"
 
 /**
  * McpHttpEndpoint:
@@ -17,6 +16,16 @@
  * Nothing is ever sent to another origin, and errors never show the path, the query or a header,
  * so those may hold secrets.
  */
+
+struct _McpHttpEndpoint
+{
+  GObject parent_instance;
+
+  GUri *url;
+  SoupMessageHeaders *headers;
+  GTlsDatabase *tls_database;
+  McpHttpAuthorizer *authorizer;
+};
 
 G_DEFINE_FINAL_TYPE (McpHttpEndpoint, mcp_http_endpoint, G_TYPE_OBJECT)
 
@@ -100,6 +109,24 @@ mcp_http_endpoint_init (McpHttpEndpoint *self)
   self->headers = soup_message_headers_new (SOUP_MESSAGE_HEADERS_REQUEST);
 }
 
+GUri *
+mcp_http_endpoint_get_uri (McpHttpEndpoint *self)
+{
+  return self->url;
+}
+
+SoupMessageHeaders *
+mcp_http_endpoint_get_headers (McpHttpEndpoint *self)
+{
+  return self->headers;
+}
+
+McpHttpAuthorizer *
+mcp_http_endpoint_get_authorizer (McpHttpEndpoint *self)
+{
+  return self->authorizer;
+}
+
 void
 mcp_http_endpoint_set_authorizer (McpHttpEndpoint *self, McpHttpAuthorizer *authorizer)
 {
@@ -159,20 +186,37 @@ mcp_http_endpoint_set_header (McpHttpEndpoint *self,
 }
 
 /**
- * mcp_http_endpoint_create_client:
+ * mcp_http_endpoint_get_tls_database:
  * @self: an endpoint
  *
- * Creates a client for the server. Nothing is sent until it opens.
+ * Gets [property@HttpEndpoint:tls-database].
  *
- * A failure to reach the server fails the calls of the moment, and the next call tries again.
+ * Returns: (transfer none) (nullable): the value
  *
- * Returns: (transfer full): the client
+ * Since: 1.2
  */
-McpClient *
-mcp_http_endpoint_create_client (McpHttpEndpoint *self)
+GTlsDatabase *
+mcp_http_endpoint_get_tls_database (McpHttpEndpoint *self)
 {
   g_return_val_if_fail (MCP_IS_HTTP_ENDPOINT (self), NULL);
-  g_return_val_if_fail (self->url != NULL, NULL);
 
-  return mcp_client_new_for_transport (mcp_http_transport_new (self));
+  return self->tls_database;
+}
+
+/**
+ * mcp_http_endpoint_set_tls_database:
+ * @self: an endpoint
+ * @database: (nullable): the new value
+ *
+ * Sets [property@HttpEndpoint:tls-database].
+ *
+ * Since: 1.2
+ */
+void
+mcp_http_endpoint_set_tls_database (McpHttpEndpoint *self, GTlsDatabase *database)
+{
+  g_return_if_fail (MCP_IS_HTTP_ENDPOINT (self));
+  g_return_if_fail (database == NULL || G_IS_TLS_DATABASE (database));
+
+  g_object_set (self, "tls-database", database, NULL);
 }

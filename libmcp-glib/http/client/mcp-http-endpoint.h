@@ -18,6 +18,10 @@ gboolean mcp_http_endpoint_set_header (McpHttpEndpoint *self,
                                        const char *name,
                                        const char *value,
                                        GError **error);
+MCP_AVAILABLE_IN_1_2
+GTlsDatabase *mcp_http_endpoint_get_tls_database (McpHttpEndpoint *self);
+MCP_AVAILABLE_IN_1_2
+void mcp_http_endpoint_set_tls_database (McpHttpEndpoint *self, GTlsDatabase *database);
 MCP_AVAILABLE_IN_ALL
 McpClient *mcp_http_endpoint_create_client (McpHttpEndpoint *self);
 

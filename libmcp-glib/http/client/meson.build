@@ -1,11 +1,9 @@
 sources = [
-  'mcp-errand-outcome.c',
-  'mcp-errand.c',
   'mcp-event-reader.c',
-  'mcp-fetch.c',
-  'mcp-header-mirror.c',
-  'mcp-http-authorizer.c',
+  'mcp-headers-writer.c',
+  'mcp-http-call.c',
   'mcp-http-endpoint.c',
+  'mcp-http-request.c',
   'mcp-http-transport.c',
 ]
 headers = [
@@ -13,8 +11,8 @@ headers = [
 ]
 private_headers = [
   'mcp-event-reader-private.h',
-  'mcp-fetch-private.h',
-  'mcp-http-authorizer-private.h',
+  'mcp-headers-writer-private.h',
+  'mcp-http-call-private.h',
   'mcp-http-endpoint-private.h',
-  'mcp-http-transport-private.h',
+  'mcp-http-request-private.h',
 ]

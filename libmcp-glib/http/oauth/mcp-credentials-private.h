@@ -18,6 +18,7 @@ typedef struct
   char *client_secret;
   char *auth_method;  /* as that server registered it */
   char *redirect_uri; /* only if the client was registered dynamically, for this URI */
+  char *client_scope; /* the scopes that such a registration is good for, if the server said */
   char *grant;        /* "client_credentials" if the client acts for itself */
 
   char *access_token;
@@ -35,9 +36,6 @@ gboolean mcp_credentials_parse (McpCredentials *self,
                                 const char *text,
                                 const char *server,
                                 GError **error);
-
-/* Whether @token can follow "Bearer " in a header. */
-gboolean mcp_token_is_valid (const char *token);
 
 static inline void
 mcp_replace_string (char **location, const char *text)

@@ -5,6 +5,8 @@
 #include "http/oauth/mcp-credentials-private.h"
 
 #include "client/mcp-client-error.h"
+#include "http/common/mcp-http-message-private.h"
+#include "json/mcp-json-writer-private.h"
 
 #define FORMAT_VERSION 1
 #define MEMBER(name)                             \
@@ -17,9 +19,9 @@ static const struct
   const char *key;
   glong offset;
 } members[] = {
-  MEMBER (server),        MEMBER (issuer),       MEMBER (client_id), MEMBER (client_secret),
-  MEMBER (auth_method),   MEMBER (redirect_uri), MEMBER (grant),     MEMBER (access_token),
-  MEMBER (refresh_token), MEMBER (scope),
+  MEMBER (server),        MEMBER (issuer),       MEMBER (client_id),    MEMBER (client_secret),
+  MEMBER (auth_method),   MEMBER (redirect_uri), MEMBER (grant),        MEMBER (access_token),
+  MEMBER (refresh_token), MEMBER (scope),        MEMBER (client_scope),
 };
 
 static char **
@@ -49,6 +51,7 @@ mcp_credentials_forget_client (McpCredentials *self)
   g_clear_pointer (&self->client_secret, g_free);
   g_clear_pointer (&self->auth_method, g_free);
   g_clear_pointer (&self->redirect_uri, g_free);
+  g_clear_pointer (&self->client_scope, g_free);
   g_clear_pointer (&self->access_token, g_free);
   g_clear_pointer (&self->refresh_token, g_free);
 }
@@ -56,25 +59,15 @@ mcp_credentials_forget_client (McpCredentials *self)
 char *
 mcp_credentials_to_string (const McpCredentials *self)
 {
-  GString *text = g_string_new ("{\"version\":" G_STRINGIFY (FORMAT_VERSION));
+  GString *text = g_string_new (NULL);
 
+  mcp_json_begin_object (text, NULL);
+  mcp_json_add_int (text, "version", FORMAT_VERSION);
   for (gsize i = 0; i < G_N_ELEMENTS (members); i++)
-    if (*get_member (self, i) != NULL)
-      {
-        g_string_append_printf (text, ",\"%s\":", members[i].key);
-        mcp_json_write_string (text, *get_member (self, i), -1);
-      }
+    mcp_json_add_string (text, members[i].key, *get_member (self, i));
+  mcp_json_end_object (text);
 
-  return g_string_free (g_string_append_c (text, '}'), FALSE);
-}
-
-gboolean
-mcp_token_is_valid (const char *token)
-{
-  for (const char *p = token; *p != '\0'; p++)
-    if (!g_ascii_isgraph (*p))
-      return FALSE;
-  return token[0] != '\0';
+  return g_string_free (text, FALSE);
 }
 
 static const char *
@@ -84,7 +77,7 @@ find_problem (const McpJson *root, const char *server)
   gint64 version;
 
   if (!mcp_json_as_integer (mcp_json_get (root, "version"), &version) ||
-      (token != NULL && !mcp_token_is_valid (token)))
+      (token != NULL && !mcp_http_is_bearer_token (token)))
     return "are damaged";
   if (version != FORMAT_VERSION)
     return "are in the format of another version of mcp-glib";

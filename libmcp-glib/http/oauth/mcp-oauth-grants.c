@@ -2,128 +2,108 @@
 
 #include "config.h"
 
-/* The three ways to a token: an authorization code, a refresh token and client credentials. */
+#include "http/oauth/mcp-oauth-grants-private.h"
 
-#include "http/oauth/mcp-oauth-private.h"
-
-#include "http/upstream/mcp-url-private.h"
+#include "http/common/mcp-http-message-private.h"
+#include "http/common/mcp-url-private.h"
 #include "runtime/mcp-random-private.h"
 
-static void
-add_param (GString *form, const char *name, const char *value)
-{
-  if (value == NULL)
-    return;
-
-  g_string_append_printf (form, "%s%s=", form->len > 0 ? "&" : "", name);
-  g_string_append_uri_escaped (form, value, NULL, FALSE);
-}
-
-/* Scopes */
-
-static void
-add_scopes (GPtrArray *scopes, const char *text)
-{
-  g_auto (GStrv) words = g_strsplit (text != NULL ? text : "", " ", 1000);
-
-  for (gsize i = 0; words[i] != NULL; i++)
-    if (words[i][0] != '\0' &&
-        !g_ptr_array_find_with_equal_func (scopes, words[i], g_str_equal, NULL))
-      g_ptr_array_add (scopes, g_strdup (words[i]));
-}
-
-/* What was asked for before stays, so that a step up for one call does not break another. */
-static void
-choose_scope (McpOAuthFlow *self, gboolean offline)
-{
-  g_autoptr (GPtrArray) scopes = g_ptr_array_new_null_terminated (0, g_free, TRUE);
-
-  add_scopes (scopes, self->credentials.scope);
-  add_scopes (scopes, self->challenge.scope);
-  if (scopes->len == 0)
-    MCP_JSON_FOREACH (scope, mcp_document_get (self->resource_metadata, "scopes_supported"))
-      add_scopes (scopes, mcp_json_as_string (scope));
-  add_scopes (scopes, self->settings[MCP_OAUTH_SCOPE]);
-
-  /* On its own, it would take the place of the authorization server's default. */
-  if (offline && scopes->len > 0 &&
-      mcp_document_lists (self->metadata, "scopes_supported", "offline_access"))
-    add_scopes (scopes, "offline_access");
-
-  g_free (self->credentials.scope);
-  self->credentials.scope = scopes->len > 0 ? g_strjoinv (" ", (char **) scopes->pdata) : NULL;
-}
+#define BASIC "client_secret_basic"
+#define POST "client_secret_post"
 
 /* The token endpoint */
 
-static char *
-encode_basic (const McpCredentials *credentials)
+static gboolean
+supports (McpIssuer *issuer, const char *method)
 {
-  g_autofree char *id = g_uri_escape_string (credentials->client_id, NULL, FALSE);
-  g_autofree char *secret = g_uri_escape_string (credentials->client_secret, NULL, FALSE);
-  g_autofree char *pair = g_strconcat (id, ":", secret, NULL);
-  g_autofree char *base64 = g_base64_encode ((const guchar *) pair, strlen (pair));
-
-  return g_strconcat ("Basic ", base64, NULL);
+  return mcp_oauth_reply_lists (mcp_issuer_get_metadata (issuer),
+                                "token_endpoint_auth_methods_supported", method);
 }
 
-static McpUpstreamCall *
-new_token_call (McpOAuthFlow *self, GString *form, GError **error)
+static const char *
+choose_auth_method (McpIssuer *issuer, const McpCredentials *credentials)
 {
-  const McpCredentials *credentials = &self->credentials;
-  const char *method = mcp_oauth_flow_choose_auth_method (self);
-  g_autofree char *basic =
-      g_str_equal (method, "client_secret_basic") ? encode_basic (credentials) : NULL;
-  McpUpstreamCall *call;
+  if (credentials->client_secret == NULL)
+    return "none";
+  if (credentials->auth_method != NULL)
+    return credentials->auth_method;
+  return supports (issuer, POST) && !supports (issuer, BASIC) ? POST : BASIC;
+}
 
-  add_param (form, "resource", self->resource);
-  if (basic == NULL)
-    add_param (form, "client_id", credentials->client_id);
-  if (g_str_equal (method, "client_secret_post"))
-    add_param (form, "client_secret", credentials->client_secret);
+static McpOAuthReply *
+send_form (McpIssuer *issuer,
+           const McpCredentials *credentials,
+           const char *method,
+           const GString *fields,
+           GError **error)
+{
+  McpOAuthHttp *http = mcp_issuer_get_http (issuer);
+  const char *endpoint =
+      mcp_oauth_reply_get_string (mcp_issuer_get_metadata (issuer), "token_endpoint");
+  g_autoptr (GString) form = g_string_new (fields->str);
+  g_autoptr (McpUpstreamCall) call = NULL;
+  g_autofree char *basic = NULL;
 
-  call = mcp_oauth_flow_new_call (self, mcp_document_get_string (self->metadata, "token_endpoint"),
-                                  "application/x-www-form-urlencoded", form->str, error);
-  if (call != NULL && basic != NULL)
-    mcp_upstream_call_set_header (call, "Authorization", basic, NULL);
-  return call;
+  /* The official Python SDK, at 1.30, looks for the client here even if the header names it. */
+  mcp_form_add (form, "client_id", credentials->client_id);
+  mcp_form_add (form, "resource", mcp_issuer_get_resource (issuer));
+  if (g_str_equal (method, POST))
+    mcp_form_add (form, "client_secret", credentials->client_secret);
+
+  call = mcp_oauth_http_new_call (http, endpoint, SOUP_FORM_MIME_TYPE_URLENCODED, form->str, error);
+  if (call == NULL)
+    return NULL;
+
+  if (g_str_equal (method, BASIC))
+    {
+      basic = mcp_http_encode_client_secret (credentials->client_id, credentials->client_secret);
+      mcp_upstream_call_set_header (call, "Authorization", basic, NULL);
+    }
+
+  /* Once sent, it is not cancelled: the reply may hold the only refresh token that still works. */
+  return mcp_oauth_http_send (http, call, FALSE, error);
+}
+
+/* Nothing tells how a client that was registered by hand has to present its secret. */
+static McpOAuthReply *
+send_form_either_way (McpIssuer *issuer,
+                      const McpCredentials *credentials,
+                      const GString *form,
+                      GError **error)
+{
+  const char *method = choose_auth_method (issuer, credentials);
+  g_autoptr (McpOAuthReply) reply = send_form (issuer, credentials, method, form, error);
+
+  if (reply != NULL && mcp_oauth_reply_doubts_client (reply) && credentials->auth_method == NULL &&
+      g_str_equal (method, BASIC) && supports (issuer, POST))
+    return send_form (issuer, credentials, POST, form, error);
+
+  return g_steal_pointer (&reply);
 }
 
 static void
-note_refusal (McpCredentials *credentials, guint status, const char *code)
+note_refusal (McpCredentials *credentials, McpOAuthReply *reply)
 {
-  if (status != SOUP_STATUS_BAD_REQUEST && status != SOUP_STATUS_UNAUTHORIZED)
-    return;
-
+  g_clear_pointer (&credentials->access_token, g_free);
   g_clear_pointer (&credentials->refresh_token, g_free);
-  if (g_strcmp0 (code, "invalid_client") == 0 && credentials->redirect_uri != NULL)
+  if (g_strcmp0 (mcp_oauth_reply_get_string (reply, "error"), "invalid_client") == 0 &&
+      credentials->redirect_uri != NULL)
     mcp_credentials_forget_client (credentials);
 }
 
 static gboolean
-request_token (McpOAuthFlow *self, GString *form, GError **error)
+request_token (McpIssuer *issuer, McpCredentials *credentials, const GString *form, GError **error)
 {
-  McpCredentials *credentials = &self->credentials;
-  g_autoptr (McpUpstreamCall) call = new_token_call (self, form, error);
-  g_autoptr (McpJsonDocument) reply = NULL;
-  const char *token, *type, *refresh_token;
+  g_autoptr (McpOAuthReply) reply = send_form_either_way (issuer, credentials, form, error);
+  const char *token = reply != NULL ? mcp_oauth_reply_get_token (reply, error) : NULL;
+  const char *refresh_token = mcp_oauth_reply_get_string (reply, "refresh_token");
 
-  /* Once sent, it is not cancelled: the reply may hold the only refresh token that still works. */
-  if (call == NULL || !mcp_oauth_flow_send (self, call, NULL, &reply, error))
-    return FALSE;
-
-  token = mcp_document_get_string (reply, "access_token");
-  type = mcp_document_get_string (reply, "token_type");
-  refresh_token = mcp_document_get_string (reply, "refresh_token");
-
-  if (!SOUP_STATUS_IS_SUCCESSFUL (mcp_upstream_call_get_status (call)) || token == NULL)
+  if (token == NULL)
     {
-      note_refusal (credentials, mcp_upstream_call_get_status (call),
-                    mcp_document_get_string (reply, "error"));
-      return mcp_oauth_fail_with_reply (call, reply, "give a token", error);
+      if (reply != NULL && mcp_oauth_reply_is_refusal (reply))
+        note_refusal (credentials, reply);
+      return FALSE;
     }
-  if (!mcp_token_is_valid (token) || (type != NULL && g_ascii_strcasecmp (type, "Bearer") != 0))
-    return mcp_oauth_fail (error, "The authorization server's token is not a bearer token");
 
   mcp_replace_string (&credentials->access_token, token);
   if (refresh_token != NULL)
@@ -132,26 +112,25 @@ request_token (McpOAuthFlow *self, GString *form, GError **error)
 }
 
 gboolean
-mcp_oauth_flow_refresh (McpOAuthFlow *self, GError **error)
+mcp_oauth_grant_by_refresh (McpIssuer *issuer, McpCredentials *credentials, GError **error)
 {
   g_autoptr (GString) form = g_string_new ("grant_type=refresh_token");
 
-  add_param (form, "refresh_token", self->credentials.refresh_token);
-  return request_token (self, form, error);
+  mcp_form_add (form, "refresh_token", credentials->refresh_token);
+  return request_token (issuer, credentials, form, error);
 }
 
 gboolean
-mcp_oauth_flow_use_client_credentials (McpOAuthFlow *self, GError **error)
+mcp_oauth_grant_to_client (McpIssuer *issuer, McpCredentials *credentials, GError **error)
 {
   g_autoptr (GString) form = g_string_new ("grant_type=client_credentials");
 
-  if (self->credentials.client_id == NULL || self->credentials.client_secret == NULL)
+  if (credentials->client_id == NULL || credentials->client_secret == NULL)
     return mcp_oauth_fail (error, "A client that acts for itself needs an id and a secret");
 
-  choose_scope (self, FALSE);
-  add_param (form, "scope", self->credentials.scope);
-  g_clear_pointer (&self->credentials.refresh_token, g_free);
-  return request_token (self, form, error);
+  mcp_form_add (form, "scope", credentials->scope);
+  g_clear_pointer (&credentials->refresh_token, g_free);
+  return request_token (issuer, credentials, form, error);
 }
 
 /* The user */
@@ -186,27 +165,37 @@ make_challenge (const char *verifier)
   return encode_base64url (digest, size);
 }
 
-static char *
-make_page_url (McpOAuthFlow *self, const char *endpoint, const char *verifier, const char *state)
+static const char *
+get_page (McpIssuer *issuer)
 {
-  g_autoptr (GUri) base = mcp_url_parse (NULL, endpoint, NULL);
+  return mcp_oauth_reply_get_string (mcp_issuer_get_metadata (issuer), "authorization_endpoint");
+}
+
+static char *
+make_page_url (McpIssuer *issuer,
+               const McpCredentials *credentials,
+               const char *redirect_uri,
+               const char *verifier,
+               const char *state)
+{
+  g_autoptr (GUri) base = mcp_url_parse (NULL, get_page (issuer), NULL);
   g_autoptr (GString) query = g_string_new (g_uri_get_query (base));
   g_autofree char *challenge = make_challenge (verifier);
   g_autofree char *origin = mcp_url_dup_origin (base);
 
-  add_param (query, "response_type", "code");
-  add_param (query, "client_id", self->credentials.client_id);
-  add_param (query, "redirect_uri", self->settings[MCP_OAUTH_REDIRECT_URI]);
-  add_param (query, "scope", self->credentials.scope);
-  add_param (query, "resource", self->resource);
-  add_param (query, "state", state);
-  add_param (query, "code_challenge", challenge);
-  add_param (query, "code_challenge_method", "S256");
+  mcp_form_add (query, "response_type", "code");
+  mcp_form_add (query, "client_id", credentials->client_id);
+  mcp_form_add (query, "redirect_uri", redirect_uri);
+  mcp_form_add (query, "scope", credentials->scope);
+  mcp_form_add (query, "resource", mcp_issuer_get_resource (issuer));
+  mcp_form_add (query, "state", state);
+  mcp_form_add (query, "code_challenge", challenge);
+  mcp_form_add (query, "code_challenge_method", "S256");
   return g_strconcat (origin, g_uri_get_path (base), "?", query->str, NULL);
 }
 
-GHashTable *
-mcp_oauth_parse_redirect (const char *redirect)
+static GHashTable *
+parse_redirect (const char *redirect)
 {
   const char *query = strchr (redirect, '?');
 
@@ -216,19 +205,31 @@ mcp_oauth_parse_redirect (const char *redirect)
                              G_URI_PARAMS_WWW_FORM, NULL);
 }
 
+gboolean
+mcp_oauth_redirect_has_state (const char *redirect, const char *state)
+{
+  g_autoptr (GHashTable) params = parse_redirect (redirect);
+  const char *given = params != NULL ? g_hash_table_lookup (params, "state") : NULL;
+
+  return given != NULL && mcp_secret_equal (given, state);
+}
+
 /* Nothing in a response from another issuer is used or shown (RFC 9207). */
 static gboolean
-check_response (McpOAuthFlow *self, GHashTable *response, GError **error)
+check_response (McpOAuthReply *metadata,
+                const McpCredentials *credentials,
+                GHashTable *response,
+                GError **error)
 {
   const char *issuer = g_hash_table_lookup (response, "iss");
   const char *code = g_hash_table_lookup (response, "error");
   const char *description = g_hash_table_lookup (response, "error_description");
 
   if (issuer != NULL
-          ? !g_str_equal (issuer, self->credentials.issuer)
-          : mcp_document_is_true (self->metadata, "authorization_response_iss_parameter_supported"))
+          ? !g_str_equal (issuer, credentials->issuer)
+          : mcp_oauth_reply_is_true (metadata, "authorization_response_iss_parameter_supported"))
     return mcp_oauth_fail (error, "The answer in the browser is not from the issuer %.200s",
-                           self->credentials.issuer);
+                           credentials->issuer);
 
   if (code != NULL || !g_hash_table_contains (response, "code"))
     return mcp_oauth_fail (error, "The authorization was not given: %.100s%s%.300s",
@@ -238,34 +239,37 @@ check_response (McpOAuthFlow *self, GHashTable *response, GError **error)
 }
 
 gboolean
-mcp_oauth_flow_ask_user (McpOAuthFlow *self, GError **error)
+mcp_oauth_check_user_grant (McpIssuer *issuer, GError **error)
 {
-  const char *endpoint = mcp_document_get_string (self->metadata, "authorization_endpoint");
+  if (!mcp_oauth_reply_lists (mcp_issuer_get_metadata (issuer), "code_challenge_methods_supported",
+                              "S256"))
+    return mcp_oauth_fail (error, "The authorization server does not offer PKCE with S256");
+
+  return mcp_oauth_http_check_url (mcp_issuer_get_http (issuer), get_page (issuer), error);
+}
+
+gboolean
+mcp_oauth_grant_by_user (McpIssuer *issuer,
+                         McpCredentials *credentials,
+                         const char *redirect_uri,
+                         McpBrowseFunc browse,
+                         gpointer user_data,
+                         GError **error)
+{
   g_autofree char *verifier = make_verifier ();
   g_autofree char *state = mcp_random_token ();
-  g_autofree char *page = NULL;
-  g_autofree char *redirect = NULL;
-  g_autoptr (GHashTable) response = NULL;
+  g_autofree char *page = make_page_url (issuer, credentials, redirect_uri, verifier, state);
+  g_autofree char *redirect = browse (page, state, user_data, error);
+  g_autoptr (GHashTable) response = redirect != NULL ? parse_redirect (redirect) : NULL;
   g_autoptr (GString) form = g_string_new ("grant_type=authorization_code");
 
-  if (!mcp_document_lists (self->metadata, "code_challenge_methods_supported", "S256"))
-    return mcp_oauth_fail (error, "The authorization server does not offer PKCE with S256");
-  if (!mcp_oauth_flow_check_url (self, endpoint, error) || !mcp_oauth_flow_register (self, error))
+  if (redirect == NULL ||
+      !check_response (mcp_issuer_get_metadata (issuer), credentials, response, error))
     return FALSE;
 
-  choose_scope (self, TRUE);
-  page = make_page_url (self, endpoint, verifier, state);
-  redirect = mcp_oauth_flow_browse (self, page, state, error);
-  if (redirect == NULL)
-    return FALSE;
-
-  response = mcp_oauth_parse_redirect (redirect);
-  if (!check_response (self, response, error))
-    return FALSE;
-
-  add_param (form, "code", g_hash_table_lookup (response, "code"));
-  add_param (form, "code_verifier", verifier);
-  add_param (form, "redirect_uri", self->settings[MCP_OAUTH_REDIRECT_URI]);
-  g_clear_pointer (&self->credentials.refresh_token, g_free);
-  return request_token (self, form, error);
+  mcp_form_add (form, "code", g_hash_table_lookup (response, "code"));
+  mcp_form_add (form, "code_verifier", verifier);
+  mcp_form_add (form, "redirect_uri", redirect_uri);
+  g_clear_pointer (&credentials->refresh_token, g_free);
+  return request_token (issuer, credentials, form, error);
 }

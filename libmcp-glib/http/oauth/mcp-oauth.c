@@ -2,12 +2,15 @@
 
 #include "config.h"
 
-#include "http/oauth/mcp-oauth-private.h"
+#include "http/oauth/mcp-oauth.h"
 
 #include "http/client/mcp-http-endpoint-private.h"
+#include "http/common/mcp-url-private.h"
 #include "http/oauth/mcp-logins-private.h"
-#include "http/upstream/mcp-url-private.h"
-#include "runtime/mcp-random-private.h"
+#include "http/oauth/mcp-oauth-flow-private.h"
+#include "runtime/mcp-context-queue-private.h"
+
+#define BROWSER_SECONDS 600
 
 /**
  * McpOAuth:
@@ -20,6 +23,41 @@
  * The application supplies the browser, with [property@OAuth:redirect-uri] and
  * [signal@OAuth::authorize], and the storage, with [property@OAuth:credentials].
  */
+
+/* A flow on its thread, and the requests that wait for it. */
+typedef struct
+{
+  McpOAuth *oauth;
+  McpOAuthFlow *flow;
+  McpContextQueue *queue; /* where signals go */
+  GCancellable *cancellable;
+
+  /* Under the lock of @oauth. */
+  GPtrArray *waiters; /* GTask */
+  guint live_waiters;
+  gboolean can_ask;
+  char *page; /* where the browser was sent */
+  char *state;
+  char *redirect; /* what it came back with; empty if it will not */
+} Renewal;
+
+struct _McpOAuth
+{
+  GObject parent_instance;
+
+  GUri *url;
+  char *server; /* @url in its canonical form */
+  GTlsDatabase *tls_database;
+  gboolean use_logins;
+
+  GMutex lock;
+  GCond changed;
+  char *settings[MCP_OAUTH_N_SETTINGS];
+  gboolean acts_for_itself;
+  McpCredentials credentials;
+  gboolean login_was_read;
+  Renewal *renewal; /* the one that a new request would join */
+};
 
 static void authorizer_iface_init (McpHttpAuthorizerInterface *iface);
 
@@ -208,27 +246,263 @@ mcp_oauth_init (McpOAuth *self)
   self->settings[MCP_OAUTH_CLIENT_NAME] = g_strdup (DEFAULT_CLIENT_NAME);
 }
 
-gboolean
-mcp_oauth_has_browser (McpOAuth *self)
+/* Renewals */
+
+static void
+renewal_finalize (gpointer data)
 {
-  return self->settings[MCP_OAUTH_REDIRECT_URI] != NULL &&
-         g_signal_has_handler_pending (self, authorize_signal, 0, FALSE);
+  Renewal *self = data;
+
+  mcp_oauth_flow_free (self->flow);
+  mcp_context_queue_free (self->queue);
+  g_free (self->page);
+  g_free (self->state);
+  g_free (self->redirect);
+  g_ptr_array_unref (self->waiters);
+  g_object_unref (self->cancellable);
+  g_object_unref (self->oauth);
 }
 
-gboolean
-mcp_oauth_emit_authorize (McpOAuth *self, const char *url)
+static void
+renewal_unref (gpointer self)
 {
+  g_atomic_rc_box_release_full (self, renewal_finalize);
+}
+
+static void
+post (Renewal *self, McpContextQueueFunc func)
+{
+  mcp_context_queue_post (self->queue, func, g_atomic_rc_box_acquire (self), renewal_unref);
+}
+
+/* With the lock held. */
+static void
+close_to_newcomers (Renewal *self)
+{
+  if (self->oauth->renewal == self)
+    self->oauth->renewal = NULL;
+}
+
+/* If not, a later request may be worth asking for, and needs a renewal of its own. */
+static gboolean
+can_ask (gpointer user_data)
+{
+  Renewal *self = user_data;
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->oauth->lock);
+
+  if (!self->can_ask)
+    close_to_newcomers (self);
+  return self->can_ask;
+}
+
+static void
+open_browser (gpointer data)
+{
+  Renewal *self = data;
   gboolean taken = FALSE;
 
-  g_signal_emit (self, authorize_signal, 0, url, &taken);
-  return taken;
+  if (g_cancellable_is_cancelled (self->cancellable))
+    return;
+
+  g_signal_emit (self->oauth, authorize_signal, 0, self->page, &taken);
+  if (!taken)
+    mcp_oauth_complete (self->oauth, NULL);
 }
 
-void
-mcp_oauth_notify_credentials (McpOAuth *self)
+static char *
+browse (const char *url, const char *state, gpointer user_data, GError **error)
 {
-  g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_CREDENTIALS]);
+  Renewal *self = user_data;
+  McpOAuth *oauth = self->oauth;
+  gint64 deadline = g_get_monotonic_time () + BROWSER_SECONDS * G_TIME_SPAN_SECOND;
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&oauth->lock);
+
+  self->state = g_strdup (state);
+  self->page = g_strdup (url);
+  post (self, open_browser);
+
+  while (self->redirect == NULL && self->live_waiters > 0)
+    if (!g_cond_wait_until (&oauth->changed, &oauth->lock, deadline))
+      {
+        mcp_oauth_fail (error, "The browser did not come back within %d s", BROWSER_SECONDS);
+        return NULL;
+      }
+
+  if (self->redirect != NULL && self->redirect[0] != '\0')
+    return g_strdup (self->redirect);
+
+  mcp_oauth_fail (error, "The login was given up");
+  return NULL;
 }
+
+static void
+notify_credentials (gpointer data)
+{
+  Renewal *self = data;
+
+  g_object_notify_by_pspec (G_OBJECT (self->oauth), properties[PROP_CREDENTIALS]);
+}
+
+static void
+take_credentials (const McpCredentials *credentials, gpointer user_data)
+{
+  Renewal *self = user_data;
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->oauth->lock);
+
+  mcp_credentials_copy (&self->oauth->credentials, credentials);
+  if (credentials->access_token != NULL)
+    close_to_newcomers (self);
+  post (self, notify_credentials);
+}
+
+static void
+conclude (Renewal *self, const GError *error)
+{
+  g_mutex_lock (&self->oauth->lock);
+  close_to_newcomers (self);
+  g_mutex_unlock (&self->oauth->lock);
+
+  while (self->waiters->len > 0)
+    {
+      g_autoptr (GTask) task = g_ptr_array_steal_index (self->waiters, 0);
+
+      g_cancellable_disconnect (g_task_get_cancellable (task),
+                                GPOINTER_TO_SIZE (g_task_get_task_data (task)));
+      if (error != NULL)
+        g_task_return_error (task, g_error_copy (error));
+      else
+        g_task_return_boolean (task, TRUE);
+    }
+
+  renewal_unref (self);
+}
+
+static gpointer
+renew_in_thread (gpointer data)
+{
+  Renewal *self = data;
+  g_autoptr (GError) error = NULL;
+
+  mcp_oauth_flow_run (self->flow, self->cancellable, &error);
+  conclude (self, error);
+  return NULL;
+}
+
+static Renewal *
+renewal_new (McpOAuth *oauth, const McpChallenge *challenge)
+{
+  static const McpOAuthFlowCallbacks callbacks = { can_ask, browse, take_credentials };
+  const McpOAuthFlowOptions options = {
+    .url = oauth->url,
+    .server = oauth->server,
+    .tls_database = oauth->tls_database,
+    .use_logins = oauth->use_logins,
+    .acts_for_itself = oauth->acts_for_itself,
+    .settings = oauth->settings,
+    .credentials = &oauth->credentials,
+    .challenge = challenge,
+  };
+  Renewal *self = g_atomic_rc_box_new0 (Renewal);
+
+  self->oauth = g_object_ref (oauth);
+  self->flow = mcp_oauth_flow_new (&options, &callbacks, self);
+  self->queue = mcp_context_queue_new (g_main_context_get_thread_default ());
+  self->cancellable = g_cancellable_new ();
+  self->waiters = g_ptr_array_new ();
+  return self;
+}
+
+/* A renewal goes on for as long as anybody waits for it. */
+static void
+on_waiter_cancelled (GCancellable *cancellable, Renewal *self)
+{
+  gboolean deserted;
+
+  g_mutex_lock (&self->oauth->lock);
+  deserted = --self->live_waiters == 0;
+  if (deserted)
+    close_to_newcomers (self);
+  g_cond_broadcast (&self->oauth->changed);
+  g_mutex_unlock (&self->oauth->lock);
+
+  if (deserted)
+    g_cancellable_cancel (self->cancellable);
+}
+
+/* Returns @task when the renewal that is under way, or a new one, has ended. @challenge is NULL for
+ * a login. */
+static void
+join_renewal (McpOAuth *self, GTask *task, const McpChallenge *challenge, gboolean may_ask)
+{
+  GCancellable *cancellable = g_task_get_cancellable (task);
+  g_autoptr (GError) error = NULL;
+  g_autoptr (GThread) thread = NULL;
+  Renewal *renewal;
+  gboolean is_new;
+
+  if (g_task_return_error_if_cancelled (task))
+    return;
+
+  g_mutex_lock (&self->lock);
+  is_new = self->renewal == NULL;
+  if (is_new)
+    self->renewal = renewal_new (self, challenge);
+  renewal = self->renewal;
+  renewal->live_waiters++;
+  renewal->can_ask |= may_ask && self->settings[MCP_OAUTH_REDIRECT_URI] != NULL &&
+                      g_signal_has_handler_pending (self, authorize_signal, 0, FALSE);
+  g_ptr_array_add (renewal->waiters, g_object_ref (task));
+
+  /* Not g_cancellable_connect(), which could call back while we hold the lock. */
+  if (cancellable != NULL)
+    g_task_set_task_data (task,
+                          GSIZE_TO_POINTER (g_signal_connect (
+                              cancellable, "cancelled", G_CALLBACK (on_waiter_cancelled), renewal)),
+                          NULL);
+  g_mutex_unlock (&self->lock);
+
+  if (is_new && (thread = g_thread_try_new ("mcp-oauth", renew_in_thread, renewal, &error)) == NULL)
+    conclude (renewal, error);
+}
+
+/* The saved login */
+
+/* What is wrong with one is told when the server asks for it. */
+static gpointer
+read_login_in_thread (gpointer data)
+{
+  g_autoptr (GTask) task = data;
+  McpOAuth *self = g_task_get_source_object (task);
+  GCancellable *cancellable = g_task_get_cancellable (task);
+  g_auto (McpCredentials) saved = { NULL };
+
+  if (mcp_logins_may_exist (self->server))
+    mcp_logins_load (self->server, &saved, cancellable, NULL);
+
+  g_mutex_lock (&self->lock);
+  self->login_was_read |= !g_cancellable_is_cancelled (cancellable);
+  if (self->credentials.access_token == NULL && saved.access_token != NULL)
+    mcp_credentials_copy (&self->credentials, &saved);
+  g_mutex_unlock (&self->lock);
+
+  g_task_return_boolean (task, TRUE);
+  return NULL;
+}
+
+static void
+read_login (GTask *task)
+{
+  g_autoptr (GThread) thread =
+      g_thread_try_new ("mcp-oauth", read_login_in_thread, g_object_ref (task), NULL);
+
+  if (thread == NULL)
+    {
+      g_task_return_boolean (task, TRUE);
+      g_object_unref (task);
+    }
+}
+
+/* Authorizing requests */
 
 static char *
 dup_authorization (McpOAuth *self)
@@ -251,14 +525,12 @@ mcp_oauth_sign (McpHttpAuthorizer *authorizer, SoupMessage *message)
 }
 
 static gboolean
-mcp_oauth_has_unread (McpHttpAuthorizer *authorizer)
+mcp_oauth_needs_renewal (McpHttpAuthorizer *authorizer)
 {
   McpOAuth *self = MCP_OAUTH (authorizer);
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
 
-  if (!self->login_was_read)
-    self->login_was_read = !self->use_logins || !mcp_logins_may_exist (self->server);
-  return !self->login_was_read;
+  return self->use_logins && !self->login_was_read;
 }
 
 static void
@@ -279,7 +551,7 @@ answer_refusal (McpOAuth *self, SoupMessage *refused, gboolean may_ask, GTask *t
     g_task_return_new_error (task, MCP_CLIENT_ERROR, MCP_CLIENT_ERROR_UNAUTHORIZED,
                              "It names no scope that would help");
   else
-    mcp_oauth_join_flow (self, task, &challenge, may_ask);
+    join_renewal (self, task, &challenge, may_ask);
 }
 
 static void
@@ -295,7 +567,7 @@ mcp_oauth_renew_async (McpHttpAuthorizer *authorizer,
   if (refused != NULL)
     answer_refusal (MCP_OAUTH (authorizer), refused, may_ask, task);
   else
-    mcp_oauth_read_login (task);
+    read_login (task);
 }
 
 static gboolean
@@ -307,7 +579,7 @@ mcp_oauth_renew_finish (McpHttpAuthorizer *authorizer, GAsyncResult *result, GEr
 static void
 authorizer_iface_init (McpHttpAuthorizerInterface *iface)
 {
-  iface->has_unread = mcp_oauth_has_unread;
+  iface->needs_renewal = mcp_oauth_needs_renewal;
   iface->sign = mcp_oauth_sign;
   iface->renew_async = mcp_oauth_renew_async;
   iface->renew_finish = mcp_oauth_renew_finish;
@@ -344,26 +616,317 @@ mcp_http_endpoint_enable_oauth (McpHttpEndpoint *self, gboolean use_logins)
 
   g_return_val_if_fail (MCP_IS_HTTP_ENDPOINT (self), NULL);
 
-  if (self->authorizer == NULL)
+  if (mcp_http_endpoint_get_authorizer (self) == NULL)
     {
       oauth = g_object_new (MCP_TYPE_OAUTH, NULL);
-      oauth->url = g_uri_ref (self->url);
-      oauth->server = canonicalize (self->url);
+      oauth->url = g_uri_ref (mcp_http_endpoint_get_uri (self));
+      oauth->server = canonicalize (oauth->url);
       oauth->use_logins = use_logins;
-      g_set_object (&oauth->tls_database, self->tls_database);
+      g_set_object (&oauth->tls_database, mcp_http_endpoint_get_tls_database (self));
       mcp_http_endpoint_set_authorizer (self, MCP_HTTP_AUTHORIZER (oauth));
     }
 
-  return MCP_OAUTH (self->authorizer);
+  return MCP_OAUTH (mcp_http_endpoint_get_authorizer (self));
 }
 
-static gboolean
-has_state (const char *redirect, const char *state)
+/**
+ * mcp_oauth_get_client_name:
+ * @self: the object
+ *
+ * Gets [property@OAuth:client-name].
+ *
+ * Returns: (transfer none) (nullable): the value
+ *
+ * Since: 1.2
+ */
+const char *
+mcp_oauth_get_client_name (McpOAuth *self)
 {
-  g_autoptr (GHashTable) params = mcp_oauth_parse_redirect (redirect);
-  const char *given = params != NULL ? g_hash_table_lookup (params, "state") : NULL;
+  g_return_val_if_fail (MCP_IS_OAUTH (self), NULL);
 
-  return given != NULL && mcp_secret_equal (given, state);
+  return self->settings[MCP_OAUTH_CLIENT_NAME];
+}
+
+/**
+ * mcp_oauth_set_client_name:
+ * @self: the object
+ * @name: (nullable): the new value
+ *
+ * Sets [property@OAuth:client-name].
+ *
+ * Since: 1.2
+ */
+void
+mcp_oauth_set_client_name (McpOAuth *self, const char *name)
+{
+  g_return_if_fail (MCP_IS_OAUTH (self));
+
+  g_object_set (self, "client-name", name, NULL);
+}
+
+/**
+ * mcp_oauth_get_redirect_uri:
+ * @self: the object
+ *
+ * Gets [property@OAuth:redirect-uri].
+ *
+ * Returns: (transfer none) (nullable): the value
+ *
+ * Since: 1.2
+ */
+const char *
+mcp_oauth_get_redirect_uri (McpOAuth *self)
+{
+  g_return_val_if_fail (MCP_IS_OAUTH (self), NULL);
+
+  return self->settings[MCP_OAUTH_REDIRECT_URI];
+}
+
+/**
+ * mcp_oauth_set_redirect_uri:
+ * @self: the object
+ * @uri: (nullable): the new value
+ *
+ * Sets [property@OAuth:redirect-uri].
+ *
+ * Since: 1.2
+ */
+void
+mcp_oauth_set_redirect_uri (McpOAuth *self, const char *uri)
+{
+  g_return_if_fail (MCP_IS_OAUTH (self));
+
+  g_object_set (self, "redirect-uri", uri, NULL);
+}
+
+/**
+ * mcp_oauth_get_client_metadata_url:
+ * @self: the object
+ *
+ * Gets [property@OAuth:client-metadata-url].
+ *
+ * Returns: (transfer none) (nullable): the value
+ *
+ * Since: 1.2
+ */
+const char *
+mcp_oauth_get_client_metadata_url (McpOAuth *self)
+{
+  g_return_val_if_fail (MCP_IS_OAUTH (self), NULL);
+
+  return self->settings[MCP_OAUTH_CLIENT_METADATA_URL];
+}
+
+/**
+ * mcp_oauth_set_client_metadata_url:
+ * @self: the object
+ * @url: (nullable): the new value
+ *
+ * Sets [property@OAuth:client-metadata-url].
+ *
+ * Since: 1.2
+ */
+void
+mcp_oauth_set_client_metadata_url (McpOAuth *self, const char *url)
+{
+  g_return_if_fail (MCP_IS_OAUTH (self));
+
+  g_object_set (self, "client-metadata-url", url, NULL);
+}
+
+/**
+ * mcp_oauth_get_client_id:
+ * @self: the object
+ *
+ * Gets [property@OAuth:client-id].
+ *
+ * Returns: (transfer none) (nullable): the value
+ *
+ * Since: 1.2
+ */
+const char *
+mcp_oauth_get_client_id (McpOAuth *self)
+{
+  g_return_val_if_fail (MCP_IS_OAUTH (self), NULL);
+
+  return self->settings[MCP_OAUTH_CLIENT_ID];
+}
+
+/**
+ * mcp_oauth_set_client_id:
+ * @self: the object
+ * @id: (nullable): the new value
+ *
+ * Sets [property@OAuth:client-id].
+ *
+ * Since: 1.2
+ */
+void
+mcp_oauth_set_client_id (McpOAuth *self, const char *id)
+{
+  g_return_if_fail (MCP_IS_OAUTH (self));
+
+  g_object_set (self, "client-id", id, NULL);
+}
+
+/**
+ * mcp_oauth_set_client_secret:
+ * @self: the object
+ * @secret: (nullable): the new value
+ *
+ * Sets [property@OAuth:client-secret].
+ *
+ * Since: 1.2
+ */
+void
+mcp_oauth_set_client_secret (McpOAuth *self, const char *secret)
+{
+  g_return_if_fail (MCP_IS_OAUTH (self));
+
+  g_object_set (self, "client-secret", secret, NULL);
+}
+
+/**
+ * mcp_oauth_get_issuer:
+ * @self: the object
+ *
+ * Gets [property@OAuth:issuer].
+ *
+ * Returns: (transfer none) (nullable): the value
+ *
+ * Since: 1.2
+ */
+const char *
+mcp_oauth_get_issuer (McpOAuth *self)
+{
+  g_return_val_if_fail (MCP_IS_OAUTH (self), NULL);
+
+  return self->settings[MCP_OAUTH_ISSUER];
+}
+
+/**
+ * mcp_oauth_set_issuer:
+ * @self: the object
+ * @url: (nullable): the new value
+ *
+ * Sets [property@OAuth:issuer].
+ *
+ * Since: 1.2
+ */
+void
+mcp_oauth_set_issuer (McpOAuth *self, const char *url)
+{
+  g_return_if_fail (MCP_IS_OAUTH (self));
+
+  g_object_set (self, "issuer", url, NULL);
+}
+
+/**
+ * mcp_oauth_get_scopes:
+ * @self: the object
+ *
+ * Gets [property@OAuth:scopes].
+ *
+ * Returns: (transfer none) (nullable): the value
+ *
+ * Since: 1.2
+ */
+const char *
+mcp_oauth_get_scopes (McpOAuth *self)
+{
+  g_return_val_if_fail (MCP_IS_OAUTH (self), NULL);
+
+  return self->settings[MCP_OAUTH_SCOPE];
+}
+
+/**
+ * mcp_oauth_set_scopes:
+ * @self: the object
+ * @scopes: (nullable): the new value
+ *
+ * Sets [property@OAuth:scopes].
+ *
+ * Since: 1.2
+ */
+void
+mcp_oauth_set_scopes (McpOAuth *self, const char *scopes)
+{
+  g_return_if_fail (MCP_IS_OAUTH (self));
+
+  g_object_set (self, "scopes", scopes, NULL);
+}
+
+/**
+ * mcp_oauth_get_client_credentials:
+ * @self: the object
+ *
+ * Gets [property@OAuth:client-credentials].
+ *
+ * Returns: the value
+ *
+ * Since: 1.2
+ */
+gboolean
+mcp_oauth_get_client_credentials (McpOAuth *self)
+{
+  g_return_val_if_fail (MCP_IS_OAUTH (self), FALSE);
+
+  return self->acts_for_itself;
+}
+
+/**
+ * mcp_oauth_set_client_credentials:
+ * @self: the object
+ * @acts_for_itself: the new value
+ *
+ * Sets [property@OAuth:client-credentials].
+ *
+ * Since: 1.2
+ */
+void
+mcp_oauth_set_client_credentials (McpOAuth *self, gboolean acts_for_itself)
+{
+  g_return_if_fail (MCP_IS_OAUTH (self));
+
+  g_object_set (self, "client-credentials", !!acts_for_itself, NULL);
+}
+
+/**
+ * mcp_oauth_set_credentials:
+ * @self: the object
+ * @text: (nullable): the new value
+ *
+ * Sets [property@OAuth:credentials].
+ *
+ * Since: 1.2
+ */
+void
+mcp_oauth_set_credentials (McpOAuth *self, const char *text)
+{
+  g_return_if_fail (MCP_IS_OAUTH (self));
+
+  g_object_set (self, "credentials", text, NULL);
+}
+
+/**
+ * mcp_oauth_dup_credentials:
+ * @self: the object
+ *
+ * Gets [property@OAuth:credentials].
+ *
+ * Returns: (transfer full) (nullable): the secret text
+ *
+ * Since: 1.2
+ */
+char *
+mcp_oauth_dup_credentials (McpOAuth *self)
+{
+  char *text;
+
+  g_return_val_if_fail (MCP_IS_OAUTH (self), NULL);
+
+  g_object_get (self, "credentials", &text, NULL);
+  return text;
 }
 
 /**
@@ -379,17 +942,17 @@ gboolean
 mcp_oauth_complete (McpOAuth *self, const char *redirect)
 {
   g_autoptr (GMutexLocker) locker = NULL;
-  McpOAuthFlow *flow;
+  Renewal *renewal;
 
   g_return_val_if_fail (MCP_IS_OAUTH (self), FALSE);
 
   locker = g_mutex_locker_new (&self->lock);
-  flow = self->flow;
-  if (flow == NULL || flow->state == NULL || flow->redirect != NULL ||
-      (redirect != NULL && !has_state (redirect, flow->state)))
+  renewal = self->renewal;
+  if (renewal == NULL || renewal->state == NULL || renewal->redirect != NULL ||
+      (redirect != NULL && !mcp_oauth_redirect_has_state (redirect, renewal->state)))
     return FALSE;
 
-  flow->redirect = g_strdup (redirect != NULL ? redirect : "");
+  renewal->redirect = g_strdup (redirect != NULL ? redirect : "");
   g_cond_broadcast (&self->changed);
   return TRUE;
 }
@@ -417,7 +980,7 @@ mcp_oauth_login_async (McpOAuth *self,
 
   task = g_task_new (self, cancellable, callback, user_data);
   g_task_set_source_tag (task, mcp_oauth_login_async);
-  mcp_oauth_join_flow (self, task, NULL, TRUE);
+  join_renewal (self, task, NULL, TRUE);
 }
 
 /**

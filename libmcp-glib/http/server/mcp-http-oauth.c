@@ -4,7 +4,7 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "http/oauth/mcp-credentials-private.h"
+#include "http/common/mcp-http-message-private.h"
 #include "http/server/mcp-http-server-private.h"
 #include "http/server/mcp-token-check-private.h"
 #include "protocol/mcp-feature-private.h"
@@ -211,7 +211,7 @@ mcp_http_oauth_check (McpHttpServer *server, McpHttpConnection *connection, cons
   g_autofree char *digest = g_compute_checksum_for_string (G_CHECKSUM_SHA256, token, -1);
   McpHttpGrant *grant = g_hash_table_lookup (server->grants, digest);
 
-  if (!mcp_token_is_valid (token))
+  if (!mcp_http_is_bearer_token (token))
     {
       mcp_http_add_challenge (server, connection, "invalid_request", NULL);
       mcp_http_refuse (connection, SOUP_STATUS_BAD_REQUEST, "The bearer token is malformed");

@@ -7,12 +7,7 @@
 G_BEGIN_DECLS
 
 /* A circuit breaker for each origin. Times are monotonic microseconds. */
-typedef struct
-{
-  guint threshold;      /* failures in a row that open a circuit; 0 for never */
-  gint64 recovery_time; /* between probes */
-  GHashTable *circuits; /* only origins whose last call failed */
-} McpBreaker;
+typedef struct _McpBreaker McpBreaker;
 
 typedef enum
 {
@@ -21,8 +16,12 @@ typedef enum
   MCP_BREAKER_OPEN,
 } McpBreakerVerdict;
 
-void mcp_breaker_init (McpBreaker *self);
-void mcp_breaker_clear (McpBreaker *self);
+McpBreaker *mcp_breaker_new (void);
+void mcp_breaker_free (McpBreaker *self);
+
+/* @threshold failures in a row open a circuit, or with 0 nothing does. @recovery_time lies between
+ * its probes. */
+void mcp_breaker_configure (McpBreaker *self, guint threshold, gint64 recovery_time);
 
 /* An open circuit admits one probe for each recovery time, so a probe that is cancelled needs no
  * report. */
@@ -33,5 +32,7 @@ gint64 mcp_breaker_get_probe_time (McpBreaker *self, const char *origin);
 
 void mcp_breaker_record_success (McpBreaker *self, const char *origin);
 void mcp_breaker_record_failure (McpBreaker *self, const char *origin, gint64 now);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (McpBreaker, mcp_breaker_free)
 
 G_END_DECLS

@@ -12,16 +12,34 @@ typedef struct
   gint64 probe_time; /* 0 while closed */
 } Circuit;
 
-void
-mcp_breaker_init (McpBreaker *self)
+struct _McpBreaker
 {
+  guint threshold;
+  gint64 recovery_time;
+  GHashTable *circuits; /* only origins whose last call failed */
+};
+
+McpBreaker *
+mcp_breaker_new (void)
+{
+  McpBreaker *self = g_new0 (McpBreaker, 1);
+
   self->circuits = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
+  return self;
 }
 
 void
-mcp_breaker_clear (McpBreaker *self)
+mcp_breaker_free (McpBreaker *self)
 {
-  g_clear_pointer (&self->circuits, g_hash_table_unref);
+  g_hash_table_unref (self->circuits);
+  g_free (self);
+}
+
+void
+mcp_breaker_configure (McpBreaker *self, guint threshold, gint64 recovery_time)
+{
+  self->threshold = threshold;
+  self->recovery_time = recovery_time;
 }
 
 McpBreakerVerdict

@@ -9,7 +9,7 @@ G_BEGIN_DECLS
 /* Whether the same request might get another status later. */
 gboolean mcp_retry_status_is_transient (guint status);
 
-/* The same for an error from libsoup, GIO or mcp_exchange_start(). */
+/* The same for an error from libsoup, GIO or an exchange. */
 gboolean mcp_retry_error_is_transient (const GError *error);
 
 /* Seconds to wait after @retries earlier retries: exponential, with jitter. */

@@ -6,6 +6,7 @@
 #include <math.h>
 
 #include "http/upstream/mcp-retry-private.h"
+#include "runtime/mcp-back-off.h"
 
 #define FIRST_BACK_OFF 0.2
 #define LONGEST_BACK_OFF 10.0
@@ -42,7 +43,7 @@ mcp_retry_error_is_transient (const GError *error)
 double
 mcp_retry_get_back_off (guint retries)
 {
-  double ceiling = MIN (ldexp (FIRST_BACK_OFF, MIN (retries, 16)), LONGEST_BACK_OFF);
+  double ceiling = mcp_back_off (retries, FIRST_BACK_OFF, LONGEST_BACK_OFF);
 
   return g_random_double_range (ceiling / 2, ceiling);
 }

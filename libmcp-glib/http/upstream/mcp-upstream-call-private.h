@@ -6,29 +6,17 @@
 
 G_BEGIN_DECLS
 
-struct _McpUpstreamCall
-{
-  GObject parent_instance;
+/* Makes a redirect to another origin a response like any other. */
+void mcp_upstream_call_stay_on_origin (McpUpstreamCall *self);
+gboolean mcp_upstream_call_get_stays_on_origin (McpUpstreamCall *self);
+gboolean mcp_upstream_call_get_idempotent (McpUpstreamCall *self);
+/* The URL that the call was made with. */
+GUri *mcp_upstream_call_get_first_url (McpUpstreamCall *self);
 
-  char *method;
-  GUri *url;
-  SoupMessageHeaders *headers;
-  GBytes *body;
-  double timeout;
-  gboolean idempotent;
-  gboolean stays_on_origin; /* a redirect elsewhere is a response like any other */
-  McpRequest *request;      /* nullable */
-  const char *phase;        /* static; the last that the request was told */
-  gboolean used;
-
-  guint status;
-  SoupMessageHeaders *response_headers;
-  GBytes *response_body;
-  JsonNode *failure_details;
-};
-
-/* Marks the call as sent, and takes over the deadline and the key of its request. */
-void mcp_upstream_call_begin (McpUpstreamCall *self);
+gboolean mcp_upstream_call_can_begin (McpUpstreamCall *self);
+/* Marks the call as sent, and takes over the deadline, the key and the trace of its request.
+ * Returns the seconds that it may take. */
+double mcp_upstream_call_begin (McpUpstreamCall *self);
 
 /* Tells the request where the call stands, or with NULL that it has ended. On a busy loop the
  * request's own deadline may be noticed before ours, and its failure should still name the phase.
@@ -46,11 +34,5 @@ SoupMessage *mcp_upstream_call_build_message (McpUpstreamCall *self,
 
 /* NULL for both forgets the last response. */
 void mcp_upstream_call_set_response (McpUpstreamCall *self, SoupMessage *message, GBytes *body);
-
-/* Sets a header that a user gave, unless it would break the request. */
-gboolean mcp_headers_set_checked (SoupMessageHeaders *headers,
-                                  const char *name,
-                                  const char *value,
-                                  GError **error);
 
 G_END_DECLS

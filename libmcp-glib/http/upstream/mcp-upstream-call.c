@@ -4,12 +4,14 @@
 
 #include <string.h>
 
+#include "http/common/mcp-http-message-private.h"
+#include "http/common/mcp-url-private.h"
 #include "http/upstream/mcp-upstream-call-private.h"
-#include "http/upstream/mcp-url-private.h"
 #include "runtime/mcp-error.h"
 
 #define DEFAULT_TIMEOUT 45.0
 #define DEADLINE_MARGIN 0.1
+#define MAX_TRACE_LENGTH 512
 #define IDEMPOTENCY_KEY "Idempotency-Key"
 
 /**
@@ -18,37 +20,33 @@
  * One request for [class@Upstream] to send and, afterwards, its outcome.
  *
  * A call is sent once. Errors never show the path, query or headers of the request, so those may
- * hold secrets.
+ * hold secrets. Once it has ended, any thread may read its outcome.
  */
 
+struct _McpUpstreamCall
+{
+  GObject parent_instance;
+
+  char *method;
+  GUri *url;
+  SoupMessageHeaders *headers;
+  GBytes *body;
+  double timeout;
+  gboolean idempotent;
+  gboolean stays_on_origin;
+  McpRequest *request; /* nullable */
+  const char *phase;   /* static; the last that the request was told */
+  gboolean used;
+
+  SoupMessageHeaders *sent_headers;
+  guint status;
+  GUri *response_url;
+  SoupMessageHeaders *response_headers;
+  GBytes *response_body;
+  JsonNode *failure_details;
+};
+
 G_DEFINE_FINAL_TYPE (McpUpstreamCall, mcp_upstream_call, G_TYPE_OBJECT)
-
-static gboolean
-is_token (const char *text)
-{
-  return text[0] != '\0' &&
-         text[strspn (text, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "!#$%&'*+-.^_`|~")] == '\0';
-}
-
-static gboolean
-has_control_character (const char *text)
-{
-  for (; *text != '\0'; text++)
-    if (g_ascii_iscntrl (*text) && *text != '\t')
-      return TRUE;
-
-  return FALSE;
-}
-
-static gboolean
-is_one_of (const char *name, const char *const *names)
-{
-  for (; *names != NULL; names++)
-    if (g_ascii_strcasecmp (name, *names) == 0)
-      return TRUE;
-
-  return FALSE;
-}
 
 static void
 mcp_upstream_call_finalize (GObject *object)
@@ -60,6 +58,7 @@ mcp_upstream_call_finalize (GObject *object)
   g_clear_pointer (&self->method, g_free);
   g_clear_pointer (&self->url, g_uri_unref);
   g_clear_pointer (&self->headers, soup_message_headers_unref);
+  g_clear_pointer (&self->sent_headers, soup_message_headers_unref);
   g_clear_pointer (&self->body, g_bytes_unref);
   g_clear_pointer (&self->failure_details, json_node_unref);
 
@@ -101,7 +100,7 @@ mcp_upstream_call_new (const char *method, const char *url, GError **error)
   g_return_val_if_fail (url != NULL, NULL);
   g_return_val_if_fail (error == NULL || *error == NULL, NULL);
 
-  if (!is_token (method) || g_ascii_strcasecmp (method, "CONNECT") == 0)
+  if (!mcp_http_is_token (method) || g_ascii_strcasecmp (method, "CONNECT") == 0)
     {
       g_set_error (error, MCP_ERROR, MCP_ERROR_INVALID_ARGUMENTS,
                    "\"%s\" is not an HTTP method that can be sent.", method);
@@ -110,38 +109,10 @@ mcp_upstream_call_new (const char *method, const char *url, GError **error)
 
   self = g_object_new (MCP_TYPE_UPSTREAM_CALL, NULL);
   self->method = g_ascii_strup (method, -1);
-  self->idempotent = is_one_of (method, idempotent_methods);
+  self->idempotent = mcp_http_name_is_one_of (method, idempotent_methods);
   self->url = mcp_url_parse (NULL, url, error);
 
   return self->url != NULL ? g_steal_pointer (&self) : NULL;
-}
-
-gboolean
-mcp_headers_set_checked (SoupMessageHeaders *headers,
-                         const char *name,
-                         const char *value,
-                         GError **error)
-{
-  static const char *const framing[] = {
-    "Connection", "Content-Length", "Expect", "Transfer-Encoding", "Upgrade", NULL,
-  };
-
-  if (!is_token (name) || is_one_of (name, framing))
-    {
-      g_set_error (error, MCP_ERROR, MCP_ERROR_INVALID_ARGUMENTS,
-                   "\"%s\" is not a header that can be set.", name);
-      return FALSE;
-    }
-  if (has_control_character (value))
-    {
-      g_set_error (error, MCP_ERROR, MCP_ERROR_INVALID_ARGUMENTS,
-                   "The value of the header %s has a line break or another control character.",
-                   name);
-      return FALSE;
-    }
-
-  soup_message_headers_replace (headers, name, value);
-  return TRUE;
 }
 
 /**
@@ -231,8 +202,9 @@ mcp_upstream_call_set_idempotent (McpUpstreamCall *self, gboolean idempotent)
  * Makes the call a part of @request.
  *
  * The call then ends just before the deadline of @request, so that its error can name the phase
- * that stalled. The idempotency key of @request is sent as `Idempotency-Key`, unless that header
- * is set. If the call fails, its details become those of @request, ready for
+ * that stalled. The idempotency key of @request is sent as `Idempotency-Key`, and the `traceparent`
+ * and `tracestate` of its `_meta` under those names, unless the call has such headers.
+ * If the call fails, its details become those of @request, ready for
  * [method@McpGLib.Request.return_error].
  */
 void
@@ -258,6 +230,44 @@ mcp_upstream_call_get_status (McpUpstreamCall *self)
   g_return_val_if_fail (MCP_IS_UPSTREAM_CALL (self), 0);
 
   return self->status;
+}
+
+/**
+ * mcp_upstream_call_get_url:
+ * @self: a call
+ *
+ * Gets the URL that the response came from, after any redirects. A relative `Link` or `Location`
+ * refers to it.
+ *
+ * Returns: (transfer none): the URL, which is the call's own if the status is 0
+ *
+ * Since: 1.2
+ */
+GUri *
+mcp_upstream_call_get_url (McpUpstreamCall *self)
+{
+  g_return_val_if_fail (MCP_IS_UPSTREAM_CALL (self), NULL);
+
+  return self->response_url != NULL ? self->response_url : self->url;
+}
+
+/**
+ * mcp_upstream_call_get_request_headers:
+ * @self: a call
+ *
+ * Gets the headers that were last sent to the call's own origin. They include the token that the
+ * upstream added, if any, so that a tool can keep it out of its result.
+ *
+ * Returns: (transfer none) (nullable): the headers, or `NULL` if nothing was sent
+ *
+ * Since: 1.2
+ */
+SoupMessageHeaders *
+mcp_upstream_call_get_request_headers (McpUpstreamCall *self)
+{
+  g_return_val_if_fail (MCP_IS_UPSTREAM_CALL (self), NULL);
+
+  return self->sent_headers;
 }
 
 /**
@@ -333,23 +343,73 @@ forward_idempotency_key (McpUpstreamCall *self)
   soup_message_headers_replace (self->headers, IDEMPOTENCY_KEY, escaped);
 }
 
+/* A value that no header can hold is left out, since tracing must not fail a call. */
+static void
+forward_trace (McpUpstreamCall *self)
+{
+  static const char *const names[] = { "traceparent", "tracestate" };
+  g_autoptr (JsonNode) meta = mcp_request_dup_meta (self->request);
+
+  if (meta == NULL || !JSON_NODE_HOLDS_OBJECT (meta) ||
+      soup_message_headers_get_one (self->headers, names[0]) != NULL)
+    return;
+
+  for (gsize i = 0; i < G_N_ELEMENTS (names); i++)
+    {
+      JsonNode *value = json_object_get_member (json_node_get_object (meta), names[i]);
+
+      if (value == NULL || json_node_get_value_type (value) != G_TYPE_STRING ||
+          strlen (json_node_get_string (value)) > MAX_TRACE_LENGTH ||
+          !mcp_headers_set_checked (self->headers, names[i], json_node_get_string (value), NULL))
+        return;
+    }
+}
+
 void
+mcp_upstream_call_stay_on_origin (McpUpstreamCall *self)
+{
+  self->stays_on_origin = TRUE;
+}
+
+gboolean
+mcp_upstream_call_get_stays_on_origin (McpUpstreamCall *self)
+{
+  return self->stays_on_origin;
+}
+
+gboolean
+mcp_upstream_call_get_idempotent (McpUpstreamCall *self)
+{
+  return self->idempotent;
+}
+
+GUri *
+mcp_upstream_call_get_first_url (McpUpstreamCall *self)
+{
+  return self->url;
+}
+
+gboolean
+mcp_upstream_call_can_begin (McpUpstreamCall *self)
+{
+  return self->url != NULL && !self->used;
+}
+
+double
 mcp_upstream_call_begin (McpUpstreamCall *self)
 {
-  double limit = DEFAULT_TIMEOUT;
+  double limit;
 
   self->used = TRUE;
+  if (self->request == NULL)
+    return self->timeout >= 0 ? self->timeout : DEFAULT_TIMEOUT;
 
-  if (self->request != NULL)
-    {
-      limit = mcp_request_get_time_left (self->request);
-      limit -= MIN (DEADLINE_MARGIN, limit / 10);
-      self->timeout = MIN (self->timeout, limit);
-      forward_idempotency_key (self);
-    }
+  forward_idempotency_key (self);
+  forward_trace (self);
 
-  if (self->timeout < 0)
-    self->timeout = limit;
+  limit = mcp_request_get_time_left (self->request);
+  limit -= MIN (DEADLINE_MARGIN, limit / 10);
+  return self->timeout >= 0 ? MIN (self->timeout, limit) : limit;
 }
 
 void
@@ -388,26 +448,29 @@ mcp_upstream_call_build_message (McpUpstreamCall *self,
                                  gboolean trusted)
 {
   static const char *const harmless[] = { "Accept", "Content-Type", NULL };
-  SoupMessage *message = soup_message_new_from_uri (as_get ? SOUP_METHOD_GET : self->method, url);
+  SoupMessage *message = as_get ? mcp_http_message_new (SOUP_METHOD_GET, url, NULL)
+                                : mcp_http_message_new (self->method, url, self->body);
   SoupMessageHeaders *headers = soup_message_get_request_headers (message);
   SoupMessageHeadersIter iter;
   const char *name;
   const char *value;
 
-  if (self->body != NULL && !as_get)
-    soup_message_set_request_body_from_bytes (message, NULL, self->body);
-
-  soup_message_headers_replace (headers, "User-Agent", "mcp-glib/" PACKAGE_VERSION);
   soup_message_headers_replace (headers, "Accept-Encoding", "gzip");
 
   /* libsoup's own redirects drop Authorization alone, and pass on keys in any other header. */
   soup_message_headers_iter_init (&iter, self->headers);
   while (soup_message_headers_iter_next (&iter, &name, &value))
-    if (trusted || is_one_of (name, harmless))
+    if (trusted || mcp_http_name_is_one_of (name, harmless))
       soup_message_headers_replace (headers, name, value);
 
   if (as_get)
     soup_message_headers_remove (headers, "Content-Type");
+
+  if (trusted)
+    {
+      g_clear_pointer (&self->sent_headers, soup_message_headers_unref);
+      self->sent_headers = soup_message_headers_ref (headers);
+    }
 
   return message;
 }
@@ -416,6 +479,7 @@ void
 mcp_upstream_call_set_response (McpUpstreamCall *self, SoupMessage *message, GBytes *body)
 {
   self->status = 0;
+  g_clear_pointer (&self->response_url, g_uri_unref);
   g_clear_pointer (&self->response_headers, soup_message_headers_unref);
   g_clear_pointer (&self->response_body, g_bytes_unref);
 
@@ -423,6 +487,7 @@ mcp_upstream_call_set_response (McpUpstreamCall *self, SoupMessage *message, GBy
     return;
 
   self->status = soup_message_get_status (message);
+  self->response_url = g_uri_ref (soup_message_get_uri (message));
   self->response_headers = soup_message_headers_ref (soup_message_get_response_headers (message));
   self->response_body = g_bytes_ref (body);
 }

@@ -31,6 +31,10 @@ void mcp_upstream_call_set_request (McpUpstreamCall *self, McpRequest *request);
 
 MCP_AVAILABLE_IN_ALL
 guint mcp_upstream_call_get_status (McpUpstreamCall *self);
+MCP_AVAILABLE_IN_1_2
+GUri *mcp_upstream_call_get_url (McpUpstreamCall *self);
+MCP_AVAILABLE_IN_1_2
+SoupMessageHeaders *mcp_upstream_call_get_request_headers (McpUpstreamCall *self);
 MCP_AVAILABLE_IN_ALL
 SoupMessageHeaders *mcp_upstream_call_get_response_headers (McpUpstreamCall *self);
 MCP_AVAILABLE_IN_ALL

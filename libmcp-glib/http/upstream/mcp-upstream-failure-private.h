@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "http/upstream/mcp-exchange-private.h"
+#include "http/common/mcp-exchange-private.h"
 
 G_BEGIN_DECLS
 
@@ -30,6 +30,9 @@ McpUpstreamFailure mcp_upstream_failure_for_error (const char *origin,
                                                    McpPhase phase,
                                                    const GError *error);
 McpUpstreamFailure mcp_upstream_failure_for_status (const char *origin, SoupMessage *message);
+McpUpstreamFailure mcp_upstream_failure_for_redirect (const char *origin,
+                                                      guint status,
+                                                      const char *fault);
 McpUpstreamFailure mcp_upstream_failure_for_open_circuit (const char *origin, double wait);
 McpUpstreamFailure mcp_upstream_failure_for_full_queue (guint limit);
 

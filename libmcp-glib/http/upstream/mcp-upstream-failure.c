@@ -102,6 +102,16 @@ mcp_upstream_failure_for_status (const char *origin, SoupMessage *message)
 }
 
 McpUpstreamFailure
+mcp_upstream_failure_for_redirect (const char *origin, guint status, const char *fault)
+{
+  return (McpUpstreamFailure){
+    .error = g_error_new (MCP_ERROR, MCP_ERROR_UPSTREAM_ERROR,
+                          "A redirect from %s was not followed. %s", origin, fault),
+    .status = status,
+  };
+}
+
+McpUpstreamFailure
 mcp_upstream_failure_for_open_circuit (const char *origin, double wait)
 {
   char seconds[G_ASCII_DTOSTR_BUF_SIZE];

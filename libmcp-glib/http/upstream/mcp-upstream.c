@@ -4,6 +4,7 @@
 
 #include "http/upstream/mcp-upstream-call-private.h"
 #include "http/upstream/mcp-upstream-private.h"
+#include "http/upstream/mcp-upstream-run-private.h"
 
 /**
  * McpUpstream:
@@ -14,11 +15,22 @@
  * names the phase. Calls beyond the connection limit wait in order. Failures are retried where
  * that is safe, and a service that keeps failing is left alone for a while.
  *
- * Up to ten redirects are followed, but none from `https` to `http`. The system's proxy settings
- * apply, except to loopback.
+ * Up to ten redirects are followed, but none from `https` to `http`. One to another origin may lead
+ * only to a public address, unless [method@Upstream.set_allowed_redirects] says otherwise. Status
+ * 301 or 302 for a request that changes something is an error, which names the new address. The
+ * system's proxy settings apply, except to loopback.
  *
  * An upstream belongs to the thread-default main context of its creation.
  */
+
+struct _McpUpstream
+{
+  GObject parent_instance;
+
+  McpRunOptions options;
+  guint failure_threshold;
+  double recovery_time;
+};
 
 G_DEFINE_FINAL_TYPE (McpUpstream, mcp_upstream, G_TYPE_OBJECT)
 
@@ -49,29 +61,36 @@ mcp_upstream_get_property (GObject *object, guint id, GValue *value, GParamSpec 
     case PROP_CONNECT_TIMEOUT:
     case PROP_WRITE_TIMEOUT:
     case PROP_READ_TIMEOUT:
-      g_value_set_double (value, self->timeouts[id - PROP_POOL_TIMEOUT]);
+      g_value_set_double (value, self->options.timeouts[id - PROP_POOL_TIMEOUT]);
       break;
     case PROP_RETRIES:
-      g_value_set_uint (value, self->retries);
+      g_value_set_uint (value, self->options.retries);
       break;
     case PROP_MAX_CONNECTIONS:
-      g_value_set_uint (value, self->pool.max_connections);
+      g_value_set_uint (value, mcp_connection_pool_get_max_connections (self->options.pool));
       break;
     case PROP_MAX_BYTES:
-      g_value_set_uint (value, self->max_bytes);
+      g_value_set_uint (value, self->options.max_bytes);
       break;
     case PROP_FAILURE_THRESHOLD:
-      g_value_set_uint (value, self->breaker.threshold);
+      g_value_set_uint (value, self->failure_threshold);
       break;
     case PROP_RECOVERY_TIME:
-      g_value_set_double (value, mcp_span_to_seconds (self->breaker.recovery_time));
+      g_value_set_double (value, self->recovery_time);
       break;
     case PROP_TLS_DATABASE:
-      g_value_set_object (value, self->pool.tls_database);
+      g_value_set_object (value, mcp_connection_pool_get_tls_database (self->options.pool));
       break;
     default:
       G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
     }
+}
+
+static void
+configure_breaker (McpUpstream *self)
+{
+  mcp_breaker_configure (self->options.breaker, self->failure_threshold,
+                         mcp_seconds_to_span (self->recovery_time));
 }
 
 static void
@@ -85,26 +104,27 @@ mcp_upstream_set_property (GObject *object, guint id, const GValue *value, GPara
     case PROP_CONNECT_TIMEOUT:
     case PROP_WRITE_TIMEOUT:
     case PROP_READ_TIMEOUT:
-      self->timeouts[id - PROP_POOL_TIMEOUT] = g_value_get_double (value);
+      self->options.timeouts[id - PROP_POOL_TIMEOUT] = g_value_get_double (value);
       break;
     case PROP_RETRIES:
-      self->retries = g_value_get_uint (value);
+      self->options.retries = g_value_get_uint (value);
       break;
     case PROP_MAX_CONNECTIONS:
-      self->pool.max_connections = g_value_get_uint (value);
+      mcp_connection_pool_set_max_connections (self->options.pool, g_value_get_uint (value));
       break;
     case PROP_MAX_BYTES:
-      self->max_bytes = g_value_get_uint (value);
+      self->options.max_bytes = g_value_get_uint (value);
       break;
     case PROP_FAILURE_THRESHOLD:
-      self->breaker.threshold = g_value_get_uint (value);
+      self->failure_threshold = g_value_get_uint (value);
+      configure_breaker (self);
       break;
     case PROP_RECOVERY_TIME:
-      self->breaker.recovery_time = mcp_seconds_to_span (g_value_get_double (value));
+      self->recovery_time = g_value_get_double (value);
+      configure_breaker (self);
       break;
     case PROP_TLS_DATABASE:
-      if (g_set_object (&self->pool.tls_database, g_value_get_object (value)))
-        mcp_connection_pool_close_idle (&self->pool);
+      mcp_connection_pool_set_tls_database (self->options.pool, g_value_get_object (value));
       break;
     default:
       G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
@@ -116,11 +136,12 @@ mcp_upstream_finalize (GObject *object)
 {
   McpUpstream *self = MCP_UPSTREAM (object);
 
-  mcp_connection_pool_close_idle (&self->pool);
-  mcp_breaker_clear (&self->breaker);
-  g_clear_object (&self->pool.tls_database);
-  g_clear_pointer (&self->policy, mcp_host_policy_unref);
-  g_clear_pointer (&self->timers, mcp_timer_queue_free);
+  mcp_connection_pool_free (self->options.pool);
+  mcp_breaker_free (self->options.breaker);
+  mcp_timer_queue_free (self->options.timers);
+  g_clear_pointer (&self->options.host_policy, mcp_host_policy_unref);
+  g_clear_pointer (&self->options.redirect_policy, mcp_host_policy_unref);
+  g_clear_object (&self->options.authorizer);
 
   G_OBJECT_CLASS (mcp_upstream_parent_class)->finalize (object);
 }
@@ -224,9 +245,10 @@ mcp_upstream_class_init (McpUpstreamClass *klass)
 static void
 mcp_upstream_init (McpUpstream *self)
 {
-  self->timers = mcp_timer_queue_new (g_main_context_get_thread_default ());
-  self->pool.use_proxy = TRUE;
-  mcp_breaker_init (&self->breaker);
+  self->options.timers = mcp_timer_queue_new (g_main_context_get_thread_default ());
+  self->options.pool = mcp_connection_pool_new (1);
+  self->options.breaker = mcp_breaker_new ();
+  self->options.redirect_policy = mcp_host_policy_new_public ((const char *[]){ NULL }, NULL);
 }
 
 /**
@@ -243,8 +265,383 @@ mcp_upstream_new (void)
 }
 
 /**
+ * mcp_upstream_get_pool_timeout:
+ * @self: an upstream
+ *
+ * Gets [property@Upstream:pool-timeout].
+ *
+ * Returns: the value
+ *
+ * Since: 1.2
+ */
+double
+mcp_upstream_get_pool_timeout (McpUpstream *self)
+{
+  g_return_val_if_fail (MCP_IS_UPSTREAM (self), 0);
+
+  return self->options.timeouts[MCP_PHASE_POOL];
+}
+
+/**
+ * mcp_upstream_set_pool_timeout:
+ * @self: an upstream
+ * @seconds: the new value
+ *
+ * Sets [property@Upstream:pool-timeout].
+ *
+ * Since: 1.2
+ */
+void
+mcp_upstream_set_pool_timeout (McpUpstream *self, double seconds)
+{
+  g_return_if_fail (MCP_IS_UPSTREAM (self));
+  g_return_if_fail (seconds >= 0);
+
+  g_object_set (self, "pool-timeout", seconds, NULL);
+}
+
+/**
+ * mcp_upstream_get_connect_timeout:
+ * @self: an upstream
+ *
+ * Gets [property@Upstream:connect-timeout].
+ *
+ * Returns: the value
+ *
+ * Since: 1.2
+ */
+double
+mcp_upstream_get_connect_timeout (McpUpstream *self)
+{
+  g_return_val_if_fail (MCP_IS_UPSTREAM (self), 0);
+
+  return self->options.timeouts[MCP_PHASE_CONNECT];
+}
+
+/**
+ * mcp_upstream_set_connect_timeout:
+ * @self: an upstream
+ * @seconds: the new value
+ *
+ * Sets [property@Upstream:connect-timeout].
+ *
+ * Since: 1.2
+ */
+void
+mcp_upstream_set_connect_timeout (McpUpstream *self, double seconds)
+{
+  g_return_if_fail (MCP_IS_UPSTREAM (self));
+  g_return_if_fail (seconds >= 0);
+
+  g_object_set (self, "connect-timeout", seconds, NULL);
+}
+
+/**
+ * mcp_upstream_get_write_timeout:
+ * @self: an upstream
+ *
+ * Gets [property@Upstream:write-timeout].
+ *
+ * Returns: the value
+ *
+ * Since: 1.2
+ */
+double
+mcp_upstream_get_write_timeout (McpUpstream *self)
+{
+  g_return_val_if_fail (MCP_IS_UPSTREAM (self), 0);
+
+  return self->options.timeouts[MCP_PHASE_WRITE];
+}
+
+/**
+ * mcp_upstream_set_write_timeout:
+ * @self: an upstream
+ * @seconds: the new value
+ *
+ * Sets [property@Upstream:write-timeout].
+ *
+ * Since: 1.2
+ */
+void
+mcp_upstream_set_write_timeout (McpUpstream *self, double seconds)
+{
+  g_return_if_fail (MCP_IS_UPSTREAM (self));
+  g_return_if_fail (seconds >= 0);
+
+  g_object_set (self, "write-timeout", seconds, NULL);
+}
+
+/**
+ * mcp_upstream_get_read_timeout:
+ * @self: an upstream
+ *
+ * Gets [property@Upstream:read-timeout].
+ *
+ * Returns: the value
+ *
+ * Since: 1.2
+ */
+double
+mcp_upstream_get_read_timeout (McpUpstream *self)
+{
+  g_return_val_if_fail (MCP_IS_UPSTREAM (self), 0);
+
+  return self->options.timeouts[MCP_PHASE_READ];
+}
+
+/**
+ * mcp_upstream_set_read_timeout:
+ * @self: an upstream
+ * @seconds: the new value
+ *
+ * Sets [property@Upstream:read-timeout].
+ *
+ * Since: 1.2
+ */
+void
+mcp_upstream_set_read_timeout (McpUpstream *self, double seconds)
+{
+  g_return_if_fail (MCP_IS_UPSTREAM (self));
+  g_return_if_fail (seconds >= 0);
+
+  g_object_set (self, "read-timeout", seconds, NULL);
+}
+
+/**
+ * mcp_upstream_get_retries:
+ * @self: an upstream
+ *
+ * Gets [property@Upstream:retries].
+ *
+ * Returns: the value
+ *
+ * Since: 1.2
+ */
+guint
+mcp_upstream_get_retries (McpUpstream *self)
+{
+  g_return_val_if_fail (MCP_IS_UPSTREAM (self), 0);
+
+  return self->options.retries;
+}
+
+/**
+ * mcp_upstream_set_retries:
+ * @self: an upstream
+ * @retries: the new value
+ *
+ * Sets [property@Upstream:retries].
+ *
+ * Since: 1.2
+ */
+void
+mcp_upstream_set_retries (McpUpstream *self, guint retries)
+{
+  g_return_if_fail (MCP_IS_UPSTREAM (self));
+
+  g_object_set (self, "retries", retries, NULL);
+}
+
+/**
+ * mcp_upstream_get_max_connections:
+ * @self: an upstream
+ *
+ * Gets [property@Upstream:max-connections].
+ *
+ * Returns: the value
+ *
+ * Since: 1.2
+ */
+guint
+mcp_upstream_get_max_connections (McpUpstream *self)
+{
+  g_return_val_if_fail (MCP_IS_UPSTREAM (self), 0);
+
+  return mcp_connection_pool_get_max_connections (self->options.pool);
+}
+
+/**
+ * mcp_upstream_set_max_connections:
+ * @self: an upstream
+ * @count: the new value
+ *
+ * Sets [property@Upstream:max-connections].
+ *
+ * Since: 1.2
+ */
+void
+mcp_upstream_set_max_connections (McpUpstream *self, guint count)
+{
+  g_return_if_fail (MCP_IS_UPSTREAM (self));
+  g_return_if_fail (count > 0);
+
+  g_object_set (self, "max-connections", count, NULL);
+}
+
+/**
+ * mcp_upstream_get_max_bytes:
+ * @self: an upstream
+ *
+ * Gets [property@Upstream:max-bytes].
+ *
+ * Returns: the value
+ *
+ * Since: 1.2
+ */
+guint
+mcp_upstream_get_max_bytes (McpUpstream *self)
+{
+  g_return_val_if_fail (MCP_IS_UPSTREAM (self), 0);
+
+  return self->options.max_bytes;
+}
+
+/**
+ * mcp_upstream_set_max_bytes:
+ * @self: an upstream
+ * @size: the new value
+ *
+ * Sets [property@Upstream:max-bytes].
+ *
+ * Since: 1.2
+ */
+void
+mcp_upstream_set_max_bytes (McpUpstream *self, guint size)
+{
+  g_return_if_fail (MCP_IS_UPSTREAM (self));
+
+  g_object_set (self, "max-bytes", size, NULL);
+}
+
+/**
+ * mcp_upstream_get_failure_threshold:
+ * @self: an upstream
+ *
+ * Gets [property@Upstream:failure-threshold].
+ *
+ * Returns: the value
+ *
+ * Since: 1.2
+ */
+guint
+mcp_upstream_get_failure_threshold (McpUpstream *self)
+{
+  g_return_val_if_fail (MCP_IS_UPSTREAM (self), 0);
+
+  return self->failure_threshold;
+}
+
+/**
+ * mcp_upstream_set_failure_threshold:
+ * @self: an upstream
+ * @count: the new value
+ *
+ * Sets [property@Upstream:failure-threshold].
+ *
+ * Since: 1.2
+ */
+void
+mcp_upstream_set_failure_threshold (McpUpstream *self, guint count)
+{
+  g_return_if_fail (MCP_IS_UPSTREAM (self));
+
+  g_object_set (self, "failure-threshold", count, NULL);
+}
+
+/**
+ * mcp_upstream_get_recovery_time:
+ * @self: an upstream
+ *
+ * Gets [property@Upstream:recovery-time].
+ *
+ * Returns: the value
+ *
+ * Since: 1.2
+ */
+double
+mcp_upstream_get_recovery_time (McpUpstream *self)
+{
+  g_return_val_if_fail (MCP_IS_UPSTREAM (self), 0);
+
+  return self->recovery_time;
+}
+
+/**
+ * mcp_upstream_set_recovery_time:
+ * @self: an upstream
+ * @seconds: the new value
+ *
+ * Sets [property@Upstream:recovery-time].
+ *
+ * Since: 1.2
+ */
+void
+mcp_upstream_set_recovery_time (McpUpstream *self, double seconds)
+{
+  g_return_if_fail (MCP_IS_UPSTREAM (self));
+  g_return_if_fail (seconds >= 0);
+
+  g_object_set (self, "recovery-time", seconds, NULL);
+}
+
+/**
+ * mcp_upstream_get_tls_database:
+ * @self: an upstream
+ *
+ * Gets [property@Upstream:tls-database].
+ *
+ * Returns: (transfer none) (nullable): the value
+ *
+ * Since: 1.2
+ */
+GTlsDatabase *
+mcp_upstream_get_tls_database (McpUpstream *self)
+{
+  g_return_val_if_fail (MCP_IS_UPSTREAM (self), NULL);
+
+  return mcp_connection_pool_get_tls_database (self->options.pool);
+}
+
+/**
+ * mcp_upstream_set_tls_database:
+ * @self: an upstream
+ * @database: (nullable): the new value
+ *
+ * Sets [property@Upstream:tls-database].
+ *
+ * Since: 1.2
+ */
+void
+mcp_upstream_set_tls_database (McpUpstream *self, GTlsDatabase *database)
+{
+  g_return_if_fail (MCP_IS_UPSTREAM (self));
+  g_return_if_fail (database == NULL || G_IS_TLS_DATABASE (database));
+
+  g_object_set (self, "tls-database", database, NULL);
+}
+
+void
+mcp_upstream_set_authorizer (McpUpstream *self, McpHttpAuthorizer *authorizer)
+{
+  g_set_object (&self->options.authorizer, authorizer);
+}
+
+/* Takes @policy. Connections that the old one allowed are not used under the new one. */
+static gboolean
+replace_policy (McpHostPolicy **location, McpHostPolicy *policy)
+{
+  if (policy == NULL)
+    return FALSE;
+
+  g_clear_pointer (location, mcp_host_policy_unref);
+  *location = policy;
+  return TRUE;
+}
+
+/**
  * mcp_upstream_set_allowed_hosts:
- * @self: an upstream with no call under way
+ * @self: an upstream
  * @hosts: (array zero-terminated=1): the hosts that may be reached
  * @error: return location for `MCP_ERROR_INVALID_ARGUMENTS`
  *
@@ -261,22 +658,35 @@ mcp_upstream_new (void)
 gboolean
 mcp_upstream_set_allowed_hosts (McpUpstream *self, const char *const *hosts, GError **error)
 {
-  McpHostPolicy *policy;
-
   g_return_val_if_fail (MCP_IS_UPSTREAM (self), FALSE);
   g_return_val_if_fail (hosts != NULL, FALSE);
-  g_return_val_if_fail (self->pool.n_busy == 0, FALSE);
   g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
 
-  policy = mcp_host_policy_new (hosts, error);
-  if (policy == NULL)
-    return FALSE;
+  return replace_policy (&self->options.host_policy, mcp_host_policy_new (hosts, error));
+}
 
-  g_clear_pointer (&self->policy, mcp_host_policy_unref);
-  self->policy = policy;
-  self->pool.use_proxy = FALSE;
-  mcp_connection_pool_close_idle (&self->pool);
-  return TRUE;
+/**
+ * mcp_upstream_set_allowed_redirects:
+ * @self: an upstream
+ * @hosts: (array zero-terminated=1): entries as for [method@Upstream.set_allowed_hosts]
+ * @error: return location for `MCP_ERROR_INVALID_ARGUMENTS`
+ *
+ * Lists the loopback, private, link-local and reserved addresses to which a redirect to another
+ * origin may lead. Any other such address fails with `MCP_ERROR_DENIED`, whatever name resolves to
+ * it. By default none is listed. An upstream that has allowed hosts goes by those alone.
+ *
+ * Returns: `FALSE` if an entry is malformed; then nothing changes
+ *
+ * Since: 1.2
+ */
+gboolean
+mcp_upstream_set_allowed_redirects (McpUpstream *self, const char *const *hosts, GError **error)
+{
+  g_return_val_if_fail (MCP_IS_UPSTREAM (self), FALSE);
+  g_return_val_if_fail (hosts != NULL, FALSE);
+  g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
+
+  return replace_policy (&self->options.redirect_policy, mcp_host_policy_new_public (hosts, error));
 }
 
 /**
@@ -300,14 +710,13 @@ mcp_upstream_send_async (McpUpstream *self,
 
   g_return_if_fail (MCP_IS_UPSTREAM (self));
   g_return_if_fail (MCP_IS_UPSTREAM_CALL (call));
-  g_return_if_fail (call->url != NULL && !call->used);
+  g_return_if_fail (mcp_upstream_call_can_begin (call));
   g_return_if_fail (cancellable == NULL || G_IS_CANCELLABLE (cancellable));
 
-  mcp_upstream_call_begin (call);
   task = g_task_new (self, cancellable, callback, user_data);
   g_task_set_source_tag (task, mcp_upstream_send_async);
   g_task_set_check_cancellable (task, FALSE);
-  mcp_upstream_run (task, call);
+  mcp_upstream_run (&self->options, call, task);
 }
 
 /**

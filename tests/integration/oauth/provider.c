@@ -139,7 +139,7 @@ serve_token (Provider *self, SoupServerMessage *message, const char *body)
 
   if (!valid)
     {
-      respond (message, 400, "{'error': 'invalid_grant'}");
+      respond (message, self->refusal_status, "{'error': 'invalid_grant'}");
       return;
     }
 
@@ -224,6 +224,7 @@ provider_new (void)
   self->origin = g_strdup_printf ("http://127.0.0.1:%u",
                                   g_inet_socket_address_get_port (G_INET_SOCKET_ADDRESS (bound)));
   self->url = g_strconcat (self->origin, "/mcp", NULL);
+  self->refusal_status = 400;
   self->issuer_path = "";
   self->metadata_extra = "";
   return self;

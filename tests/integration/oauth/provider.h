@@ -19,6 +19,7 @@ typedef struct
   const char *issuer_path;
   const char *metadata_extra; /* members that replace those of the issuer's metadata */
   const char *token_redirect;
+  guint refusal_status; /* of the token endpoint */
   gboolean token_outage;
   gboolean user_declines;
   gboolean serves_strangers; /* with the text "stranger" */

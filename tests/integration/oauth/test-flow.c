@@ -178,6 +178,18 @@ test_refresh_fails (Fixture *f, gconstpointer data)
 }
 
 static void
+test_refused_refresh_is_forgotten (Fixture *f, gconstpointer data)
+{
+  assert_granted (f, "read");
+
+  f->provider->access_expired = f->provider->refresh_expired = f->provider->user_declines = TRUE;
+  assert_refused (f, "read", "access_denied");
+  assert_refused (f, "read", "access_denied");
+  g_assert_cmpuint (f->provider->refreshes, ==, 1);
+  g_assert_null (strstr (f->saved, "_token"));
+}
+
+static void
 test_step_up (Fixture *f, gconstpointer data)
 {
   assert_granted (f, "read");
@@ -312,6 +324,7 @@ main (int argc, char **argv)
     { "/oauth/one-refresh-for-many-calls", test_one_refresh_for_many_calls },
     { "/oauth/saved-credentials", test_saved_credentials },
     { "/oauth/refresh-fails", test_refresh_fails },
+    { "/oauth/refused-refresh-is-forgotten", test_refused_refresh_is_forgotten },
     { "/oauth/step-up", test_step_up },
     { "/oauth/user-declines-or-is-away", test_user_declines_or_is_away },
     { "/oauth/stream-never-asks", test_stream_never_asks },

@@ -150,6 +150,23 @@ test_bad_file (Fixture *f, gconstpointer data)
 }
 
 static void
+test_refused_refresh (Fixture *f, gconstpointer status)
+{
+  g_autofree char *login = NULL;
+
+  assert_run (f, MCP_TEST_STRV ("login"), 0, "Logged in");
+  f->provider->refusal_status = GPOINTER_TO_UINT (status);
+  f->provider->access_expired = f->provider->refresh_expired = TRUE;
+
+  for (guint i = 0; i < 2; i++)
+    assert_run (f, MCP_TEST_STRV ("call", "read"), 1, "has expired; run \"mcp-glib login");
+
+  g_assert_cmpuint (f->provider->refreshes, ==, 1);
+  g_assert_true (g_file_get_contents (get_file (f), &login, NULL, NULL));
+  g_assert_null (strstr (login, "_token"));
+}
+
+static void
 test_scope (Fixture *f, gconstpointer data)
 {
   assert_run (f, MCP_TEST_STRV ("login"), 0, "Logged in");
@@ -344,6 +361,12 @@ main (int argc, char **argv)
   g_test_add ("/login/file", Fixture, NULL, set_up, test_file, tear_down);
   g_test_add ("/login/file-of-version-1", Fixture, NULL, set_up, test_file_of_version_1, tear_down);
   g_test_add ("/login/bad-file", Fixture, NULL, set_up, test_bad_file, tear_down);
+  g_test_add ("/login/refresh-refused-with-200", Fixture, GUINT_TO_POINTER (200), set_up,
+              test_refused_refresh, tear_down);
+  g_test_add ("/login/refresh-refused-with-400", Fixture, GUINT_TO_POINTER (400), set_up,
+              test_refused_refresh, tear_down);
+  g_test_add ("/login/refresh-refused-with-403", Fixture, GUINT_TO_POINTER (403), set_up,
+              test_refused_refresh, tear_down);
   g_test_add ("/login/scope", Fixture, NULL, set_up, test_scope, tear_down);
   g_test_add ("/login/interrupted", Fixture, NULL, set_up, test_interrupted, tear_down);
   g_test_add ("/login/client-credentials", Fixture, NULL, set_up, test_client_credentials,

@@ -13,47 +13,28 @@ struct _TestResolver
 
 G_DEFINE_FINAL_TYPE (TestResolver, test_resolver, G_TYPE_RESOLVER)
 
-static gboolean
-on_look_up_cancelled (GCancellable *cancellable, gpointer task)
-{
-  g_task_return_error_if_cancelled (task);
-  return G_SOURCE_REMOVE;
-}
-
-static void
-look_up_async (GResolver *resolver,
-               const char *name,
-               GResolverNameLookupFlags flags,
-               GCancellable *cancellable,
-               GAsyncReadyCallback callback,
-               gpointer user_data)
-{
-  g_autoptr (GTask) task = g_task_new (resolver, cancellable, callback, user_data);
-
-  if (g_str_equal (name, "stalled.test"))
-    {
-      g_autoptr (GSource) source = g_cancellable_source_new (cancellable);
-
-      g_task_attach_source (task, source, G_SOURCE_FUNC (on_look_up_cancelled));
-    }
-  else if (g_str_equal (name, "loopback.test") && flags != G_RESOLVER_NAME_LOOKUP_FLAGS_IPV6_ONLY)
-    g_task_return_pointer (task, g_list_append (NULL, g_inet_address_new_from_string ("127.0.0.1")),
-                           (GDestroyNotify) g_resolver_free_addresses);
-  else
-    g_task_return_new_error (task, G_RESOLVER_ERROR, G_RESOLVER_ERROR_NOT_FOUND, "No such name");
-}
-
 static GList *
-look_up_finish (GResolver *resolver, GAsyncResult *result, GError **error)
+look_up (GResolver *resolver, const char *name, GCancellable *cancellable, GError **error)
 {
-  return g_task_propagate_pointer (G_TASK (result), error);
+  GPollFD cancellation;
+
+  if (g_str_equal (name, "loopback.test"))
+    return g_list_append (NULL, g_inet_address_new_from_string ("127.0.0.1"));
+
+  if (g_str_equal (name, "stalled.test") && g_cancellable_make_pollfd (cancellable, &cancellation))
+    {
+      g_poll (&cancellation, 1, -1);
+      g_cancellable_release_fd (cancellable);
+    }
+
+  g_set_error_literal (error, G_RESOLVER_ERROR, G_RESOLVER_ERROR_NOT_FOUND, "No such name");
+  return NULL;
 }
 
 static void
 test_resolver_class_init (TestResolverClass *klass)
 {
-  G_RESOLVER_CLASS (klass)->lookup_by_name_with_flags_async = look_up_async;
-  G_RESOLVER_CLASS (klass)->lookup_by_name_with_flags_finish = look_up_finish;
+  G_RESOLVER_CLASS (klass)->lookup_by_name = look_up;
 }
 
 static void

@@ -4,7 +4,7 @@ upstream_fixture = static_library(
   dependencies: [mcp_glib_http_dep, test_common_dep],
 )
 
-foreach name : ['bodies', 'nginx', 'redirects', 'retries', 'timeouts']
+foreach name : ['bodies', 'credentials', 'faults', 'libsoup', 'nginx', 'redirects', 'retries', 'timeouts']
   test(
     'upstream-' + name,
     executable(
@@ -21,6 +21,18 @@ endforeach
 test(
   'upstream-rules',
   executable('test-rules', 'test-rules.c', dependencies: mcp_glib_http_static_dep),
+  suite: 'unit',
+  kwargs: test_defaults,
+)
+
+test(
+  'upstream-look-ups',
+  executable(
+    'test-look-ups',
+    'test-look-ups.c',
+    dependencies: [mcp_glib_http_dep, test_common_dep, dependency('dl')],
+    export_dynamic: true,
+  ),
   suite: 'unit',
   kwargs: test_defaults,
 )

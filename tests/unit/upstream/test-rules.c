@@ -4,11 +4,11 @@
 
 #include <mcp-glib-http.h>
 
-#include "http/upstream/mcp-address-private.h"
+#include "http/common/mcp-address-private.h"
+#include "http/common/mcp-host-policy-private.h"
+#include "http/common/mcp-url-private.h"
 #include "http/upstream/mcp-breaker-private.h"
-#include "http/upstream/mcp-host-policy-private.h"
 #include "http/upstream/mcp-retry-private.h"
-#include "http/upstream/mcp-url-private.h"
 
 static void
 test_address_classes (void)
@@ -182,25 +182,24 @@ test_back_off (void)
 static void
 test_breaker (void)
 {
-  McpBreaker breaker = { .threshold = 2, .recovery_time = 100 };
+  g_autoptr (McpBreaker) breaker = mcp_breaker_new ();
 
-  mcp_breaker_init (&breaker);
-  mcp_breaker_record_failure (&breaker, "a", 1);
-  mcp_breaker_record_success (&breaker, "a");
-  mcp_breaker_record_failure (&breaker, "a", 2);
-  g_assert_cmpint (mcp_breaker_admit (&breaker, "a", 3), ==, MCP_BREAKER_CLOSED);
+  mcp_breaker_configure (breaker, 2, 100);
+  mcp_breaker_record_failure (breaker, "a", 1);
+  mcp_breaker_record_success (breaker, "a");
+  mcp_breaker_record_failure (breaker, "a", 2);
+  g_assert_cmpint (mcp_breaker_admit (breaker, "a", 3), ==, MCP_BREAKER_CLOSED);
 
-  mcp_breaker_record_failure (&breaker, "a", 10);
-  g_assert_cmpint (mcp_breaker_admit (&breaker, "a", 109), ==, MCP_BREAKER_OPEN);
-  g_assert_cmpint (mcp_breaker_admit (&breaker, "b", 109), ==, MCP_BREAKER_CLOSED);
-  g_assert_cmpint (mcp_breaker_admit (&breaker, "a", 110), ==, MCP_BREAKER_PROBE);
-  g_assert_cmpint (mcp_breaker_admit (&breaker, "a", 111), ==, MCP_BREAKER_OPEN);
+  mcp_breaker_record_failure (breaker, "a", 10);
+  g_assert_cmpint (mcp_breaker_admit (breaker, "a", 109), ==, MCP_BREAKER_OPEN);
+  g_assert_cmpint (mcp_breaker_admit (breaker, "b", 109), ==, MCP_BREAKER_CLOSED);
+  g_assert_cmpint (mcp_breaker_admit (breaker, "a", 110), ==, MCP_BREAKER_PROBE);
+  g_assert_cmpint (mcp_breaker_admit (breaker, "a", 111), ==, MCP_BREAKER_OPEN);
 
   /* That probe never reported. */
-  g_assert_cmpint (mcp_breaker_admit (&breaker, "a", 210), ==, MCP_BREAKER_PROBE);
-  mcp_breaker_record_success (&breaker, "a");
-  g_assert_cmpint (mcp_breaker_admit (&breaker, "a", 211), ==, MCP_BREAKER_CLOSED);
-  mcp_breaker_clear (&breaker);
+  g_assert_cmpint (mcp_breaker_admit (breaker, "a", 210), ==, MCP_BREAKER_PROBE);
+  mcp_breaker_record_success (breaker, "a");
+  g_assert_cmpint (mcp_breaker_admit (breaker, "a", 211), ==, MCP_BREAKER_CLOSED);
 }
 
 int

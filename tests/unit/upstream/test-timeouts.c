@@ -95,11 +95,11 @@ test_stalled_handshakes (Fixture *f, gconstpointer data)
   mcp_test_upstream_stop_reading (f->server);
   for (gsize i = 0; i < G_N_ELEMENTS (results); i++)
     start (f, url, cancellable, &results[i]);
-  MCP_TEST_WAIT_UNTIL (mcp_test_upstream_count_connections (f->server) >= 4);
+  MCP_TEST_WAIT_UNTIL (mcp_test_upstream_count_connections (f->server) >= 1);
 
-  /* Waiting behind them is part of connecting. Each holds one of GIO's ten threads. */
+  /* Waiting behind it is part of connecting. Each would hold one of GIO's ten threads. */
   assert_connect_timeout (f, url);
-  g_assert_cmpuint (mcp_test_upstream_count_connections (f->server), ==, 4);
+  g_assert_cmpuint (mcp_test_upstream_count_connections (f->server), ==, 1);
 
   g_cancellable_cancel (cancellable);
   for (gsize i = 0; i < G_N_ELEMENTS (results); i++)
