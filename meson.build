@@ -56,6 +56,7 @@ dl_dep = dependency('dl')
 math_dep = cc.find_library('m', required: false)
 soup_dep = dependency('libsoup-3.0', version: '>= 3.2', required: get_option('http'))
 sqlite_dep = dependency('sqlite3', required: get_option('sqlite'))
+postgres_dep = dependency('libpq', version: '>= 14', required: get_option('postgres'))
 
 have_http = soup_dep.found()
 have_introspection = find_program('g-ir-scanner', required: get_option('introspection')).found()
@@ -115,6 +116,7 @@ config.set_quoted('MCP_LOCALEDIR', get_option('localedir'))
 config.set('HAVE_CLOSEFROM', cc.has_function('closefrom'))
 config.set('HAVE_HTTP', have_http)
 config.set('HAVE_LIBSECRET', secret_dep.found())
+config.set('HAVE_POSTGRES', postgres_dep.found())
 config.set('HAVE_SQLITE', sqlite_dep.found())
 config.set_quoted('MCP_PYTHON', python_path)
 configure_file(output: 'config.h', configuration: config)
@@ -171,6 +173,7 @@ summary(
   {
     'HTTP': have_http,
     'Durable store': sqlite_dep.found(),
+    'Store across machines': postgres_dep.found(),
     'Introspection': have_introspection,
     'Reference': gi_docgen.found(),
   },

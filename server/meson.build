@@ -5,11 +5,13 @@ server_sources = [
   'server-network-options.c',
   'server-network.c',
   'server-options.c',
+  'server-part.c',
   'server-plugins.c',
   'server-service.c',
   'server-state.c',
 ]
 server_deps = [mcp_glib_private_dep, gmodule_dep]
+server_parts = []
 
 if have_http
   mcp_glib_server_http = shared_module(
@@ -18,6 +20,22 @@ if have_http
     name_prefix: '',
     dependencies: [mcp_glib_http_dep, gmodule_dep],
     include_directories: config_inc,
+    gnu_symbol_visibility: 'hidden',
+    install: true,
+    install_dir: pkglibdir,
+    install_rpath: rpath['part'],
+  )
+  server_parts += mcp_glib_server_http
+endif
+
+postgres_store_sources = files('server-postgres-store.c', 'server-postgres-table.c')
+if postgres_dep.found()
+  server_parts += shared_module(
+    'mcp-glib-server-postgres',
+    postgres_store_sources,
+    name_prefix: '',
+    c_args: '-DG_LOG_DOMAIN="Mcp"',
+    dependencies: [server_deps, postgres_connection_dep],
     gnu_symbol_visibility: 'hidden',
     install: true,
     install_dir: pkglibdir,
@@ -34,8 +52,8 @@ mcp_glib_server = executable(
   'mcp-glib-server',
   server_sources,
   c_args: '-DG_LOG_DOMAIN="Mcp"',
-  # So that building the program alone gives one that can serve HTTP.
-  link_depends: have_http ? mcp_glib_server_http : [],
+  # So that building the program alone gives one that is complete.
+  link_depends: server_parts,
   dependencies: server_deps,
   install: true,
   install_rpath: rpath['program'],

@@ -6,11 +6,11 @@
 
 #include <glib-unix.h>
 #include <glib/gi18n.h>
-#include <gmodule.h>
 
 #include "protocol/mcp-message-private.h"
 #include "runtime/mcp-paths-private.h"
 #include "server-http-part.h"
+#include "server-part.h"
 #include "server-plugins.h"
 #include "server-service.h"
 #include "server/mcp-server-private.h"
@@ -39,32 +39,6 @@ network_clear (Network *self)
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Network, network_clear)
 
-static const HttpPart *
-load_http_part (GError **error)
-{
-  g_autofree char *folder = mcp_path_find (MCP_PATH_SERVER_PARTS);
-  g_autofree char *path = g_build_filename (folder, HTTP_PART_NAME, NULL);
-  GModule *module = g_module_open_full (path, G_MODULE_BIND_LOCAL, error);
-  gpointer symbol;
-
-  if (module == NULL)
-    {
-      g_prefix_error (error, _ ("This installation cannot serve HTTP: "));
-      return NULL;
-    }
-
-  g_module_make_resident (module);
-  if (!g_module_symbol (module, HTTP_PART_SYMBOL, &symbol) ||
-      !g_str_equal (((const HttpPart *) symbol)->version, PACKAGE_VERSION))
-    {
-      g_set_error (error, G_MODULE_ERROR, G_MODULE_ERROR_CHECK_FAILED,
-                   _ ("%s belongs to another version"), path);
-      return NULL;
-    }
-
-  return symbol;
-}
-
 static void
 on_http_closed (GObject *http, Network *self)
 {
@@ -76,8 +50,12 @@ listen_http (Network *self, const NetworkOptions *flags, GError **error)
 {
   GSocket *passed = service_get_socket (FALSE);
 
-  if ((self->part = load_http_part (error)) == NULL)
-    return FALSE;
+  self->part = part_load (HTTP_PART_NAME, HTTP_PART_SYMBOL, error);
+  if (self->part == NULL)
+    {
+      g_prefix_error (error, _ ("This installation cannot serve HTTP: "));
+      return FALSE;
+    }
 
   self->http = g_object_new (self->part->get_type (), "server", self->server, NULL);
   if (!network_options_apply (flags, self->part, self->http, error))

@@ -5,7 +5,7 @@
 #include "server-sqlite-store.h"
 
 #include "runtime/mcp-error.h"
-#include "runtime/mcp-random-private.h"
+#include "server-store-number.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -96,16 +96,6 @@ struct _SqliteStore
 };
 
 G_DEFINE_FINAL_TYPE (SqliteStore, sqlite_store, MCP_TYPE_STORE)
-
-/* Positive, and small enough for a file offset. */
-static gint64
-random_number (void)
-{
-  guint64 bits;
-
-  mcp_random_fill (&bits, sizeof bits);
-  return (gint64) (bits >> 2) + 1;
-}
 
 static gboolean
 fail (SqliteStore *self, McpError code, const char *cause, GError **error)
@@ -300,7 +290,7 @@ swap_record (SqliteStore *self, Job *job)
 
   sqlite3_bind_int64 (cursor, PARAMETER_OLD_VERSION, version);
   sqlite3_bind_int64 (cursor, PARAMETER_EXPIRES, mcp_store_operation_get_expiry (job->operation));
-  sqlite3_bind_int64 (cursor, PARAMETER_VERSION, random_number ());
+  sqlite3_bind_int64 (cursor, PARAMETER_VERSION, store_pick_number ());
   sqlite3_bind_text (cursor, PARAMETER_VALUE, value, -1, SQLITE_STATIC);
   if (holder == MCP_HOLDER_SELF || holder == MCP_HOLDER_NOBODY)
     sqlite3_bind_int64 (cursor, PARAMETER_HOLDER, holder == MCP_HOLDER_SELF ? self->holder : 0);
@@ -477,7 +467,7 @@ sqlite_store_init (SqliteStore *self)
 {
   self->jobs = g_async_queue_new ();
   self->lock_fd = -1;
-  self->holder = random_number ();
+  self->holder = store_pick_number ();
 }
 
 McpStore *

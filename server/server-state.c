@@ -7,6 +7,8 @@
 #include <glib/gi18n.h>
 
 #include "server-options.h"
+#include "server-part.h"
+#include "server-postgres-store.h"
 #include "server-sqlite-store.h"
 
 #define MIN_KEY_SIZE 32
@@ -31,6 +33,21 @@ on_state_dir (const char *flag, const char *path, gpointer data, GError **error)
                _ ("%s needs SQLite, which this build does not have"), flag);
   return FALSE;
 #endif
+}
+
+static gboolean
+on_store (const char *flag, const char *url, gpointer data, GError **error)
+{
+  const PostgresPart *part = part_load (POSTGRES_PART_NAME, POSTGRES_PART_SYMBOL, error);
+  g_autoptr (McpStore) store = part != NULL ? part->new_store (url, error) : NULL;
+
+  if (part == NULL)
+    g_prefix_error (error, _ ("This installation cannot use PostgreSQL: "));
+  else if (store == NULL)
+    g_prefix_error (error, "%s: ", flag);
+  else
+    mcp_server_set_store (((Options *) data)->server, store);
+  return store != NULL;
 }
 
 static gboolean
@@ -68,6 +85,8 @@ state_create_group (Options *options)
   static const GOptionEntry entries[] = {
     { "state-dir", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, on_state_dir,
       N_ ("Keep tasks and idempotency keys in DIR ($XDG_STATE_HOME/mcp-glib)"), N_ ("DIR") },
+    { "store", 0, 0, G_OPTION_ARG_CALLBACK, on_store,
+      N_ ("Keep them in PostgreSQL instead, for replicas on several machines"), N_ ("URL") },
     { "signing-key-file", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, on_signing_key_file,
       N_ ("Encrypt the state between rounds of questions with the key in FILE"), N_ ("FILE") },
     G_OPTION_ENTRY_NULL,

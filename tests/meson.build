@@ -37,6 +37,9 @@ endif
 if have_http
   subdir('conformance')
 endif
+if have_http and postgres_dep.found()
+  subdir('cluster')
+endif
 subdir('docs')
 if not meson.is_subproject()
   subdir('packaging')

@@ -8,3 +8,8 @@ text_encoding_dep = declare_dependency(
   include_directories: common_inc,
   dependencies: uchardet_dep,
 )
+postgres_connection_dep = declare_dependency(
+  sources: files('postgres-connection.c'),
+  include_directories: common_inc,
+  dependencies: postgres_dep,
+)

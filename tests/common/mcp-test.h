@@ -12,6 +12,7 @@
 #include "mcp-test-json.h"
 #include "mcp-test-nginx.h"
 #include "mcp-test-peer.h"
+#include "mcp-test-postgres.h"
 #include "mcp-test-process.h"
 #include "mcp-test-schema.h"
 #include "mcp-test-upstream.h"

@@ -15,6 +15,7 @@ test_common = static_library(
   'mcp-test-peer-child.c',
   'mcp-test-peer-send.c',
   'mcp-test-peer.c',
+  'mcp-test-postgres.c',
   'mcp-test-process.c',
   'mcp-test-schema.c',
   'mcp-test-upstream.c',

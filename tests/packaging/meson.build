@@ -12,4 +12,4 @@ foreach name : ['install', 'subproject', 'debian', 'current']
   )
 endforeach
 
-add_test_setup('default', exclude_suites: 'packaging', is_default: true)
+add_test_setup('default', exclude_suites: ['cluster', 'gnome', 'packaging'], is_default: true)

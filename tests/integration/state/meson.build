@@ -30,3 +30,27 @@ foreach name, sources : state_tests
     kwargs: test_defaults,
   )
 endforeach
+
+contract_sources = []
+contract_deps = [mcp_glib_static_dep, test_common_dep]
+if sqlite_dep.found()
+  contract_sources += files('../../../server/server-sqlite-store.c')
+  contract_deps += sqlite_dep
+endif
+if postgres_dep.found()
+  contract_sources += postgres_store_sources
+  contract_deps += postgres_connection_dep
+endif
+
+test(
+  'state-contract',
+  executable(
+    'test-contract',
+    'test-contract.c',
+    contract_sources,
+    include_directories: include_directories('../../../server'),
+    dependencies: contract_deps,
+  ),
+  suite: 'integration',
+  kwargs: test_defaults,
+)
