@@ -7,9 +7,9 @@
 #include <glib/gi18n.h>
 #include <unistd.h>
 
+#include "runtime/mcp-output-budget-private.h"
 #include "runtime/mcp-paths-private.h"
 #include "server-state.h"
-#include "server/mcp-store-private.h"
 
 /* Unlike the library, this program knows that its loop always runs. */
 #define WATCHDOG_SECONDS 5.0
@@ -117,21 +117,31 @@ parse_number (const char *flag,
 }
 
 static gboolean
-parse_count (const char *flag,
-             GParamSpecUInt *spec,
-             const char *text,
-             GValue *value,
-             GError **error)
+parse_count (const char *flag, const char *text, guint min, guint max, guint *count, GError **error)
 {
-  guint64 count;
+  guint64 number;
 
-  if (!g_ascii_string_to_unsigned (text, 10, spec->minimum, spec->maximum, &count, NULL))
+  if (!g_ascii_string_to_unsigned (text, 10, min, max, &number, NULL))
     {
       g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
-                   _ ("%s takes a whole number from %u to %u, not “%s”"), flag, spec->minimum,
-                   spec->maximum, text);
+                   _ ("%s takes a whole number from %u to %u, not “%s”"), flag, min, max, text);
       return FALSE;
     }
+
+  *count = (guint) number;
+  return TRUE;
+}
+
+static gboolean
+parse_limit (const char *flag, GParamSpec *spec, const char *text, GValue *value, GError **error)
+{
+  guint count;
+
+  if (G_IS_PARAM_SPEC_DOUBLE (spec))
+    return parse_number (flag, G_PARAM_SPEC_DOUBLE (spec), text, value, error);
+  if (!parse_count (flag, text, G_PARAM_SPEC_UINT (spec)->minimum,
+                    G_PARAM_SPEC_UINT (spec)->maximum, &count, error))
+    return FALSE;
 
   g_value_set_uint (value, count);
   return TRUE;
@@ -144,16 +154,26 @@ on_limit (const char *flag, const char *text, gpointer data, GError **error)
   GParamSpec *spec = find_limit (self, flag + strlen ("--"));
   g_auto (GValue) value = G_VALUE_INIT;
 
-  g_value_init (&value, spec->value_type);
-  if (G_IS_PARAM_SPEC_DOUBLE (spec)
-          ? !parse_number (flag, G_PARAM_SPEC_DOUBLE (spec), text, &value, error)
-          : !parse_count (flag, G_PARAM_SPEC_UINT (spec), text, &value, error))
+  if (!parse_limit (flag, spec, text, g_value_init (&value, spec->value_type), error))
     return FALSE;
 
   g_object_set_property (G_OBJECT (self->server), spec->name, &value);
   for (gsize i = 0; i < G_N_ELEMENTS (limits); i++)
     if (g_str_equal (limits[i].name, spec->name) && !limits[i].outermost)
       g_ptr_array_add (self->inherited, g_strconcat (flag, "=", text, NULL));
+  return TRUE;
+}
+
+/* It is a limit of the process, and so no property of the server. */
+static gboolean
+on_max_unsent (const char *flag, const char *text, gpointer data, GError **error)
+{
+  guint count;
+
+  if (!parse_count (flag, text, 1, G_MAXUINT, &count, error))
+    return FALSE;
+
+  mcp_output_budget_set_limit (count);
   return TRUE;
 }
 
@@ -211,6 +231,8 @@ create_main_group (Options *self)
       N_ ("Offer run_command, and let it run anything in a shell") },
     { "no-watch", 0, 0, G_OPTION_ARG_NONE, &self->no_watch,
       N_ ("Do not follow changes to manifests") },
+    { "max-unsent", 0, 0, G_OPTION_ARG_CALLBACK, on_max_unsent,
+      N_ ("Output that all clients together have not read (134217728)"), N_ ("BYTES") },
     { "log-format", 0, 0, G_OPTION_ARG_CALLBACK, on_log_format, N_ ("Format of the log on stderr"),
       "text|json" },
     { "log-arguments", 0, 0, G_OPTION_ARG_NONE, &self->log_arguments,
