@@ -3,7 +3,8 @@
 """Usage: count-tests.py MESON_LOGS EXIT_STATUS
 
 Prints "N passed, N failed, N skipped". Meson counts test programs; this counts the cases in them.
-Each sanitizer report is a failure, and so is a run that had no tests or broke off.
+Each sanitizer report is a failure, and so is a run that had no tests or broke off. A check that a
+test had to leave out is a skip.
 """
 
 import json
@@ -13,6 +14,7 @@ from collections import Counter
 from pathlib import Path
 
 TAP_RESULT = re.compile(r"^(ok|not ok) \d+(.*)$", re.MULTILINE)
+SKIPPED_CHECK = re.compile(r"^# Skipped check: ", re.MULTILINE)
 OUTCOMES = {"OK": "passed", "EXPECTEDFAIL": "passed", "SKIP": "skipped"}
 
 
@@ -28,6 +30,8 @@ def count_program(result: str, output: str) -> Counter[str]:
     outcome = OUTCOMES.get(result, "failed")
     if not counts or (outcome == "failed" and not counts["failed"]):
         counts[outcome] += 1
+
+    counts["skipped"] += len(SKIPPED_CHECK.findall(output))
     return counts
 
 

@@ -12,6 +12,7 @@ typedef struct
   const char *section; /* where its definitions are */
   GHashTable *by_method;
   GHashTable *compiled;
+  gboolean is_missed;
 } Official;
 
 static Official officials[] = {
@@ -63,8 +64,14 @@ load (Official *self)
   const char *key;
   JsonNode *definition;
 
+  /* The test's other checks still run, so this counts as a skip beside it. */
   if (path == NULL)
-    return FALSE;
+    {
+      if (!self->is_missed)
+        g_test_message ("Skipped check: no official schema of %s for the messages", self->revision);
+      self->is_missed = TRUE;
+      return FALSE;
+    }
 
   if (g_file_get_contents (path, &text, NULL, &error))
     self->document = mcp_json_parse (text, -1, &error);
