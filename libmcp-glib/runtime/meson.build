@@ -20,6 +20,7 @@ sources = [
   'mcp-timer.c',
   'mcp-watch.c',
   'mcp-watchdog.c',
+  'mcp-workers.c',
 ]
 headers = [
   'mcp-back-off.h',

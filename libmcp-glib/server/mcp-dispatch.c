@@ -2,91 +2,56 @@
 
 #include "config.h"
 
-#include "server/mcp-members-private.h"
-#include "server/mcp-methods-private.h"
-#include "server/mcp-rounds-private.h"
+#include "server/mcp-batch-private.h"
+#include "server/mcp-peers-private.h"
 #include "server/mcp-session-private.h"
+#include "server/methods/mcp-methods-private.h"
 
 /* From a message to the method that serves it, in the revision that it speaks. */
 
-#define ALL ((McpRevisionTrait) (MCP_HAS_HANDSHAKE | MCP_HAS_STATELESS))
-/* Also before any handshake, from a client that has not said what it speaks. */
-#define OPENING ((McpRevisionTrait) (MCP_HAS_HANDSHAKE | 1 << MCP_REVISION_NONE))
-
-static const McpMethod methods[] = {
-  { "tools/call", mcp_serve_call_tool, ALL, MCP_REQUEST_KIND_TOOL, "name" },
-  { "ping", mcp_serve_ping, OPENING, .immediate = TRUE },
-  { "resources/read", mcp_serve_read_resource, ALL, MCP_REQUEST_KIND_RESOURCE, "uri" },
-  { "prompts/get", mcp_serve_get_prompt, ALL, MCP_REQUEST_KIND_PROMPT, "name" },
-  { "completion/complete", mcp_serve_complete, ALL, MCP_REQUEST_KIND_COMPLETION },
-  { "tools/list", mcp_serve_list_tools, ALL },
-  { "resources/list", mcp_serve_list_resources, ALL },
-  { "resources/templates/list", mcp_serve_list_templates, ALL },
-  { "prompts/list", mcp_serve_list_prompts, ALL },
-  { "initialize", mcp_serve_initialize, OPENING, .immediate = TRUE },
-  { "logging/setLevel", mcp_serve_set_level, MCP_HAS_HANDSHAKE, .subject = "level",
-    .immediate = TRUE },
-  { "resources/subscribe", mcp_serve_subscribe, MCP_HAS_HANDSHAKE, .subject = "uri",
-    .immediate = TRUE },
-  { "resources/unsubscribe", mcp_serve_unsubscribe, MCP_HAS_HANDSHAKE, .subject = "uri",
-    .immediate = TRUE },
-  { "server/discover", mcp_serve_discover, MCP_HAS_STATELESS, .immediate = TRUE },
-  { "subscriptions/listen", mcp_serve_listen, MCP_HAS_STATELESS },
-  { "tasks/get", mcp_serve_get_task, MCP_HAS_STATELESS, .subject = "taskId" },
-  { "tasks/update", mcp_serve_update_task, MCP_HAS_STATELESS, .subject = "taskId" },
-  { "tasks/cancel", mcp_serve_cancel_task, MCP_HAS_STATELESS, .subject = "taskId" },
-};
-
-static const McpMethod custom_method = { "", mcp_serve_custom, ALL, MCP_REQUEST_KIND_CUSTOM };
-
-const McpMethod *
-mcp_method_find (const char *name)
-{
-  for (guint i = 0; i < G_N_ELEMENTS (methods); i++)
-    if (strcmp (methods[i].name, name) == 0)
-      return &methods[i];
-
-  return &custom_method;
-}
+/* The replies to a batch are held until the last is there, so their number needs a limit. */
+#define MAX_BATCH 1000
 
 static gboolean
 refuse_version (McpRequest *request, const McpJson *version, GError **error)
 {
   GString *supported = g_string_new (NULL);
+  GString *requested = g_string_new (NULL);
 
-  mcp_revision_write_all (ALL, supported);
-  request->details = mcp_members_new ();
-  g_tree_insert (request->details, g_strdup ("supported"), g_string_free (supported, FALSE));
-  mcp_members_add (request->details, "requested", version);
-
+  mcp_revision_write_all (MCP_HAS_HANDSHAKE | MCP_HAS_STATELESS, supported);
+  mcp_json_write (requested, version);
+  mcp_request_take_detail (request, "supported", g_string_free (supported, FALSE));
+  mcp_request_take_detail (request, "requested", g_string_free (requested, FALSE));
   g_set_error_literal (error, MCP_PROTOCOL_ERROR, MCP_PROTOCOL_ERROR_UNSUPPORTED_VERSION,
                        mcp_revision_from_string (version->string) == MCP_REVISION_NONE
                            ? "Unsupported protocol version"
                            : "Unsupported protocol version: that one opens with initialize");
+
   return FALSE;
 }
 
 static gboolean
 read_stateless_meta (McpRequest *request, const McpJson *version, GError **error)
 {
-  const McpJson *level = mcp_json_get (request->meta, MCP_META_LOG_LEVEL);
+  McpInvocation *call = mcp_request_get_invocation (request);
+  const McpJson *level = mcp_json_get (call->meta, MCP_META_LOG_LEVEL);
 
   if (!mcp_json_is (version, MCP_JSON_STRING))
     return mcp_invalid_params (error, "_meta needs the string \"" MCP_META_PROTOCOL_VERSION "\"");
 
-  request->revision = mcp_revision_from_string (mcp_json_as_string (version));
-  if (!mcp_revision_has (request->revision, MCP_HAS_STATELESS))
+  call->revision = call->reply_revision = mcp_revision_from_string (mcp_json_as_string (version));
+  if (!mcp_revision_has (call->revision, MCP_HAS_STATELESS))
     return refuse_version (request, version, error);
 
-  request->client_info = mcp_json_get (request->meta, MCP_META_CLIENT_INFO);
-  request->capabilities = mcp_json_get (request->meta, MCP_META_CLIENT_CAPABILITIES);
-  if (!mcp_json_is (request->capabilities, MCP_JSON_OBJECT))
+  call->client_info = mcp_json_get (call->meta, MCP_META_CLIENT_INFO);
+  call->capabilities = mcp_json_get (call->meta, MCP_META_CLIENT_CAPABILITIES);
+  if (!mcp_json_is (call->capabilities, MCP_JSON_OBJECT))
     return mcp_invalid_params (error,
                                "_meta needs the object \"" MCP_META_CLIENT_CAPABILITIES "\"");
 
   if (level != NULL)
-    request->log_level = mcp_log_level_from_string (mcp_json_as_string (level));
-  if (level != NULL && request->log_level == MCP_LOG_LEVEL_NONE)
+    call->log_level = mcp_log_level_from_string (mcp_json_as_string (level));
+  if (level != NULL && call->log_level == MCP_LOG_LEVEL_NONE)
     return mcp_invalid_params (error, "\"" MCP_META_LOG_LEVEL "\" is not a log level");
 
   return TRUE;
@@ -94,39 +59,42 @@ read_stateless_meta (McpRequest *request, const McpJson *version, GError **error
 
 /* A request that names its revision stands alone. Any other belongs to the handshake. */
 static gboolean
-choose_revision (McpRequest *request, McpSession *session, GError **error)
+choose_revision (McpRequest *request, const McpHandshake *handshake, GError **error)
 {
-  const McpJson *version = mcp_json_get (request->meta, MCP_META_PROTOCOL_VERSION);
+  McpInvocation *call = mcp_request_get_invocation (request);
+  const McpJson *version = mcp_json_get (call->meta, MCP_META_PROTOCOL_VERSION);
 
   if (version != NULL &&
-      (session->revision == MCP_REVISION_NONE ||
-       mcp_revision_from_string (mcp_json_as_string (version)) != session->revision))
+      (handshake->revision == MCP_REVISION_NONE ||
+       mcp_revision_from_string (mcp_json_as_string (version)) != handshake->revision))
     return read_stateless_meta (request, version, error);
 
-  request->revision = session->revision;
-  request->log_level = session->log_level;
-  request->capabilities = session->capabilities;
-  request->client_info = session->client_info;
-  if (session->handshake != NULL)
-    request->capabilities_document = mcp_json_document_ref (session->handshake);
+  call->revision = call->reply_revision = handshake->revision;
+  call->log_level = handshake->log_level;
+  call->capabilities = handshake->capabilities;
+  call->client_info = handshake->client_info;
+  if (handshake->document != NULL)
+    call->handshake = mcp_json_document_ref (handshake->document);
+
   return TRUE;
 }
 
 static gboolean
 check_method (McpRequest *request, const char *name, GError **error)
 {
-  const McpMethod *method = request->method;
-  McpJson *token = mcp_json_get (request->meta, "progressToken");
+  McpInvocation *call = mcp_request_get_invocation (request);
+  const McpMethod *method = call->method;
+  McpJson *token = mcp_json_get (call->meta, "progressToken");
 
   /* The handshake era has tasks of its own, which only a custom method can serve. */
-  if (mcp_revision_has (request->revision, MCP_HAS_HANDSHAKE) && g_str_has_prefix (name, "tasks/"))
-    method = request->method = &custom_method;
-  if (method == &custom_method)
-    request->name = name;
+  if (mcp_revision_has (call->revision, MCP_HAS_HANDSHAKE) && g_str_has_prefix (name, "tasks/"))
+    method = call->method = mcp_method_get_custom ();
+  if (method->kind == MCP_REQUEST_KIND_CUSTOM)
+    call->name = name;
 
-  if (!mcp_revision_has (request->revision, method->revisions))
+  if (!mcp_revision_has (call->revision, method->revisions))
     {
-      if (request->revision == MCP_REVISION_NONE && method != &custom_method)
+      if (call->revision == MCP_REVISION_NONE && method->kind != MCP_REQUEST_KIND_CUSTOM)
         return mcp_invalid_params (error,
                                    "Send initialize first, or put \"" MCP_META_PROTOCOL_VERSION
                                    "\" and \"" MCP_META_CLIENT_CAPABILITIES "\" in _meta");
@@ -137,38 +105,31 @@ check_method (McpRequest *request, const char *name, GError **error)
     }
 
   if (method->subject != NULL)
-    request->name = mcp_json_get_string (request->params, method->subject);
-  if (method->subject != NULL && request->name == NULL)
+    call->name = mcp_json_get_string (call->params, method->subject);
+  if (method->subject != NULL && call->name == NULL)
     return mcp_invalid_params (error, "%s needs the string \"%s\"", name, method->subject);
 
   if (mcp_json_is (token, MCP_JSON_STRING) || mcp_json_is (token, MCP_JSON_INTEGER) ||
       mcp_json_is (token, MCP_JSON_DOUBLE))
-    request->progress_token = token;
+    call->progress_token = token;
   return TRUE;
 }
 
+/* @no_room is why the session could take no more, or NULL. */
 static gboolean
-check_room (McpRequest *request, McpSession *session, gboolean was_full, GError **error)
+check_load (McpRequest *request, McpSession *session, const GError *no_room, GError **error)
 {
-  guint max_pending = session->server->policy.max_pending;
+  const McpMethod *method = mcp_request_get_invocation (request)->method;
 
-  if (request->method->immediate)
+  if (method->immediate)
     return TRUE;
 
-  if (session->state != MCP_SESSION_OPEN)
+  if (!mcp_session_is_open (session))
     g_set_error_literal (error, MCP_ERROR, MCP_ERROR_SHUTDOWN, "The server is stopping");
-  else if (was_full && session->pending.length > max_pending)
-    g_set_error (error, MCP_ERROR, MCP_ERROR_OVERLOADED,
-                 "The session is at its limit of %u pending requests (max-pending)", max_pending);
-  else if (was_full)
-    g_set_error (error, MCP_ERROR, MCP_ERROR_OVERLOADED,
-                 "The session's pending requests are at their limit of %" G_GSIZE_FORMAT " bytes",
-                 session->pending_bytes);
-  else if (session->server->policy.rate_limit > 0 &&
-           request->method->kind != MCP_REQUEST_KIND_OTHER)
-    return mcp_request_check_rate (request, error);
+  else if (no_room != NULL)
+    g_propagate_error (error, g_error_copy (no_room));
   else
-    return TRUE;
+    return method->kind == MCP_REQUEST_KIND_OTHER || mcp_request_check_rate (request, error);
 
   return FALSE;
 }
@@ -177,25 +138,27 @@ check_room (McpRequest *request, McpSession *session, gboolean was_full, GError 
 static McpPeer *
 find_speaker (McpSession *self)
 {
-  return mcp_peers_lookup_session (self->server->peers, self, self->revision == MCP_REVISION_NONE);
+  return mcp_peers_lookup_session (mcp_session_get_services (self)->peers, self,
+                                   mcp_session_get_revision (self) == MCP_REVISION_NONE);
 }
 
 /* Returns whether the request is still pending, since the application hears of a new peer. */
 static gboolean
 join_peer (McpRequest *request, McpSession *session)
 {
-  McpPeers *peers = session->server->peers;
-  gboolean stateless = mcp_revision_has (request->revision, MCP_HAS_STATELESS);
-  McpSession *owner = stateless && session->standalone == NULL ? NULL : session;
+  McpInvocation *call = mcp_request_get_invocation (request);
+  McpPeers *peers = call->services->peers;
+  McpReplySink *standalone = mcp_session_get_standalone (session);
+  gboolean stateless = mcp_revision_has (call->revision, MCP_HAS_STATELESS);
+  McpSession *owner = stateless && standalone == NULL ? NULL : session;
   McpPeer *known = owner != NULL ? mcp_peers_lookup_session (peers, owner, stateless)
-                                 : mcp_peers_lookup_caller (peers, request->caller);
+                                 : mcp_peers_lookup_caller (peers, call->caller);
   g_autoptr (McpPeer) added = NULL;
 
   if (known == NULL && stateless)
-    added =
-        mcp_peers_add (peers, owner,
-                       &(McpPeerOptions){ request->revision, request->caller, request->capabilities,
-                                          request->client_info, session->standalone });
+    added = mcp_peers_add (peers, owner,
+                           &(McpPeerOptions){ call->revision, call->caller, call->capabilities,
+                                              call->client_info, standalone });
   if (added != NULL && mcp_request_get_state (request) == MCP_REQUEST_DONE)
     return FALSE;
 
@@ -211,38 +174,37 @@ dispatch_request (McpSession *self,
                   const McpMessage *message,
                   McpReplySink *sink)
 {
-  gboolean was_full = mcp_session_is_full (self);
-  McpRequest *request = g_object_ref (mcp_request_new (self, document, message, sink));
+  g_autoptr (McpRequest) request = NULL;
+  g_autoptr (GError) no_room = NULL;
   g_autoptr (GError) error = NULL;
 
-  request->method = mcp_method_find (message->method);
+  mcp_session_check_room (self, &no_room);
+  request = g_object_ref (mcp_session_add_request (self, document, message, sink));
+  mcp_request_get_invocation (request)->method = mcp_method_find (message->method);
 
-  if (choose_revision (request, self, &error) && check_method (request, message->method, &error) &&
-      check_room (request, self, was_full, &error) && join_peer (request, self))
+  if (choose_revision (request, mcp_session_get_handshake (self), &error) &&
+      check_method (request, message->method, &error) &&
+      check_load (request, self, no_room, &error) && join_peer (request, self))
     mcp_request_serve (request);
   else
     mcp_request_fail (request, error);
 
-  if (request->session != NULL)
-    {
-      mcp_session_index_request (self, request);
-      mcp_request_watch_deadline (request);
-    }
-
-  g_object_unref (request);
+  mcp_session_keep_request (self, request);
 }
 
 static void
-cancel_request (McpSession *self, const McpJson *id)
+emit_notification (McpSession *self,
+                   McpPeer *peer,
+                   McpJsonDocument *document,
+                   const McpMessage *message)
 {
-  McpRequest *request;
+  g_autoptr (GString) params = g_string_new (NULL);
 
-  if (id == NULL || id->kind < MCP_JSON_INTEGER || id->kind > MCP_JSON_STRING)
-    return;
+  if (message->params != NULL)
+    mcp_json_document_write_verbatim (document, message->params, params);
 
-  request = mcp_session_find_request (self, id);
-  if (request != NULL)
-    mcp_request_interrupt (request, NULL);
+  g_signal_emit_by_name (mcp_session_get_services (self)->server, "notification", peer,
+                         message->method, message->params != NULL ? params->str : NULL);
 }
 
 static void
@@ -254,9 +216,17 @@ dispatch_notification (McpSession *self, McpJsonDocument *document, const McpMes
     mcp_peer_note_heard (peer);
 
   if (g_str_equal (message->method, "notifications/cancelled"))
-    cancel_request (self, mcp_json_get (message->params, "requestId"));
+    {
+      McpRequest *request =
+          mcp_session_find_request (self, mcp_json_get (message->params, "requestId"));
+
+      if (request != NULL)
+        mcp_request_interrupt (request, NULL);
+    }
   else if (peer != NULL && !g_str_equal (message->method, "notifications/initialized"))
-    mcp_server_emit_notification (self->server, peer, document, message);
+    {
+      emit_notification (self, peer, document, message);
+    }
 }
 
 static void
@@ -265,7 +235,7 @@ dispatch_response (McpSession *self, McpJsonDocument *document, const McpMessage
   McpPeer *peer = find_speaker (self);
 
   if (peer == NULL || !mcp_peer_take_response (peer, document, message))
-    mcp_rounds_receive (self, message);
+    mcp_session_take_response (self, message);
 }
 
 static void
@@ -280,15 +250,13 @@ refuse (McpSession *self,
 
   if (id != NULL)
     mcp_json_document_write_source (document, id, id_text);
-  mcp_reply_sink_send_error (sink, self->server, self->revision, id != NULL ? id_text->str : NULL,
-                             MCP_PROTOCOL_ERROR_INVALID_REQUEST, message, NULL);
+  mcp_reply_sink_send_error (sink, mcp_session_get_revision (self),
+                             id != NULL ? id_text->str : NULL, MCP_PROTOCOL_ERROR_INVALID_REQUEST,
+                             message, NULL);
 }
 
-void
-mcp_session_dispatch (McpSession *self,
-                      McpJsonDocument *document,
-                      McpJson *value,
-                      McpReplySink *sink)
+static void
+dispatch (McpSession *self, McpJsonDocument *document, McpJson *value, McpReplySink *sink)
 {
   McpMessage message;
 
@@ -316,4 +284,62 @@ mcp_session_dispatch (McpSession *self,
     default:
       refuse (self, document, message.id, message.problem, sink);
     }
+}
+
+static void
+dispatch_batch (McpSession *self, McpJsonDocument *document, McpReplySink *sink)
+{
+  const McpJson *messages = mcp_json_document_get_root (document);
+  McpReplySink *batch;
+
+  if (!mcp_revision_has (mcp_session_get_revision (self), MCP_HAS_BATCHES))
+    {
+      refuse (self, document, NULL, "only protocol revision 2025-03-26 has batches", sink);
+      return;
+    }
+
+  if (messages->length == 0 || messages->length > MAX_BATCH)
+    {
+      refuse (self, document, NULL, "a batch holds from 1 to " G_STRINGIFY (MAX_BATCH) " messages",
+              sink);
+      return;
+    }
+
+  batch = mcp_batch_new (sink);
+  MCP_JSON_FOREACH (message, messages)
+    dispatch (self, document, message, batch);
+  mcp_reply_sink_release (batch);
+}
+
+void
+mcp_session_receive (McpSession *self, McpJsonDocument *document, McpReplySink *sink)
+{
+  McpJson *root = mcp_json_document_get_root (document);
+
+  mcp_session_hold (self);
+  if (root->kind == MCP_JSON_ARRAY)
+    dispatch_batch (self, document, sink);
+  else
+    dispatch (self, document, root, sink);
+  mcp_session_release (self);
+}
+
+McpJsonDocument *
+mcp_server_parse (McpServer *self, const char *text, gsize length, GError **error)
+{
+  return mcp_json_document_parse (text, length, MCP_JSON_FLAGS_NONE,
+                                  mcp_server_get_policy (self)->max_depth, error);
+}
+
+void
+mcp_session_receive_text (McpSession *self, const char *text, gsize length, McpReplySink *sink)
+{
+  g_autoptr (GError) error = NULL;
+  g_autoptr (McpJsonDocument) document =
+      mcp_server_parse (mcp_session_get_services (self)->server, text, length, &error);
+
+  if (document != NULL)
+    mcp_session_receive (self, document, sink);
+  else
+    mcp_session_refuse_text (self, text, length, error, sink);
 }

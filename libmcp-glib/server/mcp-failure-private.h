@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "server/mcp-request-private.h"
+#include "server/mcp-reply-private.h"
 
 G_BEGIN_DECLS
 
@@ -29,12 +29,24 @@ typedef struct
   char *message;
   char *json; /* the failure object, or the data of the error; may be NULL */
   McpEffect effect;
+  GError *cause;
 } McpFailure;
 
-void mcp_failure_init (McpFailure *self, McpRequest *request, const GError *error);
-void mcp_failure_clear (McpFailure *self);
-void mcp_failure_to_reply (const McpFailure *self, McpRequest *request, McpReply *reply);
+/* How far the call had got. */
+typedef struct
+{
+  const McpInvocation *call;
+  GTree *details; /* a text map of more members, or NULL */
+  const char *missing_capability;
+  gint64 elapsed;
+  double timeout;
+  gboolean started;
+  gboolean finished; /* only its answer is lost */
+  gboolean is_task;
+} McpCircumstances;
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (McpFailure, mcp_failure_clear)
+void mcp_failure_init (McpFailure *self, const McpCircumstances *facts, const GError *error);
+void mcp_failure_clear (McpFailure *self);
+void mcp_failure_to_reply (const McpFailure *self, const McpInvocation *call, McpReply *reply);
 
 G_END_DECLS

@@ -4,7 +4,9 @@
 
 #include "server/mcp-failure-private.h"
 
-#include "server/mcp-members-private.h"
+#include "runtime/mcp-error.h"
+#include "server/mcp-text-map-private.h"
+#include "json/mcp-json-writer-private.h"
 
 #include <math.h>
 
@@ -42,35 +44,37 @@ classify (const GError *error)
 }
 
 static const char *
-get_detail (McpRequest *request, const char *key)
+get_detail (const McpCircumstances *facts, const char *key)
 {
-  return request->details != NULL ? g_tree_lookup (request->details, key) : NULL;
+  return facts->details != NULL ? g_tree_lookup (facts->details, key) : NULL;
 }
 
 static gboolean
-is_repeatable (McpRequest *request)
+is_repeatable (const McpCircumstances *facts)
 {
-  if (request->method->kind != MCP_REQUEST_KIND_TOOL)
-    return request->method->kind != MCP_REQUEST_KIND_CUSTOM;
+  if (facts->call->method->kind != MCP_REQUEST_KIND_TOOL)
+    return facts->call->method->kind != MCP_REQUEST_KIND_CUSTOM;
 
-  return (mcp_tool_get_hints (MCP_TOOL (request->feature)) &
+  return (mcp_tool_get_hints (MCP_TOOL (facts->call->feature)) &
           (MCP_TOOL_HINTS_READ_ONLY | MCP_TOOL_HINTS_IDEMPOTENT)) != 0;
 }
 
 static gboolean
-is_retryable (McpRequest *request, McpError code)
+is_retryable (const McpCircumstances *facts, McpError code)
 {
-  const char *given = get_detail (request, "retryable");
+  const char *given = get_detail (facts, "retryable");
 
   if (given != NULL)
     return g_str_equal (given, "true");
   if (!kinds[code].transient)
     return FALSE;
-  if (!request->started || code == MCP_ERROR_OVERLOADED)
+  if (facts->finished)
+    return is_repeatable (facts) || facts->call->idempotency_key != NULL;
+  if (!facts->started || code == MCP_ERROR_OVERLOADED)
     return TRUE;
 
   /* With the same key, a call that was cut off is never run again. */
-  return is_repeatable (request) && !(kinds[code].cut_off && request->idempotency_key != NULL);
+  return is_repeatable (facts) && !(kinds[code].cut_off && facts->call->idempotency_key != NULL);
 }
 
 static char *
@@ -95,48 +99,45 @@ compose_message (const char *cause, gboolean retryable, McpEffect effect)
 }
 
 static void
-write_default (GString *out, McpRequest *request, const char *key, const char *json)
+write_default (GString *out, const McpCircumstances *facts, const char *key, const char *json)
 {
-  if (get_detail (request, key) == NULL)
-    mcp_member_write (out, key, json);
+  if (get_detail (facts, key) == NULL)
+    mcp_json_add_raw (out, key, json);
 }
 
 static void
-write_default_seconds (GString *out, McpRequest *request, const char *key, double seconds)
+write_default_seconds (GString *out, const McpCircumstances *facts, const char *key, double seconds)
 {
-  if (get_detail (request, key) == NULL)
-    {
-      mcp_member_write (out, key, "");
-      mcp_json_write_double (out, round (seconds * 1e6) / 1e6);
-    }
+  if (get_detail (facts, key) == NULL)
+    mcp_json_add_double (out, key, round (seconds * 1e6) / 1e6);
 }
 
 static void
-write_details (GString *out, McpRequest *request, const char *const *reserved)
+write_details (GString *out, const McpCircumstances *facts, const char *const *reserved)
 {
-  if (request->details == NULL)
+  if (facts->details == NULL)
     return;
 
-  MCP_MEMBERS_FOREACH (node, request->details)
-    if (!g_strv_contains (reserved, g_tree_node_key (node)))
-      mcp_member_write (out, g_tree_node_key (node), g_tree_node_value (node));
+  MCP_TREE_FOREACH (node, facts->details)
+  if (!g_strv_contains (reserved, g_tree_node_key (node)))
+    mcp_json_add_raw (out, g_tree_node_key (node), g_tree_node_value (node));
 }
 
 /* The codes that older revisions left to implementations mean nothing to the client, and a
  * missing resource changed its code. */
 static int
-code_for_revision (int code, McpRequest *request)
+code_for_revision (int code, const McpCircumstances *facts)
 {
   if (code == MCP_PROTOCOL_ERROR_RESOURCE_NOT_FOUND)
     {
-      if (request->method->kind != MCP_REQUEST_KIND_RESOURCE ||
-          mcp_revision_has (request->revision, MCP_HAS_STATELESS))
+      if (facts->call->method->kind != MCP_REQUEST_KIND_RESOURCE ||
+          mcp_revision_has (facts->call->revision, MCP_HAS_STATELESS))
         return MCP_PROTOCOL_ERROR_INVALID_PARAMS;
       return code;
     }
 
   if (code == MCP_URL_ELICITATION_REQUIRED &&
-      mcp_revision_has (request->revision, MCP_HAS_ELICITATION_ID))
+      mcp_revision_has (facts->call->revision, MCP_HAS_ELICITATION_ID))
     return code;
 
   if (code == 0 || (code <= -32000 && code > MCP_PROTOCOL_ERROR_HEADER_MISMATCH) ||
@@ -146,10 +147,10 @@ code_for_revision (int code, McpRequest *request)
 }
 
 static void
-init_protocol_error (McpFailure *self, McpRequest *request, int code, const char *message)
+init_protocol_error (McpFailure *self, const McpCircumstances *facts, int code, const char *message)
 {
-  const char *verbatim = get_detail (request, MCP_DETAIL_VERBATIM_DATA);
-  g_autoptr (GString) data = g_string_new ("{");
+  const char *verbatim = get_detail (facts, MCP_DETAIL_VERBATIM_DATA);
+  g_autoptr (GString) data = g_string_new (NULL);
 
   self->kind = "protocol_error";
   self->message = g_strdup (message);
@@ -162,71 +163,75 @@ init_protocol_error (McpFailure *self, McpRequest *request, int code, const char
       return;
     }
 
-  if (code == MCP_PROTOCOL_ERROR_RESOURCE_NOT_FOUND && request->name != NULL &&
-      get_detail (request, "uri") == NULL)
-    mcp_member_write_string (data, "uri", request->name);
+  mcp_json_begin_object (data, NULL);
+  if (code == MCP_PROTOCOL_ERROR_RESOURCE_NOT_FOUND && facts->call->name != NULL &&
+      get_detail (facts, "uri") == NULL)
+    mcp_json_add_string (data, "uri", facts->call->name);
   if (code == MCP_PROTOCOL_ERROR_MISSING_CAPABILITY)
-    write_default (data, request, "requiredCapabilities",
-                   request->root->missing_capability != NULL ? request->root->missing_capability
-                                                             : "{}");
-  write_details (data, request, (const char *const[]){ NULL });
+    write_default (data, facts, "requiredCapabilities", facts->missing_capability ?: "{}");
+  write_details (data, facts, (const char *const[]){ NULL });
 
-  self->code = code_for_revision (code, request);
-  self->json = data->len > 1 ? g_strconcat (data->str, "}", NULL) : NULL;
+  mcp_json_end_object (data);
+
+  self->code = code_for_revision (code, facts);
+  self->json = data->len > strlen ("{}") ? g_strdup (data->str) : NULL;
 }
 
 static char *
-compose_object (McpFailure *self, McpRequest *request, McpError code, gboolean retryable)
+compose_object (McpFailure *self, const McpCircumstances *facts, McpError code, gboolean retryable)
 {
   static const char *const reserved[] = { "error", "tool", "message", MCP_DETAIL_VERBATIM_DATA,
                                           NULL };
-  GString *out = g_string_new ("{");
-  gint64 elapsed = g_get_monotonic_time () - request->epoch;
+  GString *out = g_string_new (NULL);
 
-  mcp_member_write_string (out, "error", self->kind);
-  if (request->method->kind == MCP_REQUEST_KIND_TOOL)
-    mcp_member_write_string (out, "tool", request->name);
+  mcp_json_begin_object (out, NULL);
+  mcp_json_add_string (out, "error", self->kind);
+  if (facts->call->method->kind == MCP_REQUEST_KIND_TOOL)
+    mcp_json_add_string (out, "tool", facts->call->name);
   if (code == MCP_ERROR_TIMEOUT)
-    write_default (out, request, "phase", request->started ? "\"handler\"" : "\"queue\"");
-  write_default_seconds (out, request, "elapsed_seconds", round ((double) elapsed / 1e3) / 1e3);
+    write_default (out, facts, "phase", facts->started ? "\"handler\"" : "\"queue\"");
+  write_default_seconds (out, facts, "elapsed_seconds",
+                         round ((double) facts->elapsed / 1e3) / 1e3);
   if (code == MCP_ERROR_TIMEOUT)
-    write_default_seconds (out, request, "timeout_seconds", request->timeout);
+    write_default_seconds (out, facts, "timeout_seconds", facts->timeout);
   if (code == MCP_ERROR_TIMEOUT || code == MCP_ERROR_SHUTDOWN)
-    write_default (out, request, "started", request->started ? "true" : "false");
-  write_default (out, request, "retryable", retryable ? "true" : "false");
-  mcp_member_write_string (out, "message", self->message);
-  write_details (out, request, reserved);
+    write_default (out, facts, "started", facts->started ? "true" : "false");
+  write_default (out, facts, "retryable", retryable ? "true" : "false");
+  mcp_json_add_string (out, "message", self->message);
+  write_details (out, facts, reserved);
 
-  return g_string_free (g_string_append_c (out, '}'), FALSE);
+  mcp_json_end_object (out);
+  return g_string_free (out, FALSE);
 }
 
 void
-mcp_failure_init (McpFailure *self, McpRequest *request, const GError *error)
+mcp_failure_init (McpFailure *self, const McpCircumstances *facts, const GError *error)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&request->lock);
-  McpRequestKind kind = request->method->kind;
+
+  McpRequestKind kind = facts->call->method->kind;
   McpError code = classify (error);
   gboolean retryable;
 
+  self->cause = g_error_copy (error);
   if (error->domain == MCP_PROTOCOL_ERROR)
     {
-      init_protocol_error (self, request, error->code, error->message);
+      init_protocol_error (self, facts, error->code, error->message);
       return;
     }
   if (kind == MCP_REQUEST_KIND_RESOURCE && code == MCP_ERROR_NOT_FOUND)
     {
-      init_protocol_error (self, request, MCP_PROTOCOL_ERROR_RESOURCE_NOT_FOUND, error->message);
+      init_protocol_error (self, facts, MCP_PROTOCOL_ERROR_RESOURCE_NOT_FOUND, error->message);
       return;
     }
 
-  retryable = is_retryable (request, code);
-  if (retryable || !request->started)
+  retryable = is_retryable (facts, code);
+  if (retryable || !facts->started)
     self->effect = MCP_EFFECT_NONE;
   else
     self->effect = kinds[code].cut_off ? MCP_EFFECT_UNKNOWN : MCP_EFFECT_KNOWN;
 
   /* A task that the server abandons has failed, rather than completed with an error. */
-  if (kind == MCP_REQUEST_KIND_TOOL && (request->sink != NULL || code != MCP_ERROR_SHUTDOWN))
+  if (kind == MCP_REQUEST_KIND_TOOL && (!facts->is_task || code != MCP_ERROR_SHUTDOWN))
     self->code = 0;
   else if (code == MCP_ERROR_INVALID_ARGUMENTS || code == MCP_ERROR_NOT_FOUND)
     self->code = MCP_PROTOCOL_ERROR_INVALID_PARAMS;
@@ -235,7 +240,7 @@ mcp_failure_init (McpFailure *self, McpRequest *request, const GError *error)
 
   self->kind = kinds[code].name;
   self->message = compose_message (error->message, retryable, self->effect);
-  self->json = compose_object (self, request, code, retryable);
+  self->json = compose_object (self, facts, code, retryable);
 }
 
 void
@@ -243,25 +248,19 @@ mcp_failure_clear (McpFailure *self)
 {
   g_clear_pointer (&self->message, g_free);
   g_clear_pointer (&self->json, g_free);
+  g_clear_error (&self->cause);
 }
 
 void
-mcp_failure_to_reply (const McpFailure *self, McpRequest *request, McpReply *reply)
+mcp_failure_to_reply (const McpFailure *self, const McpInvocation *call, McpReply *reply)
 {
-  McpFeature *tool = request->feature;
-
-  /* A call that is refused early has not looked for its tool yet. */
-  if (tool == NULL)
-    tool = mcp_server_lookup (request->server, request->peer, MCP_TYPE_TOOL, request->name);
-
-  mcp_reply_begin (reply, request, mcp_server_take_buffer (request->server));
+  mcp_reply_begin (reply, call);
   reply->is_error = TRUE;
-  MCP_JSON_APPEND (reply->text, "\"content\":[{\"type\":\"text\",\"text\":");
-  mcp_json_write_string (reply->text, self->json, -1);
-  MCP_JSON_APPEND (reply->text, "}],\"isError\":true");
+  mcp_reply_add_text (reply, self->json);
+  mcp_json_add_boolean (reply->text, "isError", TRUE);
 
   /* Clients check structured content against the output schema, and would discard the failure. */
-  if (mcp_revision_has (request->revision, MCP_HAS_STRUCTURED_CONTENT) &&
-      (tool == NULL || mcp_tool_get_output_schema (MCP_TOOL (tool)) == NULL))
-    mcp_member_write (reply->text, "structuredContent", self->json);
+  if (mcp_revision_has (call->revision, MCP_HAS_STRUCTURED_CONTENT) &&
+      (call->feature == NULL || mcp_tool_get_output_schema (MCP_TOOL (call->feature)) == NULL))
+    mcp_json_add_raw (reply->text, "structuredContent", self->json);
 }

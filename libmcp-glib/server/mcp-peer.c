@@ -5,7 +5,7 @@
 #include "server/mcp-peer-private.h"
 
 #include "runtime/mcp-error.h"
-#include "server/mcp-members-private.h"
+#include "server/mcp-text-map-private.h"
 
 /* Of notifications for a client that does not read. Later ones are dropped. */
 #define MAX_UNSENT_BYTES (1024 * 1024)
@@ -449,8 +449,8 @@ mcp_peer_dup_subscribed_uris (McpPeer *self)
   g_return_val_if_fail (MCP_IS_PEER (self), NULL);
 
   uris = g_strv_builder_new ();
-  MCP_MEMBERS_FOREACH (node, self->subscriptions)
-    g_strv_builder_add (uris, g_tree_node_key (node));
+  MCP_TREE_FOREACH (node, self->subscriptions)
+  g_strv_builder_add (uris, g_tree_node_key (node));
   return g_strv_builder_end (uris);
 }
 
@@ -549,12 +549,12 @@ mcp_peer_remove_introduction (McpPeer *self, guint id)
 {
   g_return_if_fail (MCP_IS_PEER (self));
 
-  MCP_MEMBERS_FOREACH (node, self->introductions)
-    if (((Introduction *) g_tree_node_value (node))->id == id)
-      {
-        g_tree_remove (self->introductions, g_tree_node_key (node));
-        return;
-      }
+  MCP_TREE_FOREACH (node, self->introductions)
+  if (((Introduction *) g_tree_node_value (node))->id == id)
+    {
+      g_tree_remove (self->introductions, g_tree_node_key (node));
+      return;
+    }
 }
 
 static void
@@ -574,24 +574,24 @@ mcp_peer_introduce (McpPeer *self, GString *instructions, JsonObject *capabiliti
 {
   guint n_parts = instructions->len > 0 ? 1 : 0;
 
-  MCP_MEMBERS_FOREACH (node, self->introductions)
-    n_parts += ((Introduction *) g_tree_node_value (node))->instructions != NULL ? 1 : 0;
+  MCP_TREE_FOREACH (node, self->introductions)
+  n_parts += ((Introduction *) g_tree_node_value (node))->instructions != NULL ? 1 : 0;
 
-  MCP_MEMBERS_FOREACH (node, self->introductions)
-    {
-      const Introduction *introduction = g_tree_node_value (node);
+  MCP_TREE_FOREACH (node, self->introductions)
+  {
+    const Introduction *introduction = g_tree_node_value (node);
 
-      if (introduction->capabilities != NULL)
-        json_object_foreach_member (json_node_get_object (introduction->capabilities), merge_member,
-                                    capabilities);
-      if (introduction->instructions == NULL)
-        continue;
+    if (introduction->capabilities != NULL)
+      json_object_foreach_member (json_node_get_object (introduction->capabilities), merge_member,
+                                  capabilities);
+    if (introduction->instructions == NULL)
+      continue;
 
-      if (n_parts > 1)
-        g_string_append_printf (instructions, "%s# %s\n\n", instructions->len > 0 ? "\n\n" : "",
-                                (const char *) g_tree_node_key (node));
-      g_string_append (instructions, introduction->instructions);
-    }
+    if (n_parts > 1)
+      g_string_append_printf (instructions, "%s# %s\n\n", instructions->len > 0 ? "\n\n" : "",
+                              (const char *) g_tree_node_key (node));
+    g_string_append (instructions, introduction->instructions);
+  }
 
   return g_tree_nnodes (self->introductions) > 0;
 }

@@ -7,8 +7,6 @@
 
 G_BEGIN_DECLS
 
-/* What a transport needs to carry a session. Everything here runs on the server's context. */
-
 /* Where the messages go that a received message causes. A stream has one sink for everything;
  * HTTP has one for each POST. The transport embeds it in a structure of its own. */
 typedef struct _McpReplySink McpReplySink;
@@ -29,6 +27,9 @@ typedef struct
                      McpFeature *feature,
                      const McpJson *params,
                      GError **error);
+  /* Whether the budget for unsent output has room for an answer of @length bytes. If not, the
+   * request fails with @error instead. Optional. */
+  gboolean (*reserve) (McpReplySink *sink, gsize length, GError **error);
 } McpReplySinkFuncs;
 
 struct _McpReplySink
@@ -37,6 +38,7 @@ struct _McpReplySink
   guint holds;        /* starts at 1, for the transport; each pending request has one */
   const char *caller; /* who was authenticated, or NULL */
   const char *scopes; /* those of the caller's token; NULL allows everything */
+  gint64 *allowance;  /* its place under the rate limit, if it stands for one client */
 };
 
 static inline McpReplySink *
@@ -68,39 +70,22 @@ mcp_reply_sink_check (McpReplySink *self,
   return self->funcs->check == NULL || self->funcs->check (self, feature, params, error);
 }
 
-/* A session with no transport of its own. Request ids are its scope, so stateless HTTP uses one
- * for each POST. @standalone, if any, is held until it closes and takes what no request caused:
- * the change notifications of the handshake era. The server keeps the session until ::closed. */
-MCP_PRIVATE_API
-McpSession *mcp_session_new (McpServer *server, McpReplySink *standalone);
+static inline gboolean
+mcp_reply_sink_reserve (McpReplySink *self, gsize length, GError **error)
+{
+  return self->funcs->reserve == NULL || self->funcs->reserve (self, length, error);
+}
 
-/* Parses a message within the server's limits, for a transport that has to look at it first. */
-MCP_PRIVATE_API
-McpJsonDocument *mcp_server_parse (McpServer *self, const char *text, gsize length, GError **error);
-
-/* Serves one message or batch. Answers may reach @sink before this returns. */
-MCP_PRIVATE_API
-void mcp_session_receive (McpSession *self, McpJsonDocument *document, McpReplySink *sink);
-/* The same for unparsed text; what is not JSON gets its error. */
-MCP_PRIVATE_API
-void mcp_session_receive_text (McpSession *self,
-                               const char *text,
-                               gsize length,
-                               McpReplySink *sink);
-
-/* A sink is no longer congested. */
-MCP_PRIVATE_API
-void mcp_session_resume (McpSession *self);
-
-/* The peer is gone: cancels what is pending without answering, and closes at once. By contrast
- * mcp_session_close() answers each with "shutdown", and mcp_session_drain() lets them finish. */
-MCP_PRIVATE_API
-void mcp_session_abort (McpSession *self);
-
-/* What initialize agreed on, or MCP_REVISION_NONE. */
-MCP_PRIVATE_API
-McpRevision mcp_session_get_revision (McpSession *self);
-MCP_PRIVATE_API
-guint mcp_session_get_n_pending (McpSession *self);
+/* @id, @params and @data are JSON text, or NULL. With no @id, a call is a notification. */
+void mcp_reply_sink_send_call (McpReplySink *self,
+                               const char *id,
+                               const char *method,
+                               const char *params);
+void mcp_reply_sink_send_error (McpReplySink *self,
+                                McpRevision revision,
+                                const char *id,
+                                int code,
+                                const char *message,
+                                const char *data);
 
 G_END_DECLS

@@ -2,165 +2,176 @@
 
 #include "config.h"
 
-#include "protocol/mcp-feature-private.h"
 #include "protocol/mcp-result-private.h"
-#include "server/mcp-idempotency-private.h"
-#include "server/mcp-members-private.h"
-#include "server/mcp-methods-private.h"
-#include "server/mcp-rounds-private.h"
-#include "server/mcp-session-private.h"
+#include "server/methods/mcp-methods-private.h"
 
 /* Requests that another request makes: the step from an interceptor to what follows it, and a call
  * from inside. Each is an McpRequest of its own, so whose answer is whose is never in doubt. */
 
 #define MAX_NESTING 16
 
-static McpRequest *
-new_child (McpRequest *parent, McpServer *server, GTask *waiter)
+/* The owner of one whose outcome goes to a callback. */
+typedef struct
 {
-  McpRequest *self = g_object_new (MCP_TYPE_REQUEST, NULL);
+  GTask *task; /* until it has returned */
+  GCancellable *cancellable;
+  gulong cancelled_id;
+} Waiter;
 
-  self->server = g_object_ref (server);
-  self->parent = g_object_ref (parent);
-  self->root = parent->root;
-  self->depth = parent->depth;
-  self->revision = parent->revision;
-  self->reply_revision = waiter != NULL ? MCP_REVISION_LATEST : mcp_request_reply_revision (parent);
-  self->peer = g_object_ref (parent->peer);
-  self->meta = parent->meta;
-  self->capabilities = parent->capabilities;
-  self->client_info = parent->client_info;
-  self->caller = g_strdup (parent->caller);
-  self->scopes = g_strdup (parent->scopes);
-  self->log_level = parent->log_level;
-  self->received = self->epoch = g_get_monotonic_time ();
-  self->waiter = waiter;
-  return self;
+static void
+waiter_answer (gpointer owner, McpRequest *request, McpAnswer *answer)
+{
+  g_autoptr (GTask) task = g_steal_pointer (&((Waiter *) owner)->task);
+  g_autoptr (McpJsonDocument) document = NULL;
+  g_autofree char *text = NULL;
+  McpResult *result = NULL;
+  GError *error = NULL;
+
+  if (answer->failure.cause != NULL)
+    {
+      g_task_return_error (task, g_steal_pointer (&answer->failure.cause));
+      return;
+    }
+
+  text = mcp_reply_dup_result (&answer->reply);
+  document = mcp_json_document_parse (text, strlen (text), MCP_JSON_FLAGS_TRUSTED,
+                                      MCP_JSON_MAX_DEPTH, &error);
+  if (document != NULL)
+    result = mcp_result_new_from_value (document, mcp_json_document_get_root (document), &error);
+
+  if (result != NULL)
+    g_task_return_pointer (task, result, g_object_unref);
+  else
+    g_task_return_error (task, error);
 }
 
 static void
-cancel (gpointer data)
+waiter_ended (gpointer owner, McpRequest *request)
 {
-  mcp_request_interrupt (data, NULL);
+  g_autofree Waiter *self = owner;
+  g_autoptr (GCancellable) cancellable = self->cancellable;
+  g_autoptr (GTask) task = self->task;
+
+  g_cancellable_disconnect (cancellable, self->cancelled_id);
+  if (task != NULL)
+    g_task_return_new_error (task, G_IO_ERROR, G_IO_ERROR_CANCELLED, "The call was cancelled");
 }
 
 static void
-on_cancelled (GCancellable *cancellable, gpointer data)
+cancel (McpRequest *request)
 {
-  mcp_request_post (data, cancel);
+  mcp_request_interrupt (request, NULL);
+}
+
+static void
+on_cancelled (GCancellable *cancellable, gpointer request)
+{
+  mcp_request_post (request, cancel);
 }
 
 static gboolean
-is_passing_on (McpRequest *self)
+is_wanted (McpRequest *self)
 {
-  for (GList *link = self->children.head; link != NULL; link = link->next)
-    if (MCP_REQUEST (link->data)->waiter == NULL)
-      return TRUE;
-
-  return FALSE;
+  return mcp_request_get_state (mcp_request_get_parent (self)) == MCP_REQUEST_RUNNING;
 }
 
-/* Returns whether the request is still wanted. */
 static gboolean
-join_parent (McpRequest *self)
+run (McpRequest *self, GError **error)
 {
-  GCancellable *cancellable = self->waiter != NULL ? g_task_get_cancellable (self->waiter) : NULL;
-  gboolean wanted = mcp_request_get_state (self->parent) == MCP_REQUEST_RUNNING &&
-                    !g_cancellable_is_cancelled (cancellable) &&
-                    (self->waiter != NULL || !is_passing_on (self->parent));
+  mcp_request_run (self);
 
-  g_queue_push_tail_link (&self->parent->children, &self->session_link);
-  if (!wanted)
-    mcp_request_interrupt (self, NULL);
-  else if (cancellable != NULL)
-    self->cancelled_id = g_cancellable_connect (cancellable, G_CALLBACK (on_cancelled), self, NULL);
-  return wanted;
+  return TRUE;
 }
 
 static void
-launch (McpRequest *self, void (*start) (gpointer data))
+start_step (McpRequest *self)
 {
-  g_autoptr (McpRequest) held = g_object_ref (self);
-
-  if (mcp_request_in_context (self))
-    start (held);
-  else
-    mcp_request_post (self, start);
-}
-
-void
-mcp_request_run (McpRequest *self)
-{
-  g_autoptr (McpInterceptors) held = NULL;
-
-  if (self->call == self && self->interceptors == NULL && self->server->interceptors != NULL &&
-      !g_atomic_int_get (&self->started) && self->claim == NULL)
-    self->interceptors = mcp_interceptors_ref (self->server->interceptors);
-
-  if (mcp_interceptors_get (self->interceptors, self->position) != NULL)
-    {
-      held = mcp_interceptors_ref (self->interceptors);
-      if (!self->intercepted)
-        self->intercepted = TRUE;
-      mcp_request_set_state (self, MCP_REQUEST_RUNNING);
-      mcp_request_invoke (self, mcp_interceptors_get (held, self->position), FALSE);
-    }
-  else if (self->idempotency_key != NULL && self->claim == NULL)
-    {
-      mcp_idempotency_claim (self);
-    }
-  else
-    {
-      mcp_request_admit (self);
-    }
-}
-
-static void
-start_step (gpointer data)
-{
-  McpRequest *self = data;
   g_autoptr (GError) error = NULL;
 
-  if (!join_parent (self))
-    return;
-
-  self->entry = mcp_entry_ref (self->parent->entry);
-  self->interceptors = mcp_interceptors_ref (self->parent->interceptors);
-
-  if (self->arguments_document == NULL || mcp_request_check_arguments (self, &error))
+  if (mcp_request_get_invocation (self)->arguments_document == NULL)
     mcp_request_run (self);
-  else
+  else if (!mcp_check_arguments (self, run, &error))
     mcp_request_fail (self, error);
 }
 
-static void
-proceed (McpRequest *parent, JsonNode *arguments, GTask *waiter)
+/* The outer call has paid for the first call that it makes. */
+static gboolean
+check_limits (McpRequest *self, GError **error)
 {
-  McpRequest *self = new_child (parent, parent->server, waiter);
+  McpInvocation *call = mcp_request_get_invocation (self);
+  McpInvocation *outer = mcp_request_get_invocation (mcp_request_get_parent (self));
+  gboolean is_paid = outer->services == call->services && !outer->has_called;
 
-  self->call = parent->call;
-  self->position = parent->position + 1;
-  self->document = mcp_json_document_ref (parent->document);
-  self->method = parent->method;
-  self->id = parent->id;
-  self->params = parent->params;
-  self->name = parent->name;
-  self->feature = g_object_ref (parent->feature);
-  self->idempotency_key = g_strdup (parent->idempotency_key);
-  self->key_scope = g_strdup (parent->key_scope);
-  self->arguments = parent->arguments;
-  if (arguments != NULL)
+  outer->has_called = outer->has_called || is_paid;
+  if (call->depth > MAX_NESTING)
     {
-      self->arguments_document = mcp_json_document_new_from_node (arguments);
-      self->arguments = mcp_json_document_get_root (self->arguments_document);
+      g_set_error (error, MCP_ERROR, MCP_ERROR_TOO_LARGE,
+                   "Calls from inside a call nest at most %d deep", MAX_NESTING);
+      return FALSE;
     }
 
-  g_mutex_lock (&parent->lock);
-  self->epoch = parent->epoch;
-  self->timeout = parent->timeout;
-  g_mutex_unlock (&parent->lock);
+  return is_paid || mcp_request_check_rate (self, error);
+}
 
-  launch (self, start_step);
+static void
+start_call (McpRequest *self)
+{
+  g_autoptr (GError) error = NULL;
+
+  if (check_limits (self, &error))
+    mcp_request_serve (self);
+  else
+    mcp_request_fail (self, error);
+
+  mcp_request_watch_deadline (self);
+}
+
+typedef struct
+{
+  McpRequest *request;
+  Waiter *waiter;
+  McpRequestFunc start;
+} Launch;
+
+static void
+launch_on_context (gpointer data)
+{
+  Launch *launch = data;
+  Waiter *waiter = launch->waiter;
+  g_autoptr (McpRequest) self = g_object_ref (launch->request);
+
+  mcp_request_join_parent (self);
+  if (!is_wanted (self) || g_cancellable_is_cancelled (waiter->cancellable))
+    {
+      cancel (self);
+      return;
+    }
+
+  if (waiter->cancellable != NULL)
+    waiter->cancelled_id =
+        g_cancellable_connect (waiter->cancellable, G_CALLBACK (on_cancelled), self, NULL);
+  launch->start (self);
+}
+
+static void
+launch_with_waiter (McpRequest *self, McpRequestFunc start, GTask *task)
+{
+  static const McpRequestOwner funcs = { waiter_answer, waiter_ended };
+  McpInvocation *call = mcp_request_get_invocation (self);
+  Launch launch = { self, g_new0 (Waiter, 1), start };
+
+  launch.waiter->task = task;
+  g_set_object (&launch.waiter->cancellable, g_task_get_cancellable (task));
+  mcp_request_set_owner (self, &funcs, launch.waiter);
+
+  /* An answer that an interceptor or a handler will read loses nothing to an old revision. */
+  call->reply_revision = MCP_REVISION_LATEST;
+
+  if (mcp_services_in_context (call->services))
+    launch_on_context (&launch);
+  else
+    mcp_context_queue_post (call->services->queue, launch_on_context,
+                            g_memdup2 (&launch, sizeof launch), g_free);
 }
 
 static GTask *
@@ -178,6 +189,45 @@ new_waiter (McpRequest *self,
   return waiter;
 }
 
+/* The owner of a step whose answer is that of its parent. */
+
+static void
+parent_answer (gpointer parent, McpRequest *request, McpAnswer *answer)
+{
+  McpReply reply = answer->reply;
+
+  mcp_request_set_passing_on (parent, FALSE);
+  if (answer->failure.cause != NULL)
+    {
+      mcp_request_return_error (parent, answer->failure.cause);
+      return;
+    }
+
+  answer->reply = (McpReply){ NULL };
+  mcp_request_offer (parent, &reply);
+}
+
+static void
+parent_ended (gpointer parent, McpRequest *request)
+{
+}
+
+static void
+pass_through (McpRequest *parent)
+{
+  static const McpRequestOwner funcs = { parent_answer, parent_ended };
+  g_autoptr (McpRequest) self = NULL;
+
+  if (mcp_request_get_state (parent) != MCP_REQUEST_RUNNING || mcp_request_is_passing_on (parent))
+    return;
+
+  self = g_object_ref (mcp_request_new_step (parent));
+  mcp_request_set_passing_on (parent, TRUE);
+  mcp_request_set_owner (self, &funcs, parent);
+  mcp_request_join_parent (self);
+  mcp_request_run (self);
+}
+
 /**
  * mcp_request_proceed:
  * @self: the request that an interceptor was given
@@ -191,9 +241,12 @@ void
 mcp_request_proceed (McpRequest *self)
 {
   g_return_if_fail (MCP_IS_REQUEST (self));
-  g_return_if_fail (self->intercepted);
+  g_return_if_fail (mcp_request_is_intercepted (self));
 
-  proceed (self, NULL, NULL);
+  if (mcp_services_in_context (mcp_request_get_invocation (self)->services))
+    pass_through (self);
+  else
+    mcp_request_post (self, pass_through);
 }
 
 /**
@@ -216,11 +269,22 @@ mcp_request_proceed_async (McpRequest *self,
                            GAsyncReadyCallback callback,
                            gpointer user_data)
 {
-  g_return_if_fail (MCP_IS_REQUEST (self));
-  g_return_if_fail (self->intercepted);
+  McpRequest *step;
 
-  proceed (self, arguments,
-           new_waiter (self, cancellable, callback, user_data, mcp_request_proceed_async));
+  g_return_if_fail (MCP_IS_REQUEST (self));
+  g_return_if_fail (mcp_request_is_intercepted (self));
+
+  step = mcp_request_new_step (self);
+  if (arguments != NULL)
+    {
+      mcp_invocation_take_arguments (mcp_request_get_invocation (step),
+                                     mcp_json_document_new_from_node (arguments));
+      mcp_request_get_invocation (step)->has_other_arguments = TRUE;
+    }
+
+  launch_with_waiter (
+      step, start_step,
+      new_waiter (self, cancellable, callback, user_data, mcp_request_proceed_async));
 }
 
 static McpResult *
@@ -254,81 +318,39 @@ mcp_request_proceed_finish (McpRequest *self, GAsyncResult *result, GError **err
   return finish (self, result, mcp_request_proceed_async, error);
 }
 
-static gboolean
-check_limits (McpRequest *self, GError **error)
+static McpServices *
+choose_services (McpRequest *self, McpServer *server)
 {
-  McpRequest *outer = self->parent->call;
-  /* The outer call has paid for the first. */
-  gboolean is_paid = outer->server == self->server && outer->n_calls_made++ == 0;
-
-  if (self->depth > MAX_NESTING)
-    {
-      g_set_error (error, MCP_ERROR, MCP_ERROR_TOO_LARGE,
-                   "Calls from inside a call nest at most %d deep", MAX_NESTING);
-      return FALSE;
-    }
-
-  return is_paid || self->server->policy.rate_limit == 0 || mcp_request_check_rate (self, error);
-}
-
-static void
-start_call (gpointer data)
-{
-  McpRequest *self = data;
-  g_autoptr (GError) error = NULL;
-
-  if (!join_parent (self))
-    return;
-
-  self->timeout = self->server->policy.timeout;
-  if (check_limits (self, &error))
-    mcp_request_serve (self);
-  else
-    mcp_request_fail (self, error);
-
-  self->indexed = TRUE;
-  mcp_request_watch_deadline (self);
+  return server != NULL ? mcp_server_get_services (server)
+                        : mcp_request_get_invocation (self)->services;
 }
 
 static void
 call (McpRequest *parent,
       McpServer *server,
-      const char *method,
+      const char *method_name,
       const char *name,
       JsonNode *arguments,
-      GTask *waiter)
+      GTask *task)
 {
-  McpRequest *self = new_child (parent, server != NULL ? server : parent->server, waiter);
-  g_autoptr (JsonNode) params = json_node_init_object (json_node_alloc (), NULL);
-  g_autoptr (GString) identity = g_string_new (method);
-  g_autofree char *digest = NULL;
-  g_autofree char *scope = NULL;
+  const McpMethod *method = mcp_method_find (method_name);
+  g_autoptr (JsonObject) params = json_object_new ();
+  g_autoptr (JsonNode) node = json_node_init_object (json_node_alloc (), params);
 
-  self->method = mcp_method_find (method);
-  json_node_take_object (params, json_object_new ());
-  json_object_set_string_member (json_node_get_object (params), self->method->subject, name);
+  json_object_set_string_member (params, method->subject, name);
   if (arguments != NULL)
-    json_object_set_member (json_node_get_object (params), "arguments", json_node_ref (arguments));
+    json_object_set_member (params, "arguments", json_node_ref (arguments));
 
-  self->depth++;
-  self->document = mcp_json_document_new_from_node (params);
-  self->params = mcp_json_document_get_root (self->document);
-  self->id = mcp_json_get (self->params, self->method->subject);
-  self->name = self->id->string;
-
-  /* An answer to a question holds only for the call that asked it. */
-  mcp_json_write_canonical (identity, self->params);
-  digest = g_compute_checksum_for_string (G_CHECKSUM_SHA256, identity->str, -1);
-  scope = g_strdup_printf ("call-%.24s/", digest);
-  self->key_scope = mcp_request_dup_scoped_key (parent, scope);
-
-  launch (self, start_call);
+  launch_with_waiter (mcp_request_new_inner (parent, choose_services (parent, server), method,
+                                             mcp_json_document_new_from_node (node)),
+                      start_call, task);
 }
 
 static gboolean
 can_call (McpRequest *self, McpServer *server)
 {
-  return server == NULL || (MCP_IS_SERVER (server) && server->context == self->server->context);
+  return (server == NULL || MCP_IS_SERVER (server)) &&
+         choose_services (self, server)->context == choose_services (self, NULL)->context;
 }
 
 /**
@@ -478,128 +500,4 @@ McpResult *
 mcp_request_get_prompt_finish (McpRequest *self, GAsyncResult *result, GError **error)
 {
   return finish (self, result, mcp_request_get_prompt_async, error);
-}
-
-char *
-mcp_request_dup_scoped_key (McpRequest *self, const char *key)
-{
-  const char *scope = self->key_scope != NULL ? self->key_scope : "";
-
-  if (self->intercepted)
-    return g_strdup_printf ("%sinterceptor-%u/%s", scope, self->position, key);
-  return g_strconcat (scope, key, NULL);
-}
-
-static void
-return_result (GTask *waiter, McpReply *reply)
-{
-  g_autoptr (McpJsonDocument) document = NULL;
-  GError *error = NULL;
-  McpResult *result = NULL;
-
-  if (reply->meta != NULL)
-    {
-      mcp_member_write (reply->text, "_meta", "{");
-      g_string_append_printf (reply->text, "%s}", reply->meta);
-    }
-  MCP_JSON_APPEND (reply->text, "}");
-
-  document = mcp_json_document_parse (reply->text->str + reply->result_offset,
-                                      reply->text->len - reply->result_offset,
-                                      MCP_JSON_FLAGS_TRUSTED, MCP_JSON_MAX_DEPTH, &error);
-  if (document != NULL)
-    result = mcp_result_new_from_value (document, mcp_json_document_get_root (document), &error);
-
-  if (result != NULL)
-    g_task_return_pointer (waiter, result, g_object_unref);
-  else
-    g_task_return_error (waiter, error);
-}
-
-/* The details wait with the parent, in case it fails with the same error. */
-static void
-leave_details (McpRequest *self)
-{
-  McpRequest *parent = self->parent;
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
-
-  g_clear_error (&parent->inner_error);
-  g_clear_pointer (&parent->inner_details, g_tree_unref);
-  parent->inner_error = g_error_copy (self->error);
-  parent->inner_details = g_steal_pointer (&self->details);
-
-  if (self->call != self || !g_error_matches (self->error, MCP_ERROR, MCP_ERROR_TIMEOUT) ||
-      mcp_request_get_state (parent) == MCP_REQUEST_DONE)
-    return;
-
-  if (parent->inner_details == NULL)
-    parent->inner_details = mcp_members_new ();
-  if (g_tree_lookup (parent->inner_details, "timeout_seconds") == NULL)
-    {
-      GString *seconds = g_string_new (NULL);
-
-      mcp_json_write_double (seconds, self->timeout);
-      g_tree_insert (parent->inner_details, g_strdup ("timeout_seconds"),
-                     g_string_free (seconds, FALSE));
-    }
-}
-
-void
-mcp_request_adopt_details (McpRequest *self, const GError *error)
-{
-  g_autoptr (GMutexLocker) locker = NULL;
-
-  if (self->inner_details == NULL ||
-      !g_error_matches (self->inner_error, error->domain, error->code) ||
-      strstr (error->message, self->inner_error->message) == NULL)
-    return;
-
-  locker = g_mutex_locker_new (&self->lock);
-  if (self->details == NULL)
-    self->details = mcp_members_new ();
-
-  /* That an inner call can be repeated says nothing of the handler that made it. */
-  MCP_MEMBERS_FOREACH (node, self->inner_details)
-    if (g_tree_lookup (self->details, g_tree_node_key (node)) == NULL &&
-        (self->intercepted || !g_str_equal (g_tree_node_key (node), "retryable")))
-      mcp_members_set (self->details, g_tree_node_key (node), g_tree_node_value (node));
-}
-
-void
-mcp_request_report_to_parent (McpRequest *self, McpReply *reply)
-{
-  g_autoptr (GTask) waiter = g_steal_pointer (&self->waiter);
-
-  if (self->cancelled_id != 0)
-    g_cancellable_disconnect (g_task_get_cancellable (waiter), self->cancelled_id);
-  g_queue_unlink (&self->parent->children, &self->session_link);
-  if (self->error != NULL)
-    leave_details (self);
-
-  if (waiter != NULL && self->error != NULL)
-    g_task_return_error (waiter, g_error_copy (self->error));
-  else if (waiter != NULL && reply != NULL)
-    return_result (waiter, reply);
-  else if (waiter != NULL)
-    g_task_return_new_error (waiter, G_IO_ERROR, G_IO_ERROR_CANCELLED, "The call was cancelled");
-  else if (self->error != NULL)
-    mcp_request_return_error (self->parent, self->error);
-  else if (reply != NULL)
-    {
-      McpReply passed = *reply;
-
-      *reply = (McpReply){ NULL };
-      mcp_request_offer (self->parent, &passed);
-    }
-}
-
-void
-mcp_request_end_children (McpRequest *self, const GError *why)
-{
-  g_autolist (McpRequest) children = NULL;
-
-  for (GList *link = self->children.tail; link != NULL; link = link->prev)
-    children = g_list_prepend (children, g_object_ref (link->data));
-  for (GList *link = children; link != NULL; link = link->next)
-    mcp_request_interrupt (link->data, why);
 }

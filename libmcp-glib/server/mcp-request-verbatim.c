@@ -5,8 +5,6 @@
 #include "protocol/mcp-feature-private.h"
 #include "protocol/mcp-result-private.h"
 #include "protocol/mcp-tool-private.h"
-#include "server/mcp-failure-private.h"
-#include "server/mcp-members-private.h"
 #include "server/mcp-request-private.h"
 #include "json/mcp-json-writer-private.h"
 
@@ -58,25 +56,25 @@ is_stateless_meta (const McpJson *member)
 }
 
 static void
-add_stateless_meta (McpRequest *self, McpRevision revision, GString *out)
+add_stateless_meta (const McpInvocation *call, McpRevision revision, GString *out)
 {
   mcp_json_add_string (out, MCP_META_PROTOCOL_VERSION, mcp_revision_to_string (revision));
-  if (mcp_json_is (self->client_info, MCP_JSON_OBJECT))
-    mcp_json_add_value (out, MCP_META_CLIENT_INFO, self->client_info);
-  if (self->log_level != MCP_LOG_LEVEL_NONE)
-    mcp_json_add_string (out, MCP_META_LOG_LEVEL, mcp_log_level_to_string (self->log_level));
+  if (mcp_json_is (call->client_info, MCP_JSON_OBJECT))
+    mcp_json_add_value (out, MCP_META_CLIENT_INFO, call->client_info);
+  if (call->log_level != MCP_LOG_LEVEL_NONE)
+    mcp_json_add_string (out, MCP_META_LOG_LEVEL, mcp_log_level_to_string (call->log_level));
 
-  if (mcp_json_is (self->capabilities, MCP_JSON_OBJECT))
-    mcp_json_add_value (out, MCP_META_CLIENT_CAPABILITIES, self->capabilities);
+  if (mcp_json_is (call->capabilities, MCP_JSON_OBJECT))
+    mcp_json_add_value (out, MCP_META_CLIENT_CAPABILITIES, call->capabilities);
   else
     mcp_json_add_raw (out, MCP_META_CLIENT_CAPABILITIES, "{}");
 }
 
 static void
-add_meta (McpRequest *self, McpRevision revision, JsonObject *changes, GString *out)
+add_meta (const McpInvocation *call, McpRevision revision, JsonObject *changes, GString *out)
 {
-  const McpJson *meta = mcp_json_is (self->meta, MCP_JSON_OBJECT) ? self->meta : NULL;
-  gboolean same_era = is_stateless (revision) == is_stateless (self->revision);
+  const McpJson *meta = mcp_json_is (call->meta, MCP_JSON_OBJECT) ? call->meta : NULL;
+  gboolean same_era = is_stateless (revision) == is_stateless (call->revision);
   gsize before = out->len;
   gsize empty;
 
@@ -87,10 +85,10 @@ add_meta (McpRequest *self, McpRevision revision, JsonObject *changes, GString *
   MCP_JSON_FOREACH (member, meta)
     if (!has_key (member, MCP_META_CALLER) && !has_key (member, MCP_META_IDEMPOTENCY_KEY) &&
         !is_changed (changes, member) && (same_era || !is_stateless_meta (member)))
-      add_verbatim (out, self->root->document, member);
+      add_verbatim (out, call->meta_document, member);
 
   if (!same_era && is_stateless (revision))
-    add_stateless_meta (self, revision, out);
+    add_stateless_meta (call, revision, out);
   if (changes != NULL)
     json_object_foreach_member (changes, add_change, out);
 
@@ -104,7 +102,8 @@ add_meta (McpRequest *self, McpRevision revision, JsonObject *changes, GString *
 static gboolean
 add_own_param (McpRequest *self, const McpJson *member, GString *out)
 {
-  McpRequestKind kind = self->method->kind;
+  const McpInvocation *call = mcp_request_get_invocation (self);
+  McpRequestKind kind = call->method->kind;
 
   if (kind == MCP_REQUEST_KIND_CUSTOM)
     return FALSE;
@@ -112,43 +111,37 @@ add_own_param (McpRequest *self, const McpJson *member, GString *out)
   if (has_key (member, "name") &&
       (kind == MCP_REQUEST_KIND_TOOL || kind == MCP_REQUEST_KIND_PROMPT))
     {
-      mcp_json_add_string (out, "name", mcp_feature_get_name (self->feature));
+      mcp_json_add_string (out, "name", mcp_feature_get_name (call->feature));
       return TRUE;
     }
 
   if (has_key (member, "ref") && kind == MCP_REQUEST_KIND_COMPLETION &&
-      MCP_IS_PROMPT (self->feature) &&
-      !g_str_equal (self->name, mcp_feature_get_name (self->feature)))
+      MCP_IS_PROMPT (call->feature) &&
+      !g_str_equal (call->name, mcp_feature_get_name (call->feature)))
     {
       mcp_json_begin_object (out, "ref");
       MCP_JSON_FOREACH (part, member)
         if (!has_key (part, "name"))
-          add_verbatim (out, self->document, part);
-      mcp_json_add_string (out, "name", mcp_feature_get_name (self->feature));
+          add_verbatim (out, call->document, part);
+      mcp_json_add_string (out, "name", mcp_feature_get_name (call->feature));
       mcp_json_end_object (out);
       return TRUE;
     }
 
   /* These answer our own questions. */
-  return is_stateless (self->revision) &&
+  return is_stateless (call->revision) &&
          (has_key (member, "requestState") ||
-          (has_key (member, "inputResponses") && self->root->rounds != NULL));
+          (has_key (member, "inputResponses") && mcp_request_has_rounds (self)));
 }
 
 /* Whether the handler's arguments are no longer the text that came. */
 static gboolean
-has_other_arguments (McpRequest *self)
+has_other_arguments (const McpInvocation *call)
 {
-  McpRequestKind kind = self->method->kind;
+  McpRequestKind kind = call->method->kind;
 
-  if (kind != MCP_REQUEST_KIND_TOOL && kind != MCP_REQUEST_KIND_PROMPT)
-    return FALSE;
-
-  for (McpRequest *step = self; step != self->call->parent; step = step->parent)
-    if (step->arguments_document != NULL)
-      return TRUE;
-
-  return !mcp_feature_is_foreign (self->feature);
+  return (kind == MCP_REQUEST_KIND_TOOL || kind == MCP_REQUEST_KIND_PROMPT) &&
+         (call->has_other_arguments || !mcp_feature_is_foreign (call->feature));
 }
 
 /**
@@ -174,6 +167,7 @@ has_other_arguments (McpRequest *self)
 char *
 mcp_request_dup_params_text (McpRequest *self, const char *protocol_version, JsonObject *changes)
 {
+  const McpInvocation *call;
   McpRevision revision;
   gboolean other_arguments;
   gboolean wrote_meta = FALSE;
@@ -182,34 +176,35 @@ mcp_request_dup_params_text (McpRequest *self, const char *protocol_version, Jso
 
   g_return_val_if_fail (MCP_IS_REQUEST (self), NULL);
 
+  call = mcp_request_get_invocation (self);
   revision =
-      protocol_version != NULL ? mcp_revision_from_string (protocol_version) : self->revision;
+      protocol_version != NULL ? mcp_revision_from_string (protocol_version) : call->revision;
   g_return_val_if_fail (revision != MCP_REVISION_NONE, NULL);
 
-  other_arguments = has_other_arguments (self);
+  other_arguments = has_other_arguments (call);
   out = g_string_sized_new (500);
   mcp_json_begin_object (out, NULL);
 
-  MCP_JSON_FOREACH (member, self->params)
+  MCP_JSON_FOREACH (member, call->params)
     {
       if (has_key (member, "_meta"))
         {
-          add_meta (self, revision, meta_changes, out);
+          add_meta (call, revision, meta_changes, out);
           wrote_meta = TRUE;
         }
       else if (!is_changed (changes, member) && !add_own_param (self, member, out) &&
                !(other_arguments && has_key (member, "arguments")))
         {
-          add_verbatim (out, self->document, member);
+          add_verbatim (out, call->document, member);
         }
     }
 
   if (other_arguments && mcp_json_object_get (changes, "arguments") == NULL)
-    mcp_json_add_value (out, "arguments", self->arguments);
+    mcp_json_add_value (out, "arguments", call->arguments);
   if (changes != NULL)
     json_object_foreach_member (changes, add_change, out);
   if (!wrote_meta)
-    add_meta (self, revision, meta_changes, out);
+    add_meta (call, revision, meta_changes, out);
 
   mcp_json_end_object (out);
   return g_string_free (out, FALSE);
@@ -219,14 +214,14 @@ mcp_request_dup_params_text (McpRequest *self, const char *protocol_version, Jso
 
 /* Whether @result has to be checked, or rewritten for an older client. */
 static gboolean
-needs_reading (McpRequest *self, const McpJson *result, McpRevision origin)
+needs_reading (const McpInvocation *call, const McpJson *result, McpRevision origin)
 {
-  McpRevision revision = mcp_request_reply_revision (self);
-  McpRequestKind kind = self->method->kind;
+  McpRevision revision = call->reply_revision;
+  McpRequestKind kind = call->method->kind;
   const McpJson *structured;
 
   if (kind == MCP_REQUEST_KIND_TOOL &&
-      mcp_tool_get_output_validator (MCP_TOOL (self->feature)) != NULL)
+      mcp_tool_get_output_validator (MCP_TOOL (call->feature)) != NULL)
     return TRUE;
   if (origin <= revision || (kind != MCP_REQUEST_KIND_TOOL && kind != MCP_REQUEST_KIND_PROMPT))
     return FALSE;
@@ -258,13 +253,14 @@ dup_meta_members (McpJsonDocument *document, const McpJson *meta)
 static void
 add_cache_hints (McpRequest *self, McpReply *reply, const McpJson *result)
 {
+  const McpInvocation *call = mcp_request_get_invocation (self);
   gboolean shared = g_strcmp0 (mcp_json_get_string (result, "cacheScope"), "public") == 0;
   double ttl = 0;
 
-  if (self->root->rounds == NULL)
+  if (!mcp_request_has_rounds (self))
     mcp_json_as_double (mcp_json_get (result, "ttlMs"), &ttl);
-  mcp_reply_add_cache_hints (reply, self, ttl / 1000,
-                             shared && self->root->rounds == NULL && self->caller == NULL);
+  mcp_reply_add_cache_hints (reply, call, ttl / 1000,
+                             shared && !mcp_request_has_rounds (self) && call->caller == NULL);
 }
 
 static const char *
@@ -282,13 +278,14 @@ read_result_type (const McpJson *type)
 static void
 write_result (McpRequest *self, McpReply *reply, McpJsonDocument *document, McpRevision origin)
 {
+  const McpInvocation *call = mcp_request_get_invocation (self);
   const McpJson *result = mcp_json_document_get_root (document);
-  gboolean is_read = self->method->kind == MCP_REQUEST_KIND_RESOURCE;
+  gboolean is_read = call->method->kind == MCP_REQUEST_KIND_RESOURCE;
   GString *out = reply->text;
 
   reply->is_error = mcp_json_get_boolean (result, "isError");
 
-  if (!is_stateless (origin) && !is_stateless (mcp_request_reply_revision (self)))
+  if (!is_stateless (origin) && !is_stateless (call->reply_revision))
     {
       g_string_truncate (out, reply->result_offset);
       mcp_json_document_write_verbatim (document, result, out);
@@ -342,6 +339,7 @@ parse_object (const char *json, GError **error)
 void
 mcp_request_return_json (McpRequest *self, const char *result, const char *protocol_version)
 {
+  const McpInvocation *call;
   g_autoptr (McpJsonDocument) document = NULL;
   g_autoptr (McpResult) read = NULL;
   McpReply reply = { NULL };
@@ -350,17 +348,18 @@ mcp_request_return_json (McpRequest *self, const char *result, const char *proto
   g_return_if_fail (MCP_IS_REQUEST (self));
   g_return_if_fail (result != NULL);
 
-  origin = protocol_version != NULL ? mcp_revision_from_string (protocol_version) : self->revision;
+  call = mcp_request_get_invocation (self);
+  origin = protocol_version != NULL ? mcp_revision_from_string (protocol_version) : call->revision;
   document = parse_object (result, &reply.error);
 
-  if (document != NULL && needs_reading (self, mcp_json_document_get_root (document), origin))
+  if (document != NULL && needs_reading (call, mcp_json_document_get_root (document), origin))
     {
       read =
           mcp_result_new_from_value (document, mcp_json_document_get_root (document), &reply.error);
     }
   else if (document != NULL)
     {
-      mcp_request_begin_reply (self, &reply);
+      mcp_reply_begin (&reply, call);
       write_result (self, &reply, document, origin);
     }
 
@@ -373,17 +372,17 @@ mcp_request_return_json (McpRequest *self, const char *result, const char *proto
 /* Errors */
 
 static int
-translate_code (McpRequest *self, int code, McpRevision origin)
+translate_code (const McpInvocation *call, int code, McpRevision origin)
 {
-  gboolean is_read = self->method->kind == MCP_REQUEST_KIND_RESOURCE;
+  gboolean is_read = call->method->kind == MCP_REQUEST_KIND_RESOURCE;
 
   if (code == MCP_URL_ELICITATION_REQUIRED)
-    return mcp_revision_has (self->revision, MCP_HAS_ELICITATION_ID) ? code
+    return mcp_revision_has (call->revision, MCP_HAS_ELICITATION_ID) ? code
                                                                      : MCP_PROTOCOL_ERROR_INTERNAL;
   /* A failure with the code 0 is a tool's result. */
   if (code == 0)
     return MCP_PROTOCOL_ERROR_INTERNAL;
-  if (is_stateless (origin) == is_stateless (self->revision))
+  if (is_stateless (origin) == is_stateless (call->revision))
     return code;
 
   if (is_stateless (origin))
@@ -412,6 +411,7 @@ mcp_request_return_json_error (McpRequest *self,
                                const char *error_object,
                                const char *protocol_version)
 {
+  const McpInvocation *call;
   g_autoptr (McpJsonDocument) document = NULL;
   gint64 code = MCP_PROTOCOL_ERROR_INTERNAL;
   McpReply reply = { NULL };
@@ -422,7 +422,8 @@ mcp_request_return_json_error (McpRequest *self,
   g_return_if_fail (MCP_IS_REQUEST (self));
   g_return_if_fail (error_object != NULL);
 
-  origin = protocol_version != NULL ? mcp_revision_from_string (protocol_version) : self->revision;
+  call = mcp_request_get_invocation (self);
+  origin = protocol_version != NULL ? mcp_revision_from_string (protocol_version) : call->revision;
   document = parse_object (error_object, &reply.error);
   if (document == NULL)
     {
@@ -433,18 +434,14 @@ mcp_request_return_json_error (McpRequest *self,
   root = mcp_json_document_get_root (document);
   if (!mcp_json_as_integer (mcp_json_get (root, "code"), &code) || code != (int) code)
     code = MCP_PROTOCOL_ERROR_INTERNAL;
-  reply.error = g_error_new_literal (MCP_PROTOCOL_ERROR, translate_code (self, (int) code, origin),
+  reply.error = g_error_new_literal (MCP_PROTOCOL_ERROR, translate_code (call, (int) code, origin),
                                      mcp_json_get_string (root, "message") ?: "");
 
   data = g_string_new (NULL);
   if (mcp_json_get (root, "data") != NULL)
     mcp_json_document_write_verbatim (document, mcp_json_get (root, "data"), data);
 
-  g_mutex_lock (&self->lock);
-  if (self->details == NULL)
-    self->details = mcp_members_new ();
-  g_tree_replace (self->details, g_strdup (MCP_DETAIL_VERBATIM_DATA), g_string_free (data, FALSE));
-  g_mutex_unlock (&self->lock);
+  mcp_request_take_detail (self, MCP_DETAIL_VERBATIM_DATA, g_string_free (data, FALSE));
 
   mcp_request_offer (self, &reply);
 }

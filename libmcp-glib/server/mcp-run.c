@@ -3,7 +3,7 @@
 #include "config.h"
 
 #include "runtime/mcp-log-private.h"
-#include "server/mcp-server-state-private.h"
+#include "server/mcp-server-private.h"
 #include "transport/mcp-stdio.h"
 
 #include <glib-unix.h>
@@ -24,7 +24,7 @@ watch_signal (McpServer *server, int number, McpSession *session)
   GSource *source = g_unix_signal_source_new (number);
 
   g_source_set_callback (source, on_signal, session, NULL);
-  g_source_attach (source, server->context);
+  g_source_attach (source, mcp_server_get_context (server));
   return source;
 }
 
@@ -64,7 +64,7 @@ mcp_server_run_stdio (McpServer *self, GError **error)
   interrupt = watch_signal (self, SIGINT, session);
 
   while (!mcp_session_is_closed (session))
-    g_main_context_iteration (self->context, TRUE);
+    g_main_context_iteration (mcp_server_get_context (self), TRUE);
 
   mcp_server_close (self);
   mcp_log_flush (LOG_FLUSH_SECONDS);

@@ -3,36 +3,10 @@
 #pragma once
 
 #include "runtime/mcp-timer-private.h"
+#include "server/mcp-policy-private.h"
 #include "server/mcp-server.h"
 
 G_BEGIN_DECLS
-
-/* The server's numeric properties. Durations are seconds. */
-typedef struct
-{
-  double timeout;
-  double drain_timeout;
-  double input_timeout;
-  double task_timeout;
-  double retention;
-  double cache_ttl;
-  double watchdog_timeout;
-  double alarm_threshold;
-  double rate_limit;
-  guint alarm_minimum;
-  guint rate_burst;
-  guint max_message_size;
-  guint max_depth;
-  guint max_concurrency;
-  guint max_queued;
-  guint max_pending;
-  guint max_backlog;
-  guint max_input_rounds;
-  guint max_subscriptions;
-  guint max_tasks;
-  guint page_size;
-  gboolean coerce_arguments;
-} McpServerPolicy;
 
 MCP_PRIVATE_API
 const McpServerPolicy *mcp_server_get_policy (McpServer *self);
@@ -127,6 +101,8 @@ MCP_PRIVATE_API
 void mcp_server_begin_loading (McpServer *self);
 MCP_PRIVATE_API
 void mcp_server_end_loading (McpServer *self);
+/* While it is set, the error for an unknown feature says that a plugin failed to load. */
+void mcp_server_set_load_failed (McpServer *self, gboolean failed);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (McpBulkhead, mcp_bulkhead_unref)
 

@@ -2,16 +2,20 @@
 
 #include "config.h"
 
-#include "server/mcp-server-state-private.h"
+#include "server/mcp-server-private.h"
 
 #include "protocol/mcp-node-private.h"
-#include "runtime/mcp-random-private.h"
-#include "server/mcp-members-private.h"
+#include "server/admission/mcp-rate-limiter-private.h"
+#include "server/catalog/mcp-loading-private.h"
+#include "server/mcp-peers-private.h"
 #include "server/mcp-session-private.h"
+#include "server/state/mcp-claim-private.h"
+#include "server/state/mcp-task-private.h"
+#include "server/stats/mcp-call-log-private.h"
+#include "json/mcp-json-writer-private.h"
 
-/* A buffer that grew past this is not kept for the next message. */
-#define MAX_SPARE_BUFFER (64 * 1024)
 #define STORE_FLUSH_SECONDS 10.0
+#define FLAGS (G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS)
 
 /**
  * McpServer:
@@ -33,7 +37,33 @@
  * ```
  */
 
+struct _McpServer
+{
+  GObject parent_instance;
+
+  McpServices services;
+  char *name;
+  char *version;
+  char *title;
+  GString *icons; /* the items of an array */
+  guint last_interceptor_id;
+  McpStoreQueue *store;
+  GHashTable *sessions; /* a set */
+  McpCallLog call_log;
+};
+
 G_DEFINE_FINAL_TYPE (McpServer, mcp_server, G_TYPE_OBJECT)
+
+enum
+{
+  PROP_NAME = 1,
+  PROP_VERSION,
+  PROP_TITLE,
+  PROP_INSTRUCTIONS,
+  PROP_SIGNING_KEY,
+  PROP_STORE,
+  PROP_POLICY, /* the first of many */
+};
 
 enum
 {
@@ -48,25 +78,92 @@ enum
 
 static guint signals[N_SIGNALS];
 
-void
-mcp_server_update_info (McpServer *self)
+static void
+update_info (McpServer *self)
 {
-  g_string_assign (self->info, "{");
-  mcp_member_write_string (self->info, "name", self->name != NULL ? self->name : "");
-  mcp_member_write_string (self->info, "version", self->version != NULL ? self->version : "");
-  if (self->title != NULL)
-    mcp_member_write_string (self->info, "title", self->title);
+  GString *info = g_string_truncate (self->services.info, 0);
+
+  mcp_json_begin_object (info, NULL);
+  mcp_json_add_string (info, "name", self->name ?: "");
+  mcp_json_add_string (info, "version", self->version ?: "");
+  mcp_json_add_string (info, "title", self->title);
   if (self->icons->len > 0)
-    g_string_append_printf (self->info, ",\"icons\":[%s]", self->icons->str);
-  g_string_append_c (self->info, '}');
+    {
+      mcp_json_begin_array (info, "icons");
+      mcp_json_add_run (info, self->icons->str, -1);
+      mcp_json_end_array (info);
+    }
+  mcp_json_end_object (info);
+}
+
+static char **
+find_text (McpServer *self, guint prop_id)
+{
+  char **const texts[] = { [PROP_NAME] = &self->name,
+                           [PROP_VERSION] = &self->version,
+                           [PROP_TITLE] = &self->title,
+                           [PROP_INSTRUCTIONS] = &self->services.instructions };
+
+  return texts[prop_id];
+}
+
+static void
+mcp_server_get_property (GObject *object, guint prop_id, GValue *value, GParamSpec *pspec)
+{
+  McpServer *self = MCP_SERVER (object);
+
+  if (prop_id >= PROP_POLICY)
+    mcp_policy_get (&self->services.policy, prop_id - PROP_POLICY, value);
+  else if (prop_id == PROP_STORE)
+    g_value_set_object (value, mcp_server_get_store (self));
+  else
+    g_value_set_string (value, *find_text (self, prop_id));
+}
+
+static void
+restart_watchdog (McpServices *services)
+{
+  g_clear_pointer (&services->watchdog, mcp_watchdog_free);
+  if (services->policy.watchdog_timeout > 0)
+    services->watchdog = mcp_watchdog_new (services->context, services->policy.watchdog_timeout);
+}
+
+static void
+mcp_server_set_property (GObject *object, guint prop_id, const GValue *value, GParamSpec *pspec)
+{
+  McpServer *self = MCP_SERVER (object);
+
+  if (prop_id >= PROP_POLICY)
+    {
+      mcp_policy_set (&self->services.policy, prop_id - PROP_POLICY, value);
+      if (prop_id - PROP_POLICY == G_STRUCT_OFFSET (McpServerPolicy, watchdog_timeout))
+        restart_watchdog (&self->services);
+    }
+  else if (prop_id == PROP_STORE)
+    {
+      mcp_server_set_store (self, g_value_get_object (value));
+    }
+  else if (prop_id == PROP_SIGNING_KEY)
+    {
+      g_clear_pointer (&self->services.secret, g_bytes_unref);
+      self->services.secret = g_value_dup_boxed (value);
+    }
+  else
+    {
+      g_free (*find_text (self, prop_id));
+      *find_text (self, prop_id) = g_value_dup_string (value);
+      update_info (self);
+    }
 }
 
 static void
 mcp_server_dispose (GObject *object)
 {
-  mcp_peers_end_all (MCP_SERVER (object)->peers);
-  mcp_catalog_empty (&MCP_SERVER (object)->catalog);
-  g_clear_pointer (&MCP_SERVER (object)->interceptors, mcp_interceptors_unref);
+  McpServices *services = &MCP_SERVER (object)->services;
+
+  mcp_peers_end_all (services->peers);
+  mcp_catalog_remove_all (services->catalog);
+  g_clear_pointer (&services->interceptors, mcp_interceptors_unref);
 
   G_OBJECT_CLASS (mcp_server_parent_class)->dispose (object);
 }
@@ -75,32 +172,34 @@ static void
 mcp_server_finalize (GObject *object)
 {
   McpServer *self = MCP_SERVER (object);
+  McpServices *services = &self->services;
 
-  mcp_peers_free (self->peers);
-  json_object_unref (self->extensions);
-  mcp_catalog_clear (&self->catalog);
-  mcp_subscriptions_clear (&self->subscriptions);
-  mcp_tasks_clear (&self->tasks);
-  mcp_stats_clear (&self->stats);
-  g_clear_pointer (&self->watchdog, mcp_watchdog_free);
-  g_clear_pointer (&self->allowances, g_tree_unref);
-  g_clear_pointer (&self->store, mcp_store_queue_free);
-  g_clear_pointer (&self->claims, g_hash_table_unref);
-  g_clear_pointer (&self->bulkhead, mcp_bulkhead_unref);
-  g_clear_pointer (&self->context_queue, mcp_context_queue_free);
-  g_clear_pointer (&self->timers, mcp_timer_queue_free);
-  g_clear_pointer (&self->context, g_main_context_unref);
-  g_clear_pointer (&self->signing_key, g_bytes_unref);
+  mcp_peers_free (services->peers);
+  mcp_catalog_free (services->catalog);
+  mcp_loading_free (services->loading);
+  mcp_subscriptions_free (services->subscriptions);
+  mcp_tasks_free (services->tasks);
+  mcp_stats_free (services->stats);
+  mcp_rate_limiter_free (services->rate_limiter);
+  mcp_store_queue_free (self->store);
+  mcp_claims_free (services->claims);
+  mcp_bulkhead_unref (services->bulkhead);
+  mcp_services_clear (services);
+
+  g_hash_table_unref (self->sessions);
+  g_string_free (self->icons, TRUE);
   g_free (self->name);
   g_free (self->version);
   g_free (self->title);
-  g_free (self->instructions);
-  g_string_free (self->icons, TRUE);
-  g_string_free (self->info, TRUE);
-  if (self->spare_buffer != NULL)
-    g_string_free (self->spare_buffer, TRUE);
 
   G_OBJECT_CLASS (mcp_server_parent_class)->finalize (object);
+}
+
+static void
+install_text (GObjectClass *klass, guint prop_id, const char *name)
+{
+  g_object_class_install_property (
+      klass, prop_id, g_param_spec_string (name, NULL, NULL, NULL, FLAGS | G_PARAM_CONSTRUCT));
 }
 
 static void
@@ -108,9 +207,61 @@ mcp_server_class_init (McpServerClass *klass)
 {
   GObjectClass *object_class = G_OBJECT_CLASS (klass);
 
+  object_class->get_property = mcp_server_get_property;
+  object_class->set_property = mcp_server_set_property;
   object_class->dispose = mcp_server_dispose;
   object_class->finalize = mcp_server_finalize;
-  mcp_server_install_properties (object_class);
+
+  /**
+   * McpServer:name:
+   *
+   * The name that clients see.
+   */
+  install_text (object_class, PROP_NAME, "name");
+
+  /**
+   * McpServer:version:
+   *
+   * The version of the program.
+   */
+  install_text (object_class, PROP_VERSION, "version");
+
+  /**
+   * McpServer:title:
+   *
+   * A name for people to read.
+   */
+  install_text (object_class, PROP_TITLE, "title");
+
+  /**
+   * McpServer:instructions:
+   *
+   * What a model should know to use the server well.
+   */
+  install_text (object_class, PROP_INSTRUCTIONS, "instructions");
+
+  /**
+   * McpServer:signing-key:
+   *
+   * The secret that encrypts and signs the state between rounds of questions: 32 random bytes or
+   * more. Replicas share one. By default each server makes up its own.
+   */
+  g_object_class_install_property (object_class, PROP_SIGNING_KEY,
+                                   g_param_spec_boxed ("signing-key", NULL, NULL, G_TYPE_BYTES,
+                                                       G_PARAM_WRITABLE | G_PARAM_STATIC_STRINGS));
+
+  /**
+   * McpServer:store:
+   *
+   * Where tasks and idempotency keys are kept, or `NULL` for memory.
+   *
+   * Since: 1.2
+   */
+  g_object_class_install_property (
+      object_class, PROP_STORE,
+      g_param_spec_object ("store", NULL, NULL, MCP_TYPE_STORE, FLAGS | G_PARAM_EXPLICIT_NOTIFY));
+
+  mcp_policy_install_properties (object_class, PROP_POLICY);
 
   /**
    * McpServer::subscription-changed:
@@ -204,39 +355,88 @@ on_peer_added (McpPeer *peer, gpointer self)
 static void
 on_peer_ended (McpPeer *peer, gpointer self)
 {
-  mcp_catalog_remove_peer (&MCP_SERVER (self)->catalog, peer);
+  mcp_catalog_remove_peer (MCP_SERVER (self)->services.catalog, peer);
 }
 
 static void
 on_peer_released (gpointer self)
 {
-  mcp_catalog_wake (self);
+  mcp_loading_wake (MCP_SERVER (self)->services.loading);
+}
+
+static void
+on_subscribed (const char *uri, gboolean subscribed, gpointer self)
+{
+  g_signal_emit (self, signals[SIGNAL_SUBSCRIPTION_CHANGED], 0, uri, subscribed);
+}
+
+static gboolean
+is_offered (const char *tool, gpointer self)
+{
+  return mcp_catalog_find_rival (MCP_SERVER (self)->services.catalog, NULL, MCP_TYPE_TOOL, tool) !=
+         NULL;
+}
+
+static void
+on_alarm (const char *tool, gboolean raised, double share, gpointer self)
+{
+  g_signal_emit (self, signals[SIGNAL_TIMEOUT_ALARM], 0, tool, raised, share);
+}
+
+static void
+on_tool_call_ended (McpServer *self, McpRequest *request, const McpCallEnd *end)
+{
+  gboolean observed = g_signal_has_handler_pending (self, signals[SIGNAL_CALL_FINISHED], 0, FALSE);
+  const McpInvocation *call = mcp_request_get_invocation (request);
+  McpEntry *entry = mcp_request_get_entry (request);
+  McpStats *stats = self->services.stats;
+  gint64 start;
+
+  /* A call that is refused early has not looked for its tool. */
+  if (entry != NULL)
+    mcp_entry_get_stats (entry, stats)->in_flight--;
+  else
+    entry =
+        mcp_catalog_lookup (self->services.catalog, call->peer, MCP_FEATURE_KIND_TOOL, call->name);
+  if (entry != NULL)
+    mcp_stats_count (stats, mcp_entry_get_stats (entry, stats), call->name, end);
+
+  if (!observed && self->call_log == MCP_CALL_LOG_NONE)
+    return;
+
+  start = g_get_real_time () - (g_get_monotonic_time () - call->received);
+  if (self->call_log != MCP_CALL_LOG_NONE)
+    mcp_call_log_write (call, end, start, self->call_log == MCP_CALL_LOG_WITH_ARGUMENTS);
+  if (observed)
+    g_signal_emit (self, signals[SIGNAL_CALL_FINISHED], 0, request, end->outcome, start,
+                   mcp_span_to_seconds (end->duration), end->limit);
 }
 
 static void
 mcp_server_init (McpServer *self)
 {
   static const McpPeersFuncs peers_funcs = { on_peer_added, on_peer_ended, on_peer_released };
+  static const McpStatsFuncs stats_funcs = { is_offered, on_alarm };
+  McpServices *services = &self->services;
 
-  self->context = g_main_context_ref_thread_default ();
-  self->creator = g_thread_self ();
-  self->timers = mcp_timer_queue_new (self->context);
-  self->context_queue = mcp_context_queue_new (self->context);
+  mcp_services_init (services, self);
   self->icons = g_string_new (NULL);
-  self->info = g_string_new (NULL);
-  self->claims = g_hash_table_new (g_str_hash, g_str_equal);
-  self->store = mcp_store_queue_new (self, self->context, self->timers);
+  self->sessions = g_hash_table_new (NULL, NULL);
+  self->store = mcp_store_queue_new (self, services->context, services->timers);
 
-  self->bulkhead = mcp_bulkhead_new ("The server");
-  mcp_bulkhead_set_max_concurrency (self->bulkhead, MCP_BULKHEAD_UNLIMITED);
-
-  self->peers = mcp_peers_new (self->timers, &self->policy.input_timeout, &peers_funcs, self);
-  self->extensions = json_object_new ();
-  mcp_catalog_init (&self->catalog);
-  mcp_subscriptions_init (&self->subscriptions);
-  mcp_tasks_init (&self->tasks);
-  mcp_stats_init (&self->stats);
-  self->allowances = mcp_members_new ();
+  services->tool_call_ended = on_tool_call_ended;
+  services->bulkhead = mcp_bulkhead_new ("The server");
+  mcp_bulkhead_set_max_concurrency (services->bulkhead, MCP_BULKHEAD_UNLIMITED);
+  services->catalog = mcp_catalog_new ();
+  services->claims = mcp_claims_new (self->store, services);
+  services->loading = mcp_loading_new (services->timers);
+  services->peers =
+      mcp_peers_new (services->timers, &services->policy.input_timeout, &peers_funcs, self);
+  services->rate_limiter = mcp_rate_limiter_new (&services->policy);
+  services->stats = mcp_stats_new (&services->policy, &stats_funcs, self);
+  services->subscriptions =
+      mcp_subscriptions_new (services, services->catalog, on_subscribed, self);
+  services->tasks = mcp_tasks_new (self->store, services);
 }
 
 /**
@@ -258,6 +458,78 @@ mcp_server_new (const char *name, const char *version)
 }
 
 /**
+ * mcp_server_get_name:
+ * @self: a server
+ *
+ * Gets [property@Server:name].
+ *
+ * Returns: (nullable): the name
+ *
+ * Since: 1.2
+ */
+const char *
+mcp_server_get_name (McpServer *self)
+{
+  g_return_val_if_fail (MCP_IS_SERVER (self), NULL);
+
+  return self->name;
+}
+
+/**
+ * mcp_server_get_version:
+ * @self: a server
+ *
+ * Gets [property@Server:version].
+ *
+ * Returns: (nullable): the version
+ *
+ * Since: 1.2
+ */
+const char *
+mcp_server_get_version (McpServer *self)
+{
+  g_return_val_if_fail (MCP_IS_SERVER (self), NULL);
+
+  return self->version;
+}
+
+/**
+ * mcp_server_get_title:
+ * @self: a server
+ *
+ * Gets [property@Server:title].
+ *
+ * Returns: (nullable): the title
+ *
+ * Since: 1.2
+ */
+const char *
+mcp_server_get_title (McpServer *self)
+{
+  g_return_val_if_fail (MCP_IS_SERVER (self), NULL);
+
+  return self->title;
+}
+
+/**
+ * mcp_server_get_instructions:
+ * @self: a server
+ *
+ * Gets [property@Server:instructions].
+ *
+ * Returns: (nullable): the instructions
+ *
+ * Since: 1.2
+ */
+const char *
+mcp_server_get_instructions (McpServer *self)
+{
+  g_return_val_if_fail (MCP_IS_SERVER (self), NULL);
+
+  return self->services.instructions;
+}
+
+/**
  * mcp_server_add_icon:
  * @self: a server
  * @uri: an `https:` or `data:` URI
@@ -272,18 +544,18 @@ mcp_server_add_icon (McpServer *self, const char *uri, const char *mime_type, co
   g_return_if_fail (MCP_IS_SERVER (self));
   g_return_if_fail (uri != NULL);
 
-  g_string_append (self->icons, self->icons->len > 0 ? ",{" : "{");
-  mcp_member_write_string (self->icons, "src", uri);
-  if (mime_type != NULL)
-    mcp_member_write_string (self->icons, "mimeType", mime_type);
+  mcp_json_begin_object (self->icons, NULL);
+  mcp_json_add_string (self->icons, "src", uri);
+  mcp_json_add_string (self->icons, "mimeType", mime_type);
   if (size != NULL)
     {
-      mcp_member_write (self->icons, "sizes", "[");
-      mcp_json_write_string (self->icons, size, -1);
-      g_string_append_c (self->icons, ']');
+      mcp_json_begin_array (self->icons, "sizes");
+      mcp_json_add_string (self->icons, NULL, size);
+      mcp_json_end_array (self->icons);
     }
-  g_string_append_c (self->icons, '}');
-  mcp_server_update_info (self);
+  mcp_json_end_object (self->icons);
+
+  update_info (self);
 }
 
 guint
@@ -293,10 +565,11 @@ mcp_server_add_ranked_interceptor (McpServer *self,
                                    gpointer user_data,
                                    GDestroyNotify destroy)
 {
-  g_autoptr (McpInterceptors) old = self->interceptors;
+  g_autoptr (McpInterceptors) old = self->services.interceptors;
   McpCallback callback = { interceptor, user_data, destroy };
 
-  self->interceptors = mcp_interceptors_with (old, ++self->last_interceptor_id, rank, &callback);
+  self->services.interceptors =
+      mcp_interceptors_with (old, ++self->last_interceptor_id, rank, &callback);
   return self->last_interceptor_id;
 }
 
@@ -348,61 +621,32 @@ mcp_server_remove_interceptor (McpServer *self, guint id)
 
   g_return_if_fail (MCP_IS_SERVER (self));
 
-  old = self->interceptors;
-  self->interceptors = mcp_interceptors_without (old, id);
-}
-
-/* Each call may close any number of sessions, so this works on a copy of the list. */
-static void
-foreach_session (McpServer *self, void (*func) (McpSession *session))
-{
-  g_autoptr (GPtrArray) sessions = g_ptr_array_new_with_free_func (g_object_unref);
-
-  for (GList *link = self->sessions.head; link != NULL; link = link->next)
-    g_ptr_array_add (sessions, g_object_ref (link->data));
-  for (guint i = 0; i < sessions->len; i++)
-    func (g_ptr_array_index (sessions, i));
-}
-
-guint
-mcp_server_get_n_tasks (McpServer *self)
-{
-  return g_hash_table_size (self->tasks.running);
-}
-
-void
-mcp_server_drain (McpServer *self)
-{
-  foreach_session (self, mcp_session_drain);
+  old = self->services.interceptors;
+  self->services.interceptors = mcp_interceptors_without (old, id);
 }
 
 /**
- * mcp_server_close:
+ * mcp_server_declare_extension:
  * @self: a server
+ * @id: the identifier of an extension of the protocol, such as `example.com/search`
+ * @settings: (nullable): an object, or `NULL` for an empty one
  *
- * Closes every session as [method@Session.close] does, fails the tasks that still run, and removes
- * every feature and interceptor. That drops the handlers, and with them any references that they
- * hold to @self.
+ * Declares an extension under `extensions` in the server's capabilities. Its methods are each a
+ * [class@CustomMethod]. Clients that have had the capabilities are not told.
  *
- * Where no main loop runs, as at the end of a program, it iterates the server's context for up to
- * ten seconds, until a store of [method@Server.set_store] has taken every change.
+ * Since: 1.2
  */
 void
-mcp_server_close (McpServer *self)
+mcp_server_declare_extension (McpServer *self, const char *id, JsonNode *settings)
 {
   g_return_if_fail (MCP_IS_SERVER (self));
+  g_return_if_fail (id != NULL);
+  g_return_if_fail (settings == NULL || mcp_json_node_get_object (settings) != NULL);
 
-  g_object_ref (self);
-  foreach_session (self, mcp_session_close);
-  mcp_tasks_interrupt_all (&self->tasks);
-  mcp_catalog_empty (&self->catalog);
-  g_clear_pointer (&self->interceptors, mcp_interceptors_unref);
-  g_clear_pointer (&self->watchdog, mcp_watchdog_free);
-
-  /* The process may exit next, and the results that it has are worth a short wait. */
-  if (g_main_depth () == 0 && mcp_server_get_store (self) != NULL)
-    mcp_store_queue_flush (self->store, STORE_FLUSH_SECONDS);
-  g_object_unref (self);
+  if (settings != NULL)
+    json_object_set_member (self->services.extensions, id, mcp_node_copy (settings));
+  else
+    json_object_set_object_member (self->services.extensions, id, json_object_new ());
 }
 
 /**
@@ -439,104 +683,82 @@ mcp_server_set_store (McpServer *self, McpStore *store)
   g_return_if_fail (store == NULL || MCP_IS_STORE (store));
 
   if (!mcp_store_queue_set_store (self->store, store))
-    g_critical ("%s: the server has used its store already", G_STRFUNC);
+    {
+      g_critical ("%s: the server has used its store already", G_STRFUNC);
+      return;
+    }
+
+  mcp_tasks_watch_store (self->services.tasks, store);
+  g_object_notify (G_OBJECT (self), "store");
 }
 
 static void
-do_nothing (gpointer data)
+on_session_closed (McpSession *session, gpointer data)
 {
-}
+  McpServer *self = data;
 
-void
-mcp_server_release (McpServer *self)
-{
-  if (g_thread_self () == self->creator || g_main_context_is_owner (self->context))
-    g_object_unref (self);
-  else
-    mcp_context_queue_post (self->context_queue, do_nothing, self, g_object_unref);
-}
-
-void
-mcp_server_add_session (McpServer *self, McpSession *session)
-{
-  g_object_ref (session);
-  g_queue_push_tail_link (&self->sessions, &session->server_link);
-}
-
-void
-mcp_server_remove_session (McpServer *self, McpSession *session)
-{
-  g_queue_unlink (&self->sessions, &session->server_link);
-  if (self->sessions.length == 0)
+  g_hash_table_remove (self->sessions, session);
+  if (g_hash_table_size (self->sessions) == 0)
     g_signal_emit (self, signals[SIGNAL_IDLE], 0);
+
   g_object_unref (session);
 }
 
-void
-mcp_server_emit_notification (McpServer *self,
-                              McpPeer *peer,
-                              McpJsonDocument *document,
-                              const McpMessage *message)
+McpSession *
+mcp_server_open_session (McpServer *self, McpReplySink *standalone)
 {
-  g_autoptr (GString) params = g_string_new (NULL);
+  McpSession *session = mcp_session_new (&self->services, standalone, on_session_closed, self);
 
-  if (message->params != NULL)
-    mcp_json_document_write_verbatim (document, message->params, params);
-  g_signal_emit (self, signals[SIGNAL_NOTIFICATION], 0, peer, message->method,
-                 message->params != NULL ? params->str : NULL);
+  g_hash_table_add (self->sessions, g_object_ref (session));
+
+  return session;
+}
+
+/* Each call may close any number of sessions, so this works on a copy of the set. */
+static void
+foreach_session (McpServer *self, void (*func) (McpSession *session))
+{
+  g_autolist (McpSession) sessions = g_hash_table_get_keys (self->sessions);
+
+  for (GList *link = sessions; link != NULL; link = link->next)
+    g_object_ref (link->data);
+  for (GList *link = sessions; link != NULL; link = link->next)
+    func (link->data);
 }
 
 void
-mcp_server_emit_subscription_changed (McpServer *self, const char *uri, gboolean subscribed)
+mcp_server_drain (McpServer *self)
 {
-  g_signal_emit (self, signals[SIGNAL_SUBSCRIPTION_CHANGED], 0, uri, subscribed);
-}
-
-gboolean
-mcp_server_is_observed (McpServer *self)
-{
-  return g_signal_has_handler_pending (self, signals[SIGNAL_CALL_FINISHED], 0, FALSE);
-}
-
-void
-mcp_server_emit_call_finished (McpServer *self,
-                               McpRequest *request,
-                               const char *outcome,
-                               gint64 start,
-                               double duration,
-                               double limit)
-{
-  g_signal_emit (self, signals[SIGNAL_CALL_FINISHED], 0, request, outcome, start, duration, limit);
-}
-
-void
-mcp_server_emit_timeout_alarm (McpServer *self, const char *tool, gboolean raised, double share)
-{
-  g_signal_emit (self, signals[SIGNAL_TIMEOUT_ALARM], 0, tool, raised, share);
+  foreach_session (self, mcp_session_drain);
 }
 
 /**
- * mcp_server_declare_extension:
+ * mcp_server_close:
  * @self: a server
- * @id: the identifier of an extension of the protocol, such as `example.com/search`
- * @settings: (nullable): an object, or `NULL` for an empty one
  *
- * Declares an extension under `extensions` in the server's capabilities. Its methods are each a
- * [class@CustomMethod]. Clients that have had the capabilities are not told.
+ * Closes every session as [method@Session.close] does, fails the tasks that still run, and removes
+ * every feature and interceptor. That drops the handlers, and with them any references that they
+ * hold to @self.
  *
- * Since: 1.2
+ * Where no main loop runs, as at the end of a program, it iterates the server's context for up to
+ * ten seconds, until a store of [method@Server.set_store] has taken every change.
  */
 void
-mcp_server_declare_extension (McpServer *self, const char *id, JsonNode *settings)
+mcp_server_close (McpServer *self)
 {
   g_return_if_fail (MCP_IS_SERVER (self));
-  g_return_if_fail (id != NULL);
-  g_return_if_fail (settings == NULL || mcp_json_node_get_object (settings) != NULL);
 
-  if (settings != NULL)
-    json_object_set_member (self->extensions, id, mcp_node_copy (settings));
-  else
-    json_object_set_object_member (self->extensions, id, json_object_new ());
+  g_object_ref (self);
+  foreach_session (self, mcp_session_close);
+  mcp_tasks_interrupt_all (self->services.tasks);
+  mcp_catalog_remove_all (self->services.catalog);
+  g_clear_pointer (&self->services.interceptors, mcp_interceptors_unref);
+  g_clear_pointer (&self->services.watchdog, mcp_watchdog_free);
+
+  /* The process may exit next, and the results that it has are worth a short wait. */
+  if (g_main_depth () == 0 && mcp_server_get_store (self) != NULL)
+    mcp_store_queue_flush (self->store, STORE_FLUSH_SECONDS);
+  g_object_unref (self);
 }
 
 /**
@@ -555,7 +777,7 @@ mcp_server_list_peers (McpServer *self)
 {
   g_return_val_if_fail (MCP_IS_SERVER (self), NULL);
 
-  return mcp_peers_list (self->peers);
+  return mcp_peers_list (self->services.peers);
 }
 
 /**
@@ -573,65 +795,47 @@ mcp_server_get_n_sessions (McpServer *self)
 {
   g_return_val_if_fail (MCP_IS_SERVER (self), 0);
 
-  return self->sessions.length;
+  return g_hash_table_size (self->sessions);
+}
+
+guint
+mcp_server_get_n_tasks (McpServer *self)
+{
+  return mcp_tasks_get_n_running (self->services.tasks);
+}
+
+McpServices *
+mcp_server_get_services (McpServer *self)
+{
+  return &self->services;
 }
 
 const McpServerPolicy *
 mcp_server_get_policy (McpServer *self)
 {
-  return &self->policy;
+  return &self->services.policy;
 }
 
 GMainContext *
 mcp_server_get_context (McpServer *self)
 {
-  return self->context;
+  return self->services.context;
 }
 
 McpTimerQueue *
 mcp_server_get_timers (McpServer *self)
 {
-  return self->timers;
+  return self->services.timers;
 }
 
 void
 mcp_server_become_delegate (McpServer *self)
 {
-  self->is_delegate = TRUE;
-}
-
-GBytes *
-mcp_server_get_signing_key (McpServer *self)
-{
-  if (self->signing_key == NULL)
-    {
-      guint8 key[32];
-
-      mcp_random_fill (key, sizeof key);
-      self->signing_key = g_bytes_new (key, sizeof key);
-    }
-
-  return self->signing_key;
-}
-
-McpJsonDocument *
-mcp_server_parse (McpServer *self, const char *text, gsize length, GError **error)
-{
-  return mcp_json_document_parse (text, length, MCP_JSON_FLAGS_NONE, self->policy.max_depth, error);
-}
-
-GString *
-mcp_server_take_buffer (McpServer *self)
-{
-  return self->spare_buffer != NULL ? g_steal_pointer (&self->spare_buffer)
-                                    : g_string_sized_new (1024);
+  self->services.is_delegate = TRUE;
 }
 
 void
-mcp_server_return_buffer (McpServer *self, GString *buffer)
+mcp_server_set_call_log (McpServer *self, McpCallLog log)
 {
-  if (self->spare_buffer == NULL && buffer->allocated_len <= MAX_SPARE_BUFFER)
-    self->spare_buffer = g_string_truncate (buffer, 0);
-  else
-    g_string_free (buffer, TRUE);
+  self->call_log = log;
 }

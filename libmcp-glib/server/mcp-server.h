@@ -107,4 +107,109 @@ gboolean mcp_server_run_stdio (McpServer *self, GError **error);
 MCP_AVAILABLE_IN_ALL
 void mcp_server_close (McpServer *self);
 
+/* Properties */
+
+MCP_AVAILABLE_IN_1_2
+const char *mcp_server_get_name (McpServer *self);
+MCP_AVAILABLE_IN_1_2
+const char *mcp_server_get_version (McpServer *self);
+MCP_AVAILABLE_IN_1_2
+const char *mcp_server_get_title (McpServer *self);
+MCP_AVAILABLE_IN_1_2
+const char *mcp_server_get_instructions (McpServer *self);
+MCP_AVAILABLE_IN_1_2
+void mcp_server_set_title (McpServer *self, const char *value);
+MCP_AVAILABLE_IN_1_2
+void mcp_server_set_instructions (McpServer *self, const char *value);
+MCP_AVAILABLE_IN_1_2
+void mcp_server_set_signing_key (McpServer *self, GBytes *value);
+MCP_AVAILABLE_IN_1_2
+double mcp_server_get_timeout (McpServer *self);
+MCP_AVAILABLE_IN_1_2
+void mcp_server_set_timeout (McpServer *self, double value);
+MCP_AVAILABLE_IN_1_2
+double mcp_server_get_drain_timeout (McpServer *self);
+MCP_AVAILABLE_IN_1_2
+void mcp_server_set_drain_timeout (McpServer *self, double value);
+MCP_AVAILABLE_IN_1_2
+double mcp_server_get_input_timeout (McpServer *self);
+MCP_AVAILABLE_IN_1_2
+void mcp_server_set_input_timeout (McpServer *self, double value);
+MCP_AVAILABLE_IN_1_2
+double mcp_server_get_task_timeout (McpServer *self);
+MCP_AVAILABLE_IN_1_2
+void mcp_server_set_task_timeout (McpServer *self, double value);
+MCP_AVAILABLE_IN_1_2
+double mcp_server_get_retention (McpServer *self);
+MCP_AVAILABLE_IN_1_2
+void mcp_server_set_retention (McpServer *self, double value);
+MCP_AVAILABLE_IN_1_2
+double mcp_server_get_cache_ttl (McpServer *self);
+MCP_AVAILABLE_IN_1_2
+void mcp_server_set_cache_ttl (McpServer *self, double value);
+MCP_AVAILABLE_IN_1_2
+guint mcp_server_get_max_message_size (McpServer *self);
+MCP_AVAILABLE_IN_1_2
+void mcp_server_set_max_message_size (McpServer *self, guint value);
+MCP_AVAILABLE_IN_1_2
+guint mcp_server_get_max_depth (McpServer *self);
+MCP_AVAILABLE_IN_1_2
+void mcp_server_set_max_depth (McpServer *self, guint value);
+MCP_AVAILABLE_IN_1_2
+guint mcp_server_get_max_concurrency (McpServer *self);
+MCP_AVAILABLE_IN_1_2
+void mcp_server_set_max_concurrency (McpServer *self, guint value);
+MCP_AVAILABLE_IN_1_2
+guint mcp_server_get_max_queued (McpServer *self);
+MCP_AVAILABLE_IN_1_2
+void mcp_server_set_max_queued (McpServer *self, guint value);
+MCP_AVAILABLE_IN_1_2
+guint mcp_server_get_max_pending (McpServer *self);
+MCP_AVAILABLE_IN_1_2
+void mcp_server_set_max_pending (McpServer *self, guint value);
+MCP_AVAILABLE_IN_1_2
+guint mcp_server_get_max_backlog (McpServer *self);
+MCP_AVAILABLE_IN_1_2
+void mcp_server_set_max_backlog (McpServer *self, guint value);
+MCP_AVAILABLE_IN_1_2
+guint mcp_server_get_max_input_rounds (McpServer *self);
+MCP_AVAILABLE_IN_1_2
+void mcp_server_set_max_input_rounds (McpServer *self, guint value);
+MCP_AVAILABLE_IN_1_2
+guint mcp_server_get_max_subscriptions (McpServer *self);
+MCP_AVAILABLE_IN_1_2
+void mcp_server_set_max_subscriptions (McpServer *self, guint value);
+MCP_AVAILABLE_IN_1_2
+guint mcp_server_get_max_tasks (McpServer *self);
+MCP_AVAILABLE_IN_1_2
+void mcp_server_set_max_tasks (McpServer *self, guint value);
+MCP_AVAILABLE_IN_1_2
+guint mcp_server_get_page_size (McpServer *self);
+MCP_AVAILABLE_IN_1_2
+void mcp_server_set_page_size (McpServer *self, guint value);
+MCP_AVAILABLE_IN_1_2
+guint mcp_server_get_rate_burst (McpServer *self);
+MCP_AVAILABLE_IN_1_2
+void mcp_server_set_rate_burst (McpServer *self, guint value);
+MCP_AVAILABLE_IN_1_2
+guint mcp_server_get_alarm_minimum (McpServer *self);
+MCP_AVAILABLE_IN_1_2
+void mcp_server_set_alarm_minimum (McpServer *self, guint value);
+MCP_AVAILABLE_IN_1_2
+double mcp_server_get_watchdog_timeout (McpServer *self);
+MCP_AVAILABLE_IN_1_2
+void mcp_server_set_watchdog_timeout (McpServer *self, double value);
+MCP_AVAILABLE_IN_1_2
+double mcp_server_get_rate_limit (McpServer *self);
+MCP_AVAILABLE_IN_1_2
+void mcp_server_set_rate_limit (McpServer *self, double value);
+MCP_AVAILABLE_IN_1_2
+double mcp_server_get_alarm_threshold (McpServer *self);
+MCP_AVAILABLE_IN_1_2
+void mcp_server_set_alarm_threshold (McpServer *self, double value);
+MCP_AVAILABLE_IN_1_2
+gboolean mcp_server_get_coerce_arguments (McpServer *self);
+MCP_AVAILABLE_IN_1_2
+void mcp_server_set_coerce_arguments (McpServer *self, gboolean value);
+
 G_END_DECLS

@@ -4,6 +4,11 @@
 
 #include "server/mcp-session-private.h"
 
+#include "server/catalog/mcp-subscriptions-private.h"
+#include "server/input/mcp-questions-private.h"
+#include "server/mcp-peers-private.h"
+#include "json/mcp-json-writer-private.h"
+
 /* How many messages of the largest size a session's pending requests may add up to. */
 #define MAX_PENDING_SIZE_FACTOR 16
 
@@ -16,6 +21,37 @@
  * peer stops reading, so does the session; if the peer goes away, the session cancels its
  * requests and closes at once. The server keeps it alive until then.
  */
+
+typedef enum
+{
+  STATE_OPEN,
+  STATE_DRAINING, /* pending requests finish, and new ones are refused */
+  STATE_FLUSHING, /* all are answered, and the peer has yet to read */
+  STATE_CLOSED,
+} State;
+
+struct _McpSession
+{
+  GObject parent_instance;
+
+  McpServices *services;
+  McpSessionFunc closed;
+  gpointer user_data;
+  State state;
+  McpReplySink *standalone;
+  const McpSessionTransport *transport_funcs;
+  gpointer transport;
+  McpTimer drain_limit;
+  guint n_holds;
+
+  GQueue pending;
+  GQueue stalled;      /* those whose turn came while the peer was behind with reading */
+  GTree *by_id;        /* of the requests that were not answered at once */
+  gsize pending_bytes; /* likewise */
+
+  McpHandshake handshake;
+  McpQuestions *questions;
+};
 
 G_DEFINE_FINAL_TYPE (McpSession, mcp_session, G_TYPE_OBJECT)
 
@@ -33,9 +69,9 @@ mcp_session_finalize (GObject *object)
   McpSession *self = MCP_SESSION (object);
 
   g_clear_pointer (&self->by_id, g_tree_unref);
-  g_clear_pointer (&self->questions, g_hash_table_unref);
-  g_clear_pointer (&self->handshake, mcp_json_document_unref);
-  g_clear_pointer (&self->server, mcp_server_release);
+  g_clear_pointer (&self->questions, mcp_questions_free);
+  g_clear_pointer (&self->handshake.document, mcp_json_document_unref);
+  g_clear_pointer (&self->services, mcp_services_release);
 
   G_OBJECT_CLASS (mcp_session_parent_class)->finalize (object);
 }
@@ -57,21 +93,141 @@ mcp_session_class_init (McpSessionClass *klass)
 static void
 mcp_session_init (McpSession *self)
 {
-  self->server_link.data = self;
   /* Until logging/setLevel says otherwise, the handshake era leaves the level to the server. */
-  self->log_level = MCP_LOG_LEVEL_INFO;
+  self->handshake.log_level = MCP_LOG_LEVEL_INFO;
 }
 
 McpSession *
-mcp_session_new (McpServer *server, McpReplySink *standalone)
+mcp_session_new (McpServices *services,
+                 McpReplySink *standalone,
+                 McpSessionFunc closed,
+                 gpointer user_data)
 {
   McpSession *self = g_object_new (MCP_TYPE_SESSION, NULL);
 
-  self->server = g_object_ref (server);
+  self->services = mcp_services_hold (services);
   self->standalone = standalone != NULL ? mcp_reply_sink_hold (standalone) : NULL;
-  mcp_server_add_session (server, self);
+  self->closed = closed;
+  self->user_data = user_data;
+
   return self;
 }
+
+void
+mcp_session_set_transport (McpSession *self, const McpSessionTransport *funcs, gpointer transport)
+{
+  self->transport_funcs = funcs;
+  self->transport = transport;
+}
+
+McpServices *
+mcp_session_get_services (McpSession *self)
+{
+  return self->services;
+}
+
+McpHandshake *
+mcp_session_get_handshake (McpSession *self)
+{
+  return &self->handshake;
+}
+
+McpReplySink *
+mcp_session_get_standalone (McpSession *self)
+{
+  return self->standalone;
+}
+
+McpRevision
+mcp_session_get_revision (McpSession *self)
+{
+  return self->handshake.revision;
+}
+
+guint
+mcp_session_get_n_pending (McpSession *self)
+{
+  return self->pending.length;
+}
+
+gboolean
+mcp_session_is_open (McpSession *self)
+{
+  return self->state == STATE_OPEN;
+}
+
+gboolean
+mcp_session_is_flushing (McpSession *self)
+{
+  return self->state == STATE_FLUSHING;
+}
+
+/**
+ * mcp_session_is_closed:
+ * @self: a session
+ *
+ * Checks whether [signal@Session::closed] was emitted.
+ *
+ * Returns: whether the session is over
+ */
+gboolean
+mcp_session_is_closed (McpSession *self)
+{
+  g_return_val_if_fail (MCP_IS_SESSION (self), TRUE);
+
+  return self->state == STATE_CLOSED;
+}
+
+gboolean
+mcp_session_check_room (McpSession *self, GError **error)
+{
+  const McpServerPolicy *policy = &self->services->policy;
+
+  if (self->pending.length >= policy->max_pending)
+    g_set_error (error, MCP_ERROR, MCP_ERROR_OVERLOADED,
+                 "The session is at its limit of %u pending requests (max-pending)",
+                 policy->max_pending);
+  else if (self->pending_bytes / MAX_PENDING_SIZE_FACTOR >= policy->max_message_size)
+    g_set_error (error, MCP_ERROR, MCP_ERROR_OVERLOADED,
+                 "The session's pending requests are at their limit of %" G_GSIZE_FORMAT " bytes",
+                 self->pending_bytes);
+  else
+    return TRUE;
+
+  return FALSE;
+}
+
+/* Moves on to flushing and closing, if a drain has nothing left to wait for. */
+static void
+settle (McpSession *self)
+{
+  if (self->transport != NULL)
+    self->transport_funcs->throttle (self->transport);
+
+  if (self->state != STATE_DRAINING || self->pending.length > 0 || self->n_holds > 0)
+    return;
+
+  self->state = STATE_FLUSHING;
+  if (self->transport == NULL || self->transport_funcs->flush (self->transport))
+    mcp_session_abort (self);
+}
+
+void
+mcp_session_hold (McpSession *self)
+{
+  g_object_ref (self);
+  self->n_holds++;
+}
+
+void
+mcp_session_release (McpSession *self)
+{
+  self->n_holds--;
+  settle (self);
+  g_object_unref (self);
+}
+
+/* As the owner of its requests */
 
 /* Integers too large for 64 bits are told apart by their digits. */
 static int
@@ -91,90 +247,179 @@ compare_ids (gconstpointer a, gconstpointer b)
   return memcmp (left->source, right->source, left->length);
 }
 
-void
-mcp_session_add_request (McpSession *self, McpRequest *request)
+McpRequest *
+mcp_session_find_request (McpSession *self, const McpJson *id)
 {
-  request->session = self;
-  request->origin = g_object_ref (self);
-  g_queue_push_tail_link (&self->pending, &request->session_link);
+  if (self->by_id == NULL || id == NULL || id->kind < MCP_JSON_INTEGER ||
+      id->kind > MCP_JSON_STRING)
+    return NULL;
+
+  return g_tree_lookup (self->by_id, id);
+}
+
+static void
+session_answer (gpointer owner, McpRequest *request, McpAnswer *answer)
+{
+  const McpInvocation *call = mcp_request_get_invocation (request);
+  const McpFailure *failure = &answer->failure;
+  McpReply *reply = &answer->reply;
+  g_autofree char *id = NULL;
+
+  if (reply->text != NULL)
+    {
+      mcp_reply_end_result (reply, call);
+      mcp_json_end_object (reply->text);
+      call->sink->funcs->send (call->sink, MCP_MESSAGE_RESULT, 0, reply->text->str,
+                               reply->text->len);
+      mcp_services_return_buffer (call->services, g_steal_pointer (&reply->text));
+      return;
+    }
+
+  id = mcp_invocation_dup_id (call);
+  mcp_reply_sink_send_error (call->sink, call->revision, id, failure->code, failure->message,
+                             failure->json);
+}
+
+static void
+remove_request (gpointer owner, McpRequest *request)
+{
+  McpSession *self = owner;
+  McpInvocation *call = mcp_request_get_invocation (request);
+
+  g_queue_unlink (&self->pending, mcp_request_get_link (request));
+  if (mcp_session_find_request (self, call->id) == request)
+    {
+      g_tree_remove (self->by_id, call->id);
+      self->pending_bytes -= call->size;
+    }
+
+  mcp_reply_sink_release (g_steal_pointer (&call->sink));
+  if (self->n_holds == 0)
+    settle (self);
+}
+
+/* The client answers with a new request, which carries the rounds so far. */
+static void
+ask_by_result (McpRequest *request)
+{
+  const McpInvocation *call = mcp_request_get_invocation (request);
+  McpRounds *rounds = mcp_request_get_rounds (request);
+  g_autofree char *questions = mcp_rounds_dup_input_requests (rounds, call->revision);
+  g_autofree char *state = mcp_rounds_seal (rounds, call);
+  McpReply reply;
+
+  mcp_reply_begin (&reply, call);
+  reply.result_type = "input_required";
+  if (mcp_rounds_get_open (rounds)->len > 0)
+    mcp_json_add_raw (reply.text, "inputRequests", questions);
+  mcp_json_add_string (reply.text, "requestState", state);
+  mcp_request_succeed (request, &reply);
+}
+
+static gboolean
+session_ask (gpointer owner, McpRequest *request, GError **error)
+{
+  McpSession *self = owner;
+
+  if (mcp_invocation_is_stateless (mcp_request_get_invocation (request)))
+    {
+      ask_by_result (request);
+      return TRUE;
+    }
+
+  if (self->state != STATE_OPEN)
+    {
+      g_set_error_literal (error, MCP_ERROR, MCP_ERROR_SHUTDOWN,
+                           "The call has a question, but the session is ending");
+      return FALSE;
+    }
+
+  if (self->questions == NULL)
+    self->questions = mcp_questions_new ();
+  mcp_questions_send (self->questions, request);
+
+  return TRUE;
+}
+
+static void
+session_withdraw (gpointer owner, McpRequest *request)
+{
+  McpSession *self = owner;
+
+  if (self->questions != NULL)
+    mcp_questions_withdraw (self->questions, request, self->state != STATE_CLOSED);
 }
 
 void
-mcp_session_index_request (McpSession *self, McpRequest *request)
+mcp_session_take_response (McpSession *self, const McpMessage *message)
 {
+  if (self->questions != NULL)
+    mcp_questions_receive (self->questions, message);
+}
+
+/* Answers for a peer that is behind with reading would only pile up. Its calls step aside, in
+ * order, and so hold up no other peer's. */
+static gboolean
+session_stall (gpointer owner, McpRequest *request)
+{
+  McpSession *self = owner;
+
+  if (self->stalled.length == 0 &&
+      !mcp_reply_sink_is_congested (mcp_request_get_invocation (request)->sink))
+    return FALSE;
+
+  mcp_request_wait_in (request, &self->stalled);
+
+  return TRUE;
+}
+
+static McpRequest *
+adopt (McpSession *self, McpRequest *request)
+{
+  static const McpRequestOwner funcs = { session_answer, remove_request, session_ask,
+                                         session_withdraw, session_stall };
+
+  mcp_request_set_owner (request, &funcs, self);
+  g_queue_push_tail_link (&self->pending, mcp_request_get_link (request));
+
+  return request;
+}
+
+McpRequest *
+mcp_session_add_request (McpSession *self,
+                         McpJsonDocument *document,
+                         const McpMessage *message,
+                         McpReplySink *sink)
+{
+  return adopt (self, mcp_request_new (self->services, self, document, message, sink));
+}
+
+void
+mcp_session_keep_request (McpSession *self, McpRequest *request)
+{
+  const McpInvocation *call = mcp_request_get_invocation (request);
+
+  if (call->sink == NULL)
+    return;
+
   /* A tree, because the peer chooses the ids and could make them collide in a hash table. */
   if (self->by_id == NULL)
     self->by_id = g_tree_new (compare_ids);
 
-  g_tree_insert (self->by_id, request->id, request);
-  request->indexed = TRUE;
-  self->pending_bytes += request->size;
-}
-
-void
-mcp_session_remove_request (McpSession *self, McpRequest *request)
-{
-  McpReplySink *sink = g_steal_pointer (&request->sink);
-
-  request->session = NULL;
-  g_queue_unlink (&self->pending, &request->session_link);
-  if (request->indexed)
-    {
-      g_tree_remove (self->by_id, request->id);
-      request->indexed = FALSE;
-      self->pending_bytes -= request->size;
-    }
-
-  mcp_reply_sink_release (sink);
-
-  /* While a message is being received, the receiver settles the session. */
-  if (self->n_receiving == 0)
-    mcp_session_settle (self);
+  g_tree_insert (self->by_id, call->id, request);
+  self->pending_bytes += call->size;
+  mcp_request_watch_deadline (request);
 }
 
 McpRequest *
-mcp_session_find_request (McpSession *self, const McpJson *id)
+mcp_session_replace_request (McpSession *self, McpRequest *request)
 {
-  return self->by_id != NULL ? g_tree_lookup (self->by_id, id) : NULL;
-}
+  McpRequest *receipt = adopt (self, mcp_request_new_receipt (request));
 
-gboolean
-mcp_session_is_full (McpSession *self)
-{
-  const McpServerPolicy *policy = &self->server->policy;
+  remove_request (self, request);
+  mcp_session_keep_request (self, receipt);
 
-  return self->pending.length >= policy->max_pending ||
-         self->pending_bytes / MAX_PENDING_SIZE_FACTOR >= policy->max_message_size;
-}
-
-void
-mcp_session_receive (McpSession *self, McpJsonDocument *document, McpReplySink *sink)
-{
-  McpJson *root = mcp_json_document_get_root (document);
-
-  g_object_ref (self);
-  self->n_receiving++;
-
-  if (root->kind == MCP_JSON_ARRAY)
-    mcp_session_dispatch_batch (self, document, sink);
-  else
-    mcp_session_dispatch (self, document, root, sink);
-
-  self->n_receiving--;
-  mcp_session_settle (self);
-  g_object_unref (self);
-}
-
-void
-mcp_session_receive_text (McpSession *self, const char *text, gsize length, McpReplySink *sink)
-{
-  g_autoptr (GError) error = NULL;
-  g_autoptr (McpJsonDocument) document = mcp_server_parse (self->server, text, length, &error);
-
-  if (document != NULL)
-    mcp_session_receive (self, document, sink);
-  else
-    mcp_session_refuse_text (self, text, length, error, sink);
+  return receipt;
 }
 
 void
@@ -190,9 +435,9 @@ mcp_session_refuse_text (McpSession *self,
       g_strconcat (is_syntax ? "Parse error: " : "Invalid request: ", error->message, NULL);
 
   mcp_reply_sink_send_error (
-      sink, self->server, self->revision, mcp_json_salvage_id (text, length, id) ? id->str : NULL,
+      sink, self->handshake.revision, mcp_json_salvage_id (text, length, id) ? id->str : NULL,
       is_syntax ? MCP_PROTOCOL_ERROR_PARSE : MCP_PROTOCOL_ERROR_INVALID_REQUEST, message, NULL);
-  mcp_session_settle (self);
+  settle (self);
 }
 
 void
@@ -200,28 +445,18 @@ mcp_session_resume (McpSession *self)
 {
   while (self->stalled.length > 0)
     mcp_request_requeue (g_queue_peek_tail (&self->stalled));
-  mcp_subscriptions_schedule_flush (self->server);
+  mcp_subscriptions_schedule_flush (self->services->subscriptions);
 
   for (int stateless = FALSE; stateless <= TRUE; stateless++)
     {
-      McpPeer *peer = mcp_peers_lookup_session (self->server->peers, self, stateless);
+      McpPeer *peer = mcp_peers_lookup_session (self->services->peers, self, stateless);
 
       if (peer != NULL)
         mcp_peer_flush (peer);
     }
 }
 
-McpRevision
-mcp_session_get_revision (McpSession *self)
-{
-  return self->revision;
-}
-
-guint
-mcp_session_get_n_pending (McpSession *self)
-{
-  return self->pending.length;
-}
+/* Ending */
 
 /* Ending one request can end others, so this works on a copy of the list. */
 static GPtrArray *
@@ -246,46 +481,49 @@ interrupt_all (McpSession *self, const GError *why)
 void
 mcp_session_abort (McpSession *self)
 {
-  if (self->state == MCP_SESSION_CLOSED)
+  g_autoptr (McpSession) held = NULL;
+
+  if (self->state == STATE_CLOSED)
     return;
 
-  g_object_ref (self);
-  self->state = MCP_SESSION_CLOSED;
+  held = g_object_ref (self);
+  self->state = STATE_CLOSED;
   mcp_timer_stop (&self->drain_limit);
   if (self->pending.length > 0)
     interrupt_all (self, NULL);
 
-  g_clear_pointer (&self->listener, mcp_listener_free);
-  mcp_peers_end_session (self->server->peers, self);
-  g_clear_pointer (&self->link, mcp_stream_transport_close);
+  g_clear_pointer (&self->handshake.listener, mcp_listener_free);
+  mcp_peers_end_session (self->services->peers, self);
+  if (self->transport != NULL)
+    self->transport_funcs->close (g_steal_pointer (&self->transport));
   g_clear_pointer (&self->standalone, mcp_reply_sink_release);
 
-  g_signal_emit (self, signals[SIGNAL_CLOSED], 0);
-  mcp_server_remove_session (self->server, self);
-  g_object_unref (self);
-}
-
-void
-mcp_session_settle (McpSession *self)
-{
-  if (self->link != NULL)
-    mcp_stream_transport_throttle (self->link);
-
-  if (self->state != MCP_SESSION_DRAINING || self->pending.length > 0 || self->n_receiving > 0)
-    return;
-
-  self->state = MCP_SESSION_FLUSHING;
-  if (self->link == NULL || mcp_stream_transport_flush (self->link))
-    mcp_session_abort (self);
+  g_signal_emit (held, signals[SIGNAL_CLOSED], 0);
+  self->closed (self, self->user_data);
 }
 
 static void
 stop_input (McpSession *self)
 {
-  self->n_receiving++;
-  if (self->link != NULL)
-    mcp_stream_transport_stop_input (self->link);
-  self->n_receiving--;
+  self->n_holds++;
+  if (self->transport != NULL)
+    self->transport_funcs->stop_input (self->transport);
+  self->n_holds--;
+}
+
+static void
+end_stream (McpRequest *request)
+{
+  const McpInvocation *call = mcp_request_get_invocation (request);
+  g_autofree char *id = mcp_invocation_dup_id (call);
+  GString *meta = g_string_new (NULL);
+  McpReply reply;
+
+  mcp_listener_flush (mcp_request_get_listener (request));
+  mcp_json_add_raw (meta, MCP_META_SUBSCRIPTION_ID, id);
+  mcp_reply_begin (&reply, call);
+  reply.meta = g_string_free (meta, FALSE);
+  mcp_request_succeed (request, &reply);
 }
 
 /* Ends what would otherwise wait for a peer that will say no more. */
@@ -296,7 +534,7 @@ end_waits_on_peer (McpSession *self)
   g_autoptr (GError) error =
       g_error_new_literal (MCP_ERROR, MCP_ERROR_SHUTDOWN,
                            "The session ended while a question was waiting for its answer");
-  McpPeer *peer = mcp_peers_lookup_session (self->server->peers, self, FALSE);
+  McpPeer *peer = mcp_peers_lookup_session (self->services->peers, self, FALSE);
 
   if (peer != NULL)
     mcp_peer_end_input (peer);
@@ -305,8 +543,8 @@ end_waits_on_peer (McpSession *self)
     {
       McpRequest *request = g_ptr_array_index (requests, i);
 
-      if (request->listener != NULL)
-        mcp_listener_end (request->listener);
+      if (mcp_request_get_listener (request) != NULL)
+        end_stream (request);
       else if (mcp_request_get_state (request) == MCP_REQUEST_ASKING)
         mcp_request_interrupt (request, error);
     }
@@ -318,17 +556,17 @@ close_because (McpSession *session, const char *reason)
   g_autoptr (McpSession) self = g_object_ref (session);
   g_autoptr (GError) error = g_error_new_literal (MCP_ERROR, MCP_ERROR_SHUTDOWN, reason);
 
-  if (self->state == MCP_SESSION_OPEN)
+  if (self->state == STATE_OPEN)
     {
-      self->state = MCP_SESSION_DRAINING;
+      self->state = STATE_DRAINING;
       stop_input (self);
     }
-  if (self->link != NULL)
-    mcp_stream_transport_hurry (self->link);
+  if (self->transport != NULL)
+    self->transport_funcs->hurry (self->transport);
 
   end_waits_on_peer (self);
   interrupt_all (self, error);
-  mcp_session_settle (self);
+  settle (self);
 }
 
 static void
@@ -353,21 +591,21 @@ mcp_session_drain (McpSession *self)
 
   g_return_if_fail (MCP_IS_SESSION (self));
 
-  if (self->state != MCP_SESSION_OPEN)
+  if (self->state != STATE_OPEN)
     return;
 
   held = g_object_ref (self);
   stop_input (self);
-  if (self->state == MCP_SESSION_OPEN)
+  if (self->state == STATE_OPEN)
     {
-      self->state = MCP_SESSION_DRAINING;
-      mcp_timer_start (&self->drain_limit, self->server->timers,
+      self->state = STATE_DRAINING;
+      mcp_timer_start (&self->drain_limit, self->services->timers,
                        g_get_monotonic_time () +
-                           mcp_seconds_to_span (self->server->policy.drain_timeout),
+                           mcp_seconds_to_span (self->services->policy.drain_timeout),
                        on_drain_limit, self);
       end_waits_on_peer (self);
     }
-  mcp_session_settle (self);
+  settle (self);
 }
 
 /**
@@ -391,23 +629,7 @@ mcp_session_close_now (McpSession *self)
   g_autoptr (McpSession) held = g_object_ref (self);
 
   mcp_session_close (held);
-  if (self->link != NULL)
-    mcp_stream_transport_write_now (self->link);
+  if (self->transport != NULL)
+    self->transport_funcs->write_now (self->transport);
   mcp_session_abort (self);
-}
-
-/**
- * mcp_session_is_closed:
- * @self: a session
- *
- * Checks whether [signal@Session::closed] was emitted.
- *
- * Returns: whether the session is over
- */
-gboolean
-mcp_session_is_closed (McpSession *self)
-{
-  g_return_val_if_fail (MCP_IS_SESSION (self), TRUE);
-
-  return self->state == MCP_SESSION_CLOSED;
 }

@@ -9,34 +9,36 @@
 
 #define PATIENCE (2 * G_TIME_SPAN_SECOND)
 
-struct _McpStreamTransport
+typedef struct
 {
   McpReplySink sink;
+  McpServices *services;
   McpSession *session; /* NULL once that has closed */
   McpChannel *channel;
   gboolean from_file;
   gboolean paused;
   gboolean was_congested;
+  gint64 allowance;
   McpTimer patience;
   gsize last_backlog;
-};
+} StreamTransport;
 
 static void
-link_send (McpReplySink *sink, McpMessageKind kind, int code, const char *json, gsize length)
+sink_send (McpReplySink *sink, McpMessageKind kind, int code, const char *json, gsize length)
 {
-  McpStreamTransport *self = (McpStreamTransport *) sink;
+  StreamTransport *self = (StreamTransport *) sink;
 
   if (self->session != NULL)
     mcp_channel_send (self->channel, json, length);
 }
 
 static gboolean
-link_is_congested (McpReplySink *sink)
+sink_is_congested (McpReplySink *sink)
 {
-  McpStreamTransport *self = (McpStreamTransport *) sink;
+  StreamTransport *self = (StreamTransport *) sink;
 
   if (self->session == NULL ||
-      mcp_channel_get_backlog (self->channel) < self->session->server->policy.max_backlog)
+      mcp_channel_get_backlog (self->channel) < self->services->policy.max_backlog)
     return FALSE;
 
   self->was_congested = TRUE;
@@ -44,21 +46,30 @@ link_is_congested (McpReplySink *sink)
 }
 
 static void
-link_finished (McpReplySink *sink)
+sink_finished (McpReplySink *sink)
 {
-  McpStreamTransport *self = (McpStreamTransport *) sink;
+  StreamTransport *self = (StreamTransport *) sink;
 
   mcp_channel_unref (self->channel);
   g_free (self);
 }
 
+static gboolean
+sink_reserve (McpReplySink *sink, gsize length, GError **error)
+{
+  StreamTransport *self = (StreamTransport *) sink;
+
+  return self->session == NULL || mcp_channel_reserve (self->channel, length, error);
+}
+
 /* A full session goes on reading and refuses calls, so that pings and cancellations get through.
  * A file has none of those to hurry, and would lose its calls for no reason. */
-void
-mcp_stream_transport_throttle (McpStreamTransport *self)
+static void
+throttle (gpointer data)
 {
-  gboolean paused =
-      link_is_congested (&self->sink) || (self->from_file && mcp_session_is_full (self->session));
+  StreamTransport *self = data;
+  gboolean paused = sink_is_congested (&self->sink) ||
+                    (self->from_file && !mcp_session_check_room (self->session, NULL));
 
   if (paused != self->paused)
     mcp_channel_set_paused (self->channel, paused);
@@ -68,21 +79,57 @@ mcp_stream_transport_throttle (McpStreamTransport *self)
 static void
 on_line (const char *line, gsize length, gpointer user_data)
 {
-  McpStreamTransport *self = user_data;
+  StreamTransport *self = user_data;
 
   mcp_reply_sink_hold (&self->sink);
   mcp_session_receive_text (self->session, line, length, &self->sink);
   mcp_reply_sink_release (&self->sink);
 }
 
+/* A cancellation must not pass the request that it is for. */
+static gboolean
+is_urgent (StreamTransport *self, const McpMessage *message)
+{
+  const McpJson *target = mcp_json_get (message->params, "requestId");
+
+  if (message->kind == MCP_MESSAGE_REQUEST)
+    return g_str_equal (message->method, "ping");
+
+  return message->kind == MCP_MESSAGE_NOTIFICATION &&
+         g_str_equal (message->method, "notifications/cancelled") &&
+         mcp_session_find_request (self->session, target) != NULL;
+}
+
+static gboolean
+on_overtake (const char *line, gsize length, gpointer user_data)
+{
+  StreamTransport *self = user_data;
+  g_autoptr (McpJsonDocument) document = NULL;
+  McpMessage message;
+
+  if (memmem (line, length, "ping\"", 5) != NULL ||
+      memmem (line, length, "cancelled\"", 10) != NULL)
+    document = mcp_server_parse (self->services->server, line, length, NULL);
+  if (document == NULL)
+    return FALSE;
+
+  mcp_message_read (&message, mcp_json_document_get_root (document));
+  if (!is_urgent (self, &message))
+    return FALSE;
+
+  on_line (line, length, self);
+
+  return TRUE;
+}
+
 static void
 on_oversize (const char *head, gsize length, gpointer user_data)
 {
-  McpStreamTransport *self = user_data;
+  StreamTransport *self = user_data;
   g_autoptr (GError) error =
       g_error_new (MCP_ERROR, MCP_ERROR_TOO_LARGE,
                    "the message is larger than the limit of %u bytes (max-message-size)",
-                   self->session->server->policy.max_message_size);
+                   self->services->policy.max_message_size);
 
   mcp_session_refuse_text (self->session, head, length, error, &self->sink);
 }
@@ -90,7 +137,7 @@ on_oversize (const char *head, gsize length, gpointer user_data)
 static void
 on_input_ended (const GError *error, gpointer user_data)
 {
-  McpStreamTransport *self = user_data;
+  StreamTransport *self = user_data;
 
   if (error != NULL)
     g_debug ("Cannot read from the client: %s", error->message);
@@ -100,7 +147,7 @@ on_input_ended (const GError *error, gpointer user_data)
 static void
 on_output_failed (const GError *error, gpointer user_data)
 {
-  McpStreamTransport *self = user_data;
+  StreamTransport *self = user_data;
 
   g_debug ("Cannot write to the client: %s", error->message);
   mcp_session_abort (self->session);
@@ -109,42 +156,42 @@ on_output_failed (const GError *error, gpointer user_data)
 static void
 on_flushed (gpointer user_data)
 {
-  McpStreamTransport *self = user_data;
+  StreamTransport *self = user_data;
 
-  if (self->session->state == MCP_SESSION_FLUSHING)
+  if (mcp_session_is_flushing (self->session))
     {
       mcp_session_abort (self->session);
     }
   else if (self->was_congested)
     {
       self->was_congested = FALSE;
-      mcp_stream_transport_throttle (self);
+      throttle (self);
       mcp_session_resume (self->session);
     }
 }
 
-void
-mcp_stream_transport_stop_input (McpStreamTransport *self)
+static void
+stop_input (gpointer data)
 {
-  mcp_channel_stop_input (self->channel);
+  mcp_channel_stop_input (((StreamTransport *) data)->channel);
 }
 
-gboolean
-mcp_stream_transport_flush (McpStreamTransport *self)
+static gboolean
+flush (gpointer data)
 {
-  return mcp_channel_get_backlog (self->channel) == 0;
+  return mcp_channel_get_backlog (((StreamTransport *) data)->channel) == 0;
 }
 
-void
-mcp_stream_transport_write_now (McpStreamTransport *self)
+static void
+write_now (gpointer data)
 {
-  mcp_channel_write_now (self->channel);
+  mcp_channel_write_now (((StreamTransport *) data)->channel);
 }
 
 static void
 check_reader (gpointer data)
 {
-  McpStreamTransport *self = data;
+  StreamTransport *self = data;
   gsize backlog = mcp_channel_get_backlog (self->channel);
 
   if (backlog == self->last_backlog)
@@ -154,25 +201,29 @@ check_reader (gpointer data)
     }
 
   self->last_backlog = backlog;
-  mcp_timer_start (&self->patience, self->session->server->timers,
-                   g_get_monotonic_time () + PATIENCE, check_reader, self);
+  mcp_timer_start (&self->patience, self->services->timers, g_get_monotonic_time () + PATIENCE,
+                   check_reader, self);
 }
 
 /* The first look comes in the next iteration, when the last answers are in the backlog. */
-void
-mcp_stream_transport_hurry (McpStreamTransport *self)
+static void
+hurry (gpointer data)
 {
+  StreamTransport *self = data;
+
   if (mcp_timer_is_running (&self->patience))
     return;
 
   self->last_backlog = G_MAXSIZE;
-  mcp_timer_start (&self->patience, self->session->server->timers, g_get_monotonic_time (),
-                   check_reader, self);
+  mcp_timer_start (&self->patience, self->services->timers, g_get_monotonic_time (), check_reader,
+                   self);
 }
 
-void
-mcp_stream_transport_close (McpStreamTransport *self)
+static void
+close_stream (gpointer data)
 {
+  StreamTransport *self = data;
+
   self->session = NULL;
   mcp_timer_stop (&self->patience);
   mcp_channel_close (self->channel);
@@ -192,24 +243,31 @@ mcp_stream_transport_close (McpStreamTransport *self)
 McpSession *
 mcp_server_serve (McpServer *self, GIOStream *stream)
 {
-  static const McpReplySinkFuncs sink_funcs = { link_send, link_is_congested, link_finished };
-  static const McpChannelCallbacks callbacks = {
-    on_line, on_oversize, on_input_ended, on_output_failed, on_flushed,
-  };
-  McpStreamTransport *link;
+  static const McpReplySinkFuncs sink_funcs = { sink_send, sink_is_congested, sink_finished, NULL,
+                                                sink_reserve };
+  static const McpSessionTransport funcs = { throttle, stop_input, flush,
+                                             hurry,    write_now,  close_stream };
+  static const McpChannelCallbacks callbacks = { on_line,          on_oversize, on_input_ended,
+                                                 on_output_failed, on_flushed,  on_overtake };
+  StreamTransport *transport;
+  McpServices *services;
 
   g_return_val_if_fail (MCP_IS_SERVER (self), NULL);
   g_return_val_if_fail (G_IS_IO_STREAM (stream), NULL);
 
-  link = g_new0 (McpStreamTransport, 1);
-  link->sink = (McpReplySink){ &sink_funcs, 1 };
+  services = mcp_server_get_services (self);
+  transport = g_new0 (StreamTransport, 1);
+  transport->sink = (McpReplySink){ &sink_funcs, 1, .allowance = &transport->allowance };
+  transport->services = services;
 
-  g_main_context_push_thread_default (self->context);
-  link->channel = mcp_channel_new (stream, self->policy.max_message_size, &callbacks, link);
-  g_main_context_pop_thread_default (self->context);
+  g_main_context_push_thread_default (services->context);
+  transport->channel =
+      mcp_channel_new (stream, services->policy.max_message_size, &callbacks, transport);
+  g_main_context_pop_thread_default (services->context);
 
-  link->from_file = mcp_channel_input_is_file (link->channel);
-  link->session = mcp_session_new (self, &link->sink);
-  link->session->link = link;
-  return link->session;
+  transport->from_file = mcp_channel_input_is_file (transport->channel);
+  transport->session = mcp_server_open_session (self, &transport->sink);
+  mcp_session_set_transport (transport->session, &funcs, transport);
+
+  return transport->session;
 }

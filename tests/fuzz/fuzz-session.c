@@ -4,7 +4,7 @@
  * most one answer, and at the end nothing may hold the server. */
 
 #include "fuzz.h"
-#include "server/mcp-reply-sink-private.h"
+#include "server/mcp-session-private.h"
 
 typedef struct
 {
@@ -99,7 +99,7 @@ LLVMFuzzerTestOneInput (const uint8_t *data, size_t size)
 {
   McpServer *server = server_new ();
   McpReplySink *sink = exchange_new ();
-  McpSession *session = mcp_session_new (server, sink);
+  McpSession *session = mcp_server_open_session (server, sink);
   gboolean gone = FALSE;
 
   mcp_reply_sink_release (sink);

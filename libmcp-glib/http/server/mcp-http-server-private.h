@@ -4,8 +4,8 @@
 
 #include "http/server/mcp-http-connection-private.h"
 #include "http/server/mcp-http-server.h"
-#include "server/mcp-reply-sink-private.h"
 #include "server/mcp-server-private.h"
+#include "server/mcp-session-private.h"
 #include "transport/mcp-acceptor-private.h"
 
 G_BEGIN_DECLS

@@ -457,8 +457,8 @@ mcp_http_stream_serve (McpHttpServer *server,
   self->sink.scopes = mcp_http_grant_get_scopes (self->grant);
   self->takes_json = mcp_http_accepts (connection, "application/json");
   self->takes_events = mcp_http_accepts (connection, "text/event-stream");
-  self->session =
-      owner != NULL ? g_object_ref (owner->session) : mcp_session_new (server->server, NULL);
+  self->session = owner != NULL ? g_object_ref (owner->session)
+                                : mcp_server_open_session (server->server, NULL);
   if (self->stateless)
     g_hash_table_add (server->exchanges, self->session);
 
@@ -479,7 +479,7 @@ mcp_http_stream_init_session (McpHttpSession *owner)
 
   self->state = STREAM_EVENTS;
   self->flags = MCP_HTTP_STREAM_ENDLESS;
-  self->session = mcp_session_new (owner->server->server, &self->sink);
+  self->session = mcp_server_open_session (owner->server->server, &self->sink);
   owner->session = g_object_ref (self->session);
   owner->standalone = self;
   mcp_reply_sink_release (&self->sink);

@@ -4,8 +4,8 @@
 
 #include "harness.h"
 
-#include "server/mcp-reply-sink-private.h"
 #include "server/mcp-server-private.h"
+#include "server/mcp-session-private.h"
 
 #include <glib-unix.h>
 
@@ -316,7 +316,7 @@ call_as (McpServer *server, const char *caller, const char *more_params)
 {
   static const McpReplySinkFuncs funcs = { .send = keep_reply, .finished = ignore_end };
   Exchange exchange = { .sink = { &funcs, 1, caller } };
-  g_autoptr (McpSession) session = mcp_session_new (server, NULL);
+  g_autoptr (McpSession) session = mcp_server_open_session (server, NULL);
   g_autofree char *text = g_strdup_printf (
       "{'jsonrpc': '2.0', 'id': 1, 'method': 'tools/call', 'params': {'name': 'ask', %s '_meta': {"
       "'io.modelcontextprotocol/protocolVersion': '" MCP_TEST_STATELESS "',"
@@ -414,7 +414,7 @@ test_no_task_on_a_draining_exchange (void)
   Exchange exchange = { .sink = { &funcs, 1 } };
   g_autoptr (GPtrArray) held = g_ptr_array_new_with_free_func (g_object_unref);
   g_autoptr (McpServer) server = mcp_server_new ("test", "1");
-  g_autoptr (McpSession) session = mcp_session_new (server, NULL);
+  g_autoptr (McpSession) session = mcp_server_open_session (server, NULL);
   g_autofree char *json = mcp_test_json_requote (
       "{'jsonrpc': '2.0', 'id': 1, 'method': 'tools/call', 'params': {'name': 'hold', '_meta': {"
       "'io.modelcontextprotocol/protocolVersion': '" MCP_TEST_STATELESS "',"

@@ -5,7 +5,7 @@
 #include "harness.h"
 
 #include "protocol/mcp-feature-private.h"
-#include "server/mcp-reply-sink-private.h"
+#include "server/mcp-session-private.h"
 
 #define FORMS "{'elicitation': {'form': {}}}"
 #define ECHO_SCHEMA                                                            \
@@ -508,7 +508,7 @@ relay_as (McpServer *server, const char *scopes)
       "\"arguments\":{\"tool\":\"who\"},\"_meta\":{\"" MCP_META_PROTOCOL_VERSION
       "\":\"2026-07-28\",\"" MCP_META_CLIENT_CAPABILITIES "\":{}}}}";
   Caller caller = { { .funcs = &funcs, .holds = 1, .caller = "ada", .scopes = scopes } };
-  g_autoptr (McpSession) session = mcp_session_new (server, NULL);
+  g_autoptr (McpSession) session = mcp_server_open_session (server, NULL);
 
   mcp_session_receive_text (session, call, strlen (call), &caller.sink);
   MCP_TEST_WAIT_UNTIL (caller.reply != NULL);

@@ -4,7 +4,7 @@
 
 #include "harness.h"
 
-#include "server/mcp-reply-sink-private.h"
+#include "server/mcp-session-private.h"
 
 static gboolean
 close_server (McpRequest *request, gpointer server, GError **error)

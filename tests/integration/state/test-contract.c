@@ -5,7 +5,7 @@
 #include "config.h"
 
 #include "mcp-test.h"
-#include "server/mcp-store-private.h"
+#include "server/state/mcp-store-private.h"
 
 #ifdef HAVE_SQLITE
 #include "server-sqlite-store.h"

@@ -2,7 +2,7 @@
 
 #include "whoami.h"
 
-#include "server/mcp-reply-sink-private.h"
+#include "server/mcp-session-private.h"
 
 #define META                                                          \
   "'io.modelcontextprotocol/protocolVersion': '2026-07-28',"          \
@@ -26,7 +26,7 @@ send_as (McpServer *server, const char *caller, const char *method, const char *
 {
   static const McpReplySinkFuncs funcs = { exchange_send };
   Exchange exchange = { { &funcs, 1, caller } };
-  g_autoptr (McpSession) session = mcp_session_new (server, NULL);
+  g_autoptr (McpSession) session = mcp_server_open_session (server, NULL);
   g_autofree char *params = NULL;
   g_autofree char *message = NULL;
   va_list args;
