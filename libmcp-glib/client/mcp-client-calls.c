@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* The calls that end in a result: tools, tasks, resources and prompts. */
+/* The calls about tools, tasks, resources and prompts. */
 
 #include "config.h"
 
@@ -23,25 +23,6 @@ on_result (McpOperation *operation, McpJsonDocument *document, const McpJson *va
     mcp_operation_fail (operation, error, value);
   else
     mcp_operation_succeed (operation, g_steal_pointer (&result), g_object_unref);
-}
-
-static void
-call_again (McpOperation *operation)
-{
-  mcp_operation_send (operation, NULL);
-}
-
-/* The call has not run: the tool mirrors arguments in headers that we did not know of. */
-static gboolean
-learn_headers (McpOperation *operation, const GError *error, const McpJson *data)
-{
-  if (!g_error_matches (error, MCP_PROTOCOL_ERROR, MCP_PROTOCOL_ERROR_HEADER_MISMATCH) ||
-      !mcp_client_is_connectionless (operation->client))
-    return FALSE;
-
-  operation->recover = NULL;
-  mcp_client_refresh_tools (operation, call_again);
-  return TRUE;
 }
 
 static void
@@ -102,8 +83,8 @@ mcp_client_call_tool_async (McpClient *self,
   if (arguments != NULL)
     mcp_operation_add_node (operation, "arguments", arguments);
   else
-    MCP_JSON_APPEND (operation->params, "\"arguments\":{},");
-  operation->recover = learn_headers;
+    mcp_json_add_raw (operation->params, "arguments", "{}");
+  operation->recover = mcp_client_learn_headers;
   apply_tool_timeout (operation);
   mcp_operation_submit (operation);
 }
@@ -155,7 +136,7 @@ mcp_client_call_tool (McpClient *self,
   g_return_val_if_fail (arguments == NULL || JSON_NODE_HOLDS_OBJECT (arguments), NULL);
   g_return_val_if_fail (call == NULL || MCP_IS_CALL (call), NULL);
 
-  waiter = mcp_waiter_begin (self->courier);
+  waiter = mcp_waiter_begin (self->queue);
   mcp_client_call_tool_async (self, name, arguments, call, cancellable, mcp_waiter_wake, &waiter);
   return mcp_client_call_tool_finish (self, mcp_waiter_wait (&waiter), error);
 }
@@ -239,7 +220,7 @@ mcp_client_wait_task (McpClient *self,
   g_return_val_if_fail (task_id != NULL, NULL);
   g_return_val_if_fail (call == NULL || MCP_IS_CALL (call), NULL);
 
-  waiter = mcp_waiter_begin (self->courier);
+  waiter = mcp_waiter_begin (self->queue);
   mcp_client_wait_task_async (self, task_id, call, cancellable, mcp_waiter_wake, &waiter);
   return mcp_client_wait_task_finish (self, mcp_waiter_wait (&waiter), error);
 }
@@ -321,7 +302,7 @@ mcp_client_read_resource (McpClient *self,
   g_return_val_if_fail (uri != NULL, NULL);
   g_return_val_if_fail (call == NULL || MCP_IS_CALL (call), NULL);
 
-  waiter = mcp_waiter_begin (self->courier);
+  waiter = mcp_waiter_begin (self->queue);
   mcp_client_read_resource_async (self, uri, call, cancellable, mcp_waiter_wake, &waiter);
   return mcp_client_read_resource_finish (self, mcp_waiter_wait (&waiter), error);
 }
@@ -409,7 +390,112 @@ mcp_client_get_prompt (McpClient *self,
   g_return_val_if_fail (arguments == NULL || JSON_NODE_HOLDS_OBJECT (arguments), NULL);
   g_return_val_if_fail (call == NULL || MCP_IS_CALL (call), NULL);
 
-  waiter = mcp_waiter_begin (self->courier);
+  waiter = mcp_waiter_begin (self->queue);
   mcp_client_get_prompt_async (self, name, arguments, call, cancellable, mcp_waiter_wake, &waiter);
   return mcp_client_get_prompt_finish (self, mcp_waiter_wait (&waiter), error);
+}
+
+/**
+ * mcp_client_subscribe_async:
+ * @self: a client
+ * @uri: the URI of the resource
+ * @call: (nullable): the settings and signals of this call
+ * @cancellable: (nullable): a cancellable
+ * @callback: (scope async): called with the outcome
+ * @user_data: data for @callback
+ *
+ * Asks for [signal@Client::resource-updated] whenever a resource changes.
+ *
+ * The client renews the subscription if the server ends it or forgets the session.
+ */
+void
+mcp_client_subscribe_async (McpClient *self,
+                            const char *uri,
+                            McpCall *call,
+                            GCancellable *cancellable,
+                            GAsyncReadyCallback callback,
+                            gpointer user_data)
+{
+  McpOperation *operation;
+  GTask *task;
+
+  g_return_if_fail (MCP_IS_CLIENT (self));
+  g_return_if_fail (uri != NULL);
+  g_return_if_fail (call == NULL || MCP_IS_CALL (call));
+
+  task = mcp_client_new_task (self, cancellable, callback, user_data, mcp_client_subscribe_async);
+  operation = mcp_operation_new_for_task (self, "resources/subscribe", NULL, call, task);
+  mcp_operation_set_name (operation, "uri", uri);
+  mcp_client_prepare_subscribing (operation);
+  mcp_operation_submit (operation);
+}
+
+/**
+ * mcp_client_subscribe_finish:
+ * @self: a client
+ * @result: the result given to the callback
+ * @error: return location for an error
+ *
+ * Finishes [method@Client.subscribe_async].
+ *
+ * Returns: whether the server agreed
+ */
+gboolean
+mcp_client_subscribe_finish (McpClient *self, GAsyncResult *result, GError **error)
+{
+  g_return_val_if_fail (g_task_is_valid (result, self), FALSE);
+  g_return_val_if_fail (g_async_result_is_tagged (result, mcp_client_subscribe_async), FALSE);
+
+  return g_task_propagate_boolean (G_TASK (result), error);
+}
+
+/**
+ * mcp_client_subscribe:
+ * @self: a client
+ * @uri: the URI of the resource
+ * @call: (nullable): the settings and signals of this call
+ * @cancellable: (nullable): a cancellable
+ * @error: return location for an error
+ *
+ * The blocking form of [method@Client.subscribe_async].
+ *
+ * Returns: whether the server agreed
+ */
+gboolean
+mcp_client_subscribe (McpClient *self,
+                      const char *uri,
+                      McpCall *call,
+                      GCancellable *cancellable,
+                      GError **error)
+{
+  g_auto (McpWaiter) waiter = { 0 };
+
+  g_return_val_if_fail (MCP_IS_CLIENT (self), FALSE);
+  g_return_val_if_fail (uri != NULL, FALSE);
+  g_return_val_if_fail (call == NULL || MCP_IS_CALL (call), FALSE);
+
+  waiter = mcp_waiter_begin (self->queue);
+  mcp_client_subscribe_async (self, uri, call, cancellable, mcp_waiter_wake, &waiter);
+  return mcp_client_subscribe_finish (self, mcp_waiter_wait (&waiter), error);
+}
+
+/**
+ * mcp_client_unsubscribe:
+ * @self: a client
+ * @uri: the URI of a resource
+ *
+ * Ends the subscription to a resource, however often it was made.
+ */
+void
+mcp_client_unsubscribe (McpClient *self, const char *uri)
+{
+  McpOperation *operation;
+
+  g_return_if_fail (MCP_IS_CLIENT (self));
+  g_return_if_fail (uri != NULL);
+
+  operation = mcp_operation_new (self, "resources/unsubscribe", NULL);
+  mcp_operation_set_name (operation, "uri", uri);
+  mcp_client_prepare_unsubscribing (operation);
+  mcp_operation_submit (operation);
 }

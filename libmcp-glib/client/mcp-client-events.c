@@ -52,27 +52,40 @@ find_only_request (McpClient *self)
     }
 
   /* After a probe that got no answer, this may well be that answer. */
-  return self->handshake.probe_unanswered ? NULL : only;
+  return self->opening.probe_unanswered ? NULL : only;
 }
 
-GPtrArray *
-mcp_client_dup_related (McpClient *self, gint64 id)
+static char *
+dup_verbatim (McpJsonDocument *document, const McpJson *value)
 {
-  GPtrArray *related = g_ptr_array_new_with_free_func ((GDestroyNotify) mcp_operation_unref);
-  McpOperation *known = find_request (self, id);
+  GString *text = g_string_new (NULL);
 
-  if (known != NULL)
-    g_ptr_array_add (related, mcp_operation_ref (known));
+  if (value != NULL)
+    mcp_json_document_write_verbatim (document, value, text);
 
-  for (GList *l = self->operations.head; l != NULL && id == 0; l = l->next)
-    {
-      McpOperation *operation = l->data;
+  return g_string_free (text, value == NULL);
+}
 
-      if (operation->request.id != 0 && mcp_operation_can_ask (operation))
-        g_ptr_array_add (related, mcp_operation_ref (operation));
-    }
+/* Returns whether the application takes such messages as text. */
+static gboolean
+hand_over (McpClient *self, McpClientSignal signal, const Incoming *in)
+{
+  McpOperation *related = find_request (self, in->related_id);
+  McpCall *call = related != NULL ? related->call : NULL;
+  g_autofree char *params = NULL;
+  g_autofree char *id = NULL;
 
-  return related;
+  if (!mcp_client_has_handler (self, signal))
+    return FALSE;
+
+  params = dup_verbatim (in->document, in->message.params);
+  id = dup_verbatim (in->document, in->message.id);
+  if (signal == MCP_CLIENT_SIGNAL_JSON_REQUEST)
+    mcp_client_emit (self, signal, call, id, in->message.method, params);
+  else
+    mcp_client_emit (self, signal, call, in->message.method, params);
+
+  return TRUE;
 }
 
 /* Notifications */
@@ -94,9 +107,9 @@ on_progress (McpClient *self, const Incoming *in)
   mcp_operation_note_progress (operation);
   mcp_json_as_double (mcp_json_get (params, "total"), &total);
   if (operation->call != NULL)
-    mcp_courier_post_signal (self->courier, operation->call,
-                             mcp_call_signals[MCP_CALL_SIGNAL_PROGRESS], progress, total,
-                             mcp_json_get_string (params, "message"));
+    mcp_context_queue_post_signal (self->queue, operation->call,
+                                   mcp_call_signals[MCP_CALL_SIGNAL_PROGRESS], progress, total,
+                                   mcp_json_get_string (params, "message"));
 }
 
 static void
@@ -119,8 +132,9 @@ on_log_message (McpClient *self, const Incoming *in)
 
   if (operation != NULL && operation->call != NULL &&
       (level >= operation->log_level || operation->log_level == MCP_LOG_LEVEL_NONE))
-    mcp_courier_post_signal (self->courier, operation->call,
-                             mcp_call_signals[MCP_CALL_SIGNAL_LOG_MESSAGE], level, logger, data);
+    mcp_context_queue_post_signal (self->queue, operation->call,
+                                   mcp_call_signals[MCP_CALL_SIGNAL_LOG_MESSAGE], level, logger,
+                                   data);
   mcp_client_emit (self, MCP_CLIENT_SIGNAL_LOG_MESSAGE, level, logger, data);
 }
 
@@ -130,7 +144,10 @@ on_cancelled (McpClient *self, const Incoming *in)
   const McpJson *id = mcp_json_get (in->message.params, "requestId");
   McpOperation *stream = find_by_value (self, id);
 
-  if (!mcp_client_is_stateless (self))
+  if (!mcp_client_is_stateless (self) &&
+      mcp_client_has_handler (self, MCP_CLIENT_SIGNAL_JSON_REQUEST))
+    hand_over (self, MCP_CLIENT_SIGNAL_JSON_NOTIFICATION, in);
+  else if (!mcp_client_is_stateless (self))
     mcp_client_cancel_request (self, in->document, id);
   else if (stream != NULL && stream->notified != NULL)
     {
@@ -172,9 +189,10 @@ receive_notification (McpClient *self, const Incoming *in)
     const char *method;
     void (*handle) (McpClient *self, const Incoming *in);
     McpListKind changed; /* without a handler */
+    gboolean is_news;    /* the client can do without it */
   } table[] = {
-    { "notifications/progress", on_progress },
-    { "notifications/message", on_log_message },
+    { "notifications/progress", on_progress, .is_news = TRUE },
+    { "notifications/message", on_log_message, .is_news = TRUE },
     { "notifications/cancelled", on_cancelled },
     { "notifications/tasks", on_stream_news },
     { "notifications/subscriptions/acknowledged", on_stream_news },
@@ -190,12 +208,18 @@ receive_notification (McpClient *self, const Incoming *in)
       if (!g_str_equal (table[i].method, in->message.method))
         continue;
 
+      if (table[i].is_news && hand_over (self, MCP_CLIENT_SIGNAL_JSON_NOTIFICATION, in))
+        return;
+
       if (table[i].handle != NULL)
         table[i].handle (self, in);
       else
         mcp_client_announce_list (self, table[i].changed);
       return;
     }
+
+  if (hand_over (self, MCP_CLIENT_SIGNAL_JSON_NOTIFICATION, in))
+    return;
 
   if (in->message.params != NULL)
     params = mcp_json_to_node (in->message.params);
@@ -218,10 +242,14 @@ receive_error (McpClient *self, const Incoming *in)
            (self->state == MCP_CLIENT_OPENING || error->code == MCP_PROTOCOL_ERROR_PARSE))
     operation = find_only_request (self);
 
-  if (operation != NULL)
-    mcp_operation_receive_error (operation, error, mcp_json_get (in->message.error, "data"));
-  else
-    g_debug ("Skipped an error that answers no request: %s", error->message);
+  if (operation == NULL)
+    {
+      g_debug ("Skipped an error that answers no request: %s", error->message);
+      return;
+    }
+
+  mcp_operation_keep_error (operation, in->document, in->message.error);
+  mcp_operation_receive_error (operation, error, mcp_json_get (in->message.error, "data"));
 }
 
 static void
@@ -249,7 +277,9 @@ receive_message (McpClient *self, McpJsonDocument *document, McpJson *value, gin
       receive_notification (self, &in);
       break;
     case MCP_MESSAGE_REQUEST:
-      mcp_client_serve_request (self, document, &in.message, related_id);
+      if (mcp_client_is_stateless (self) || g_str_equal (in.message.method, "ping") ||
+          !hand_over (self, MCP_CLIENT_SIGNAL_JSON_REQUEST, &in))
+        mcp_client_serve_request (self, document, &in.message, related_id);
       break;
     case MCP_MESSAGE_INVALID:
       /* A log in JSON may have an "id" too. */
@@ -313,7 +343,7 @@ on_expired (gpointer client)
   mcp_client_withdraw_requests (self, TRUE);
 
   /* A call would open the client at once. Without one, notifications still need a session. */
-  mcp_timer_start (&self->handshake.timer, self->timers,
+  mcp_timer_start (&self->opening.timer, self->timers,
                    g_get_monotonic_time () + mcp_seconds_to_span (REOPEN_SECONDS), reopen, self);
 }
 

@@ -6,101 +6,6 @@
 
 #include "client/mcp-client-private.h"
 
-GPtrArray *
-mcp_client_dup_operations (McpClient *self)
-{
-  GPtrArray *operations =
-      g_ptr_array_new_full (self->operations.length, (GDestroyNotify) mcp_operation_unref);
-
-  for (GList *l = self->operations.head; l != NULL; l = l->next)
-    g_ptr_array_add (operations, mcp_operation_ref (l->data));
-  return operations;
-}
-
-void
-mcp_client_write_info (McpClient *self, GString *out)
-{
-  MCP_JSON_APPEND (out, "{");
-  mcp_members_add_string (out, "name", self->name != NULL ? self->name : "");
-  mcp_members_add_string (out, "version", self->version != NULL ? self->version : "");
-  mcp_members_close (out);
-}
-
-void
-mcp_client_send_text (McpClient *self, const char *method, const GString *text)
-{
-  McpOutgoing message = { text->str, text->len, self->revision, .method = method };
-  g_autoptr (GError) error = NULL;
-
-  /* Between two sessions there is nobody to tell. */
-  if (self->state == MCP_CLIENT_IDLE)
-    return;
-
-  if (!MCP_CLIENT_TRANSPORT_GET_CLASS (self->transport)->send (self->transport, &message, &error))
-    g_debug ("Dropped %s: %s", method != NULL ? method : "a response", error->message);
-}
-
-void
-mcp_client_send_notice (McpClient *self, const char *method, const char *params)
-{
-  g_autoptr (GString) text = g_string_new (NULL);
-
-  mcp_message_write_call (text, NULL, method, params);
-  mcp_client_send_text (self, method, text);
-}
-
-void
-mcp_client_await_opening (McpOperation *operation)
-{
-  mcp_operation_succeed (operation, NULL, NULL);
-}
-
-static void
-return_closed (gpointer task)
-{
-  g_task_return_boolean (task, TRUE);
-}
-
-void
-mcp_client_on_closed (gpointer client)
-{
-  McpClient *self = client;
-
-  self->state = MCP_CLIENT_CLOSED;
-  while (self->close_tasks->len > 0)
-    mcp_courier_post (self->courier, return_closed, g_ptr_array_steal_index (self->close_tasks, 0),
-                      g_object_unref);
-}
-
-void
-mcp_client_shut_down (McpClient *self, const GError *error, gboolean now)
-{
-  g_autoptr (GPtrArray) operations = NULL;
-
-  if (self->state == MCP_CLIENT_CLOSED || (self->state == MCP_CLIENT_CLOSING && !now))
-    return;
-
-  if (self->state != MCP_CLIENT_CLOSING)
-    {
-      self->state = MCP_CLIENT_CLOSING;
-      self->close_error = error != NULL
-                              ? g_error_copy (error)
-                              : g_error_new_literal (MCP_CLIENT_ERROR, MCP_CLIENT_ERROR_CLOSED,
-                                                     "The client is closed");
-
-      mcp_client_stop_opening (self);
-      mcp_client_withdraw_requests (self, TRUE);
-      operations = mcp_client_dup_operations (self);
-      for (guint i = 0; i < operations->len; i++)
-        mcp_operation_fail (operations->pdata[i], self->close_error, NULL);
-      mcp_client_drop_subscriptions (self);
-
-      mcp_client_emit (self, MCP_CLIENT_SIGNAL_CLOSED, error);
-    }
-
-  MCP_CLIENT_TRANSPORT_GET_CLASS (self->transport)->close (self->transport, now);
-}
-
 static void
 abort_now (gpointer client)
 {
@@ -195,7 +100,7 @@ mcp_client_open (McpClient *self, McpCall *call, GCancellable *cancellable, GErr
   g_return_val_if_fail (MCP_IS_CLIENT (self), FALSE);
   g_return_val_if_fail (call == NULL || MCP_IS_CALL (call), FALSE);
 
-  waiter = mcp_waiter_begin (self->courier);
+  waiter = mcp_waiter_begin (self->queue);
   mcp_client_open_async (self, call, cancellable, mcp_waiter_wake, &waiter);
   return mcp_client_open_finish (self, mcp_waiter_wait (&waiter), error);
 }
@@ -267,7 +172,7 @@ mcp_client_ping (McpClient *self, McpCall *call, GCancellable *cancellable, GErr
   g_return_val_if_fail (MCP_IS_CLIENT (self), FALSE);
   g_return_val_if_fail (call == NULL || MCP_IS_CALL (call), FALSE);
 
-  waiter = mcp_waiter_begin (self->courier);
+  waiter = mcp_waiter_begin (self->queue);
   mcp_client_ping_async (self, call, cancellable, mcp_waiter_wake, &waiter);
   return mcp_client_ping_finish (self, mcp_waiter_wait (&waiter), error);
 }
@@ -302,7 +207,7 @@ mcp_client_close_async (McpClient *self,
                              G_CONNECT_SWAPPED);
   if (g_cancellable_is_cancelled (cancellable))
     mcp_client_abort (self);
-  mcp_courier_post (self->courier, begin_closing, task, g_object_unref);
+  mcp_context_queue_post (self->queue, begin_closing, task, g_object_unref);
 }
 
 /**
@@ -341,7 +246,7 @@ mcp_client_close (McpClient *self, GCancellable *cancellable, GError **error)
 
   g_return_val_if_fail (MCP_IS_CLIENT (self), FALSE);
 
-  waiter = mcp_waiter_begin (self->courier);
+  waiter = mcp_waiter_begin (self->queue);
   mcp_client_close_async (self, cancellable, mcp_waiter_wake, &waiter);
   return mcp_client_close_finish (self, mcp_waiter_wait (&waiter), error);
 }
@@ -358,5 +263,5 @@ mcp_client_abort (McpClient *self)
 {
   g_return_if_fail (MCP_IS_CLIENT (self));
 
-  mcp_courier_post (self->courier, abort_now, self, NULL);
+  mcp_context_queue_post (self->queue, abort_now, self, NULL);
 }

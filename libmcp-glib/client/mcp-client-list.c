@@ -177,7 +177,7 @@ on_page (McpOperation *operation, McpJsonDocument *document, const McpJson *resu
   else
     {
       params = g_string_new (NULL);
-      mcp_members_add_string (params, "cursor", cursor);
+      mcp_json_add_string (params, "cursor", cursor);
       request_page (operation, params->str);
     }
 }
@@ -206,11 +206,24 @@ request_page (McpOperation *operation, const char *params)
                             on_page_failed);
 }
 
-void
-mcp_client_refresh_tools (McpOperation *operation, McpOperationFunc next)
+static void
+call_again (McpOperation *operation)
 {
-  attach_listing (operation, MCP_LIST_KIND_TOOLS, next);
+  mcp_operation_send (operation, NULL);
+}
+
+/* The call has not run: the tool mirrors arguments in headers that we did not know of. */
+gboolean
+mcp_client_learn_headers (McpOperation *operation, const GError *error, const McpJson *data)
+{
+  if (!g_error_matches (error, MCP_PROTOCOL_ERROR, MCP_PROTOCOL_ERROR_HEADER_MISMATCH) ||
+      !mcp_client_is_connectionless (operation->client))
+    return FALSE;
+
+  operation->recover = NULL;
+  attach_listing (operation, MCP_LIST_KIND_TOOLS, call_again);
   request_page (operation, NULL);
+  return TRUE;
 }
 
 static void
@@ -243,24 +256,23 @@ write_completion (GString *params,
                   const char *value,
                   JsonNode *other_arguments)
 {
-  MCP_JSON_APPEND (params, "\"ref\":{");
-  mcp_members_add_string (params, "type",
-                          kind == MCP_LIST_KIND_PROMPTS ? "ref/prompt" : "ref/resource");
-  mcp_members_add_string (params, kind == MCP_LIST_KIND_PROMPTS ? "name" : "uri", name);
-  mcp_members_close (params);
+  mcp_json_begin_object (params, "ref");
+  mcp_json_add_string (params, "type",
+                       kind == MCP_LIST_KIND_PROMPTS ? "ref/prompt" : "ref/resource");
+  mcp_json_add_string (params, kind == MCP_LIST_KIND_PROMPTS ? "name" : "uri", name);
+  mcp_json_end_object (params);
 
-  MCP_JSON_APPEND (params, ",\"argument\":{");
-  mcp_members_add_string (params, "name", argument);
-  mcp_members_add_string (params, "value", value);
-  mcp_members_close (params);
+  mcp_json_begin_object (params, "argument");
+  mcp_json_add_string (params, "name", argument);
+  mcp_json_add_string (params, "value", value);
+  mcp_json_end_object (params);
 
   if (other_arguments != NULL)
     {
-      MCP_JSON_APPEND (params, ",\"context\":{");
-      mcp_members_add_node (params, "arguments", other_arguments);
-      mcp_members_close (params);
+      mcp_json_begin_object (params, "context");
+      mcp_json_add_node (params, "arguments", other_arguments);
+      mcp_json_end_object (params);
     }
-  MCP_JSON_APPEND (params, ",");
 }
 
 static void
@@ -355,7 +367,7 @@ mcp_client_list (McpClient *self,
   g_return_val_if_fail (kind < G_N_ELEMENTS (kinds), NULL);
   g_return_val_if_fail (call == NULL || MCP_IS_CALL (call), NULL);
 
-  waiter = mcp_waiter_begin (self->courier);
+  waiter = mcp_waiter_begin (self->queue);
   mcp_client_list_async (self, kind, call, cancellable, mcp_waiter_wake, &waiter);
   return mcp_client_list_finish (self, mcp_waiter_wait (&waiter), error);
 }
@@ -454,7 +466,7 @@ mcp_client_complete (McpClient *self,
   g_return_val_if_fail (name != NULL && argument != NULL && value != NULL, NULL);
   g_return_val_if_fail (call == NULL || MCP_IS_CALL (call), NULL);
 
-  waiter = mcp_waiter_begin (self->courier);
+  waiter = mcp_waiter_begin (self->queue);
   mcp_client_complete_async (self, kind, name, argument, value, other_arguments, call, cancellable,
                              mcp_waiter_wake, &waiter);
   return mcp_client_complete_finish (self, mcp_waiter_wait (&waiter), error);

@@ -12,9 +12,7 @@
 static JsonNode *
 get_member (JsonNode *object, const char *key)
 {
-  if (object == NULL || !JSON_NODE_HOLDS_OBJECT (object))
-    return NULL;
-  return json_object_get_member (json_node_get_object (object), key);
+  return mcp_json_object_get (mcp_json_node_get_object (object), key);
 }
 
 static JsonNode *
@@ -23,33 +21,6 @@ get_object (JsonNode *object, const char *key)
   JsonNode *member = get_member (object, key);
 
   return member != NULL && JSON_NODE_HOLDS_OBJECT (member) ? member : NULL;
-}
-
-gboolean
-mcp_client_server_has (McpClient *self, const char *capability, const char *flag)
-{
-  JsonNode *declared = get_object (get_object (self->server, "capabilities"), capability);
-  JsonNode *value = flag != NULL ? get_member (declared, flag) : NULL;
-
-  if (flag == NULL)
-    return declared != NULL;
-  return value != NULL && JSON_NODE_HOLDS_VALUE (value) && json_node_get_boolean (value);
-}
-
-/**
- * mcp_client_get_protocol_version:
- * @self: a client
- *
- * Gets [property@Client:protocol-version].
- *
- * Returns: (nullable): the revision
- */
-const char *
-mcp_client_get_protocol_version (McpClient *self)
-{
-  g_return_val_if_fail (MCP_IS_CLIENT (self), NULL);
-
-  return self->server != NULL ? mcp_revision_to_string (self->revision) : self->wanted_version;
 }
 
 /**

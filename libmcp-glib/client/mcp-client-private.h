@@ -2,8 +2,8 @@
 
 #pragma once
 
-#include "client/mcp-courier-private.h"
 #include "client/mcp-operation-private.h"
+#include "client/mcp-waiter-private.h"
 
 G_BEGIN_DECLS
 
@@ -28,10 +28,10 @@ typedef enum
   MCP_CLIENT_SIGNAL_STDERR_LINE,
   MCP_CLIENT_SIGNAL_QUESTION,
   MCP_CLIENT_SIGNAL_CLOSED,
+  MCP_CLIENT_SIGNAL_JSON_NOTIFICATION,
+  MCP_CLIENT_SIGNAL_JSON_REQUEST,
   MCP_CLIENT_N_SIGNALS,
 } McpClientSignal;
-
-extern guint mcp_client_signals[MCP_CLIENT_N_SIGNALS];
 
 typedef struct _McpSubscription McpSubscription;
 
@@ -44,7 +44,7 @@ typedef struct
   gboolean probe_unanswered;
   gboolean restarted;
   GError *refusal; /* of initialize, while the probe is tried again */
-} McpHandshake;
+} McpOpening;
 
 /* Beyond the settings, all of this belongs to the client's context. */
 struct _McpClient
@@ -65,12 +65,19 @@ struct _McpClient
   gboolean validate_results;
   char *wanted_version;
   McpRevision wanted_revision;
+  McpRevision preferred_revision;
+
+  /* How its parts call back. */
+  const guint *signals;
+  void (*open) (McpClient *self);
+  void (*operation_failed) (McpClient *self);
+  void (*waiter_left) (McpClient *self); /* an operation has ended that waited for the opening */
 
   McpClientTransport *transport;
-  McpCourier *courier;
+  McpContextQueue *queue;
   McpTimerQueue *timers;
   McpClientState state;
-  McpHandshake handshake;
+  McpOpening opening;
   GError *close_error;
   GPtrArray *close_tasks;
 
@@ -105,18 +112,16 @@ mcp_client_is_connectionless (McpClient *self)
 static inline gboolean
 mcp_client_has_handler (McpClient *self, McpClientSignal signal)
 {
-  return g_signal_has_handler_pending (self, mcp_client_signals[signal], 0, TRUE);
+  return g_signal_has_handler_pending (self, self->signals[signal], 0, TRUE);
 }
 
 #define mcp_client_emit(self, signal, ...) \
-  mcp_courier_post_signal ((self)->courier, self, mcp_client_signals[signal], __VA_ARGS__)
+  mcp_context_queue_post_signal ((self)->queue, self, (self)->signals[signal], __VA_ARGS__)
 
-/* mcp-client-peer.c */
+/* mcp-client-base.c */
 
 /* Whether the server declared @capability, with @flag (nullable) set. */
 gboolean mcp_client_server_has (McpClient *self, const char *capability, const char *flag);
-
-/* mcp-client-lifecycle.c */
 
 /* References to the operations, for a loop that may end some of them. */
 GPtrArray *mcp_client_dup_operations (McpClient *self);
@@ -125,13 +130,13 @@ void mcp_client_write_info (McpClient *self, GString *out);
 void mcp_client_send_text (McpClient *self, const char *method, const GString *text);
 /* @params is JSON text, or NULL. */
 void mcp_client_send_notice (McpClient *self, const char *method, const char *params);
+/* mcp-client-connection.c */
+
 /* An operation that does nothing but wait until the client is open. */
 void mcp_client_await_opening (McpOperation *operation);
 /* @error is NULL if the application asked for it. */
 void mcp_client_shut_down (McpClient *self, const GError *error, gboolean now);
 void mcp_client_on_closed (gpointer client);
-
-/* mcp-client-handshake.c */
 
 void mcp_client_begin_opening (McpClient *self);
 void mcp_client_finish_opening (McpClient *self);
@@ -145,11 +150,11 @@ void mcp_client_stop_opening (McpClient *self);
 
 extern const McpTransportEvents mcp_client_transport_events;
 
+/* mcp-client-requests.c */
+
 /* The calls that a message of the server may be about, oldest first; @id is nonzero if the
  * transport knows. */
 GPtrArray *mcp_client_dup_related (McpClient *self, gint64 id);
-
-/* mcp-client-requests.c */
 
 void mcp_client_serve_request (McpClient *self,
                                McpJsonDocument *document,
@@ -166,14 +171,19 @@ void mcp_client_withdraw_requests (McpClient *self, gboolean all);
 gboolean mcp_client_watch (McpClient *self);
 /* A list has changed, or may have. */
 void mcp_client_announce_list (McpClient *self, McpListKind kind);
+/* What the operations of the public functions do. */
+void mcp_client_prepare_subscribing (McpOperation *operation);
+void mcp_client_prepare_unsubscribing (McpOperation *operation);
 /* After a new handshake. */
 void mcp_client_renew_subscriptions (McpClient *self);
 void mcp_client_drop_subscriptions (McpClient *self);
 
 /* mcp-client-list.c */
 
-/* Lists the tools on behalf of @operation, to learn their headers, and then goes on with @next. */
-void mcp_client_refresh_tools (McpOperation *operation, McpOperationFunc next);
+/* The McpRecoverFunc of a tool call, for a tool that mirrors arguments in headers. */
+gboolean mcp_client_learn_headers (McpOperation *operation,
+                                   const GError *error,
+                                   const McpJson *data);
 
 /* mcp-client-outputs.c */
 

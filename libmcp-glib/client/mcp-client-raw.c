@@ -46,7 +46,7 @@ add_params (McpOperation *operation, JsonNode *params)
       else if (g_strcmp0 (key, name_key) == 0 && json_node_get_value_type (value) == G_TYPE_STRING)
         mcp_operation_set_name (operation, key, json_node_get_string (value));
       else
-        mcp_members_add_node (operation->params, key, value);
+        mcp_json_add_node (operation->params, key, value);
     }
 }
 
@@ -143,7 +143,7 @@ mcp_client_request (McpClient *self,
   g_return_val_if_fail (params == NULL || JSON_NODE_HOLDS_OBJECT (params), NULL);
   g_return_val_if_fail (call == NULL || MCP_IS_CALL (call), NULL);
 
-  waiter = mcp_waiter_begin (self->courier);
+  waiter = mcp_waiter_begin (self->queue);
   mcp_client_request_async (self, method, params, call, cancellable, mcp_waiter_wake, &waiter);
   return mcp_client_request_finish (self, mcp_waiter_wait (&waiter), error);
 }
@@ -159,15 +159,182 @@ mcp_client_request (McpClient *self,
 void
 mcp_client_send_notification (McpClient *self, const char *method, JsonNode *params)
 {
+  g_autofree char *text = NULL;
+
+  g_return_if_fail (params == NULL || JSON_NODE_HOLDS_OBJECT (params));
+
+  text = params != NULL ? mcp_json_to_string (params, FALSE) : NULL;
+  mcp_client_notify_json (self, method, text);
+}
+
+/* As text */
+
+/* In valid JSON a line break is only ever white space. */
+static char *
+dup_line (const char *json)
+{
+  return json != NULL ? g_strdelimit (g_strdup (json), "\r\n", ' ') : NULL;
+}
+
+static void
+on_json_result (McpOperation *operation, McpJsonDocument *document, const McpJson *result)
+{
+  GString *text = g_string_new (NULL);
+
+  mcp_json_document_write_verbatim (document, result, text);
+  mcp_operation_succeed (operation, g_string_free (text, FALSE), g_free);
+}
+
+static char *
+dup_name (const char *method, const char *params)
+{
+  const char *key = get_name_key (method);
+  g_autoptr (McpJsonDocument) document = NULL;
+
+  if (key != NULL)
+    document = mcp_json_document_parse (params, strlen (params), MCP_JSON_FLAGS_TRUSTED,
+                                        MCP_JSON_MAX_DEPTH, NULL);
+
+  return document != NULL
+             ? g_strdup (mcp_json_get_string (mcp_json_document_get_root (document), key))
+             : NULL;
+}
+
+/**
+ * mcp_client_request_json_async:
+ * @self: a client
+ * @method: the method
+ * @params: the text of a JSON object, with the `_meta` that the server's revision needs
+ * @call: (nullable): the settings and signals of this call
+ * @cancellable: (nullable): a cancellable
+ * @callback: (scope async): called with the outcome
+ * @user_data: data for @callback
+ *
+ * Makes a request that is already written, such as that of another client.
+ *
+ * Nothing is added to @params. A task is followed to its end, but an `input_required` result is
+ * returned like any other.
+ *
+ * Since: 1.2
+ */
+void
+mcp_client_request_json_async (McpClient *self,
+                               const char *method,
+                               const char *params,
+                               McpCall *call,
+                               GCancellable *cancellable,
+                               GAsyncReadyCallback callback,
+                               gpointer user_data)
+{
+  McpOperation *operation;
+  GTask *task;
+
+  g_return_if_fail (MCP_IS_CLIENT (self));
+  g_return_if_fail (method != NULL);
+  g_return_if_fail (params != NULL);
+  g_return_if_fail (call == NULL || MCP_IS_CALL (call));
+
+  task =
+      mcp_client_new_task (self, cancellable, callback, user_data, mcp_client_request_json_async);
+  operation = mcp_operation_new_for_task (self, method, on_json_result, call, task);
+  operation->verbatim = dup_line (params);
+  operation->wants_progress = FALSE;
+  if (mcp_client_is_connectionless (self))
+    operation->name = dup_name (method, params);
+  if (g_str_equal (method, "tools/call"))
+    operation->recover = mcp_client_learn_headers;
+  mcp_operation_submit (operation);
+}
+
+/**
+ * mcp_client_request_json_finish:
+ * @self: a client
+ * @result: the result given to the callback
+ * @out_error_object: (out) (optional) (nullable) (transfer full): the text of the server's `error`,
+ *   if it answered with one
+ * @error: return location for an error
+ *
+ * Finishes [method@Client.request_json_async].
+ *
+ * Returns: (transfer full): the text of the result as it came, or %NULL on error
+ *
+ * Since: 1.2
+ */
+char *
+mcp_client_request_json_finish (McpClient *self,
+                                GAsyncResult *result,
+                                char **out_error_object,
+                                GError **error)
+{
+  g_return_val_if_fail (g_task_is_valid (result, self), NULL);
+  g_return_val_if_fail (g_async_result_is_tagged (result, mcp_client_request_json_async), NULL);
+
+  if (out_error_object != NULL)
+    *out_error_object = g_strdup (g_task_get_task_data (G_TASK (result)));
+
+  return g_task_propagate_pointer (G_TASK (result), error);
+}
+
+/**
+ * mcp_client_notify_json:
+ * @self: a client
+ * @method: the method
+ * @params: (nullable): the text of a JSON object
+ *
+ * Is [method@Client.send_notification] for one that is already written.
+ *
+ * Since: 1.2
+ */
+void
+mcp_client_notify_json (McpClient *self, const char *method, const char *params)
+{
   McpOperation *operation;
 
   g_return_if_fail (MCP_IS_CLIENT (self));
   g_return_if_fail (method != NULL);
-  g_return_if_fail (params == NULL || JSON_NODE_HOLDS_OBJECT (params));
 
   operation = mcp_operation_new (self, method, NULL);
   operation->begin = send_notification;
-  operation->data = params != NULL ? mcp_json_to_string (params, FALSE) : NULL;
+  operation->data = dup_line (params);
   operation->data_destroy = g_free;
+  mcp_operation_submit (operation);
+}
+
+static void
+send_response (McpOperation *operation)
+{
+  mcp_client_send_text (operation->client, NULL, operation->params);
+  mcp_operation_succeed (operation, NULL, NULL);
+}
+
+/**
+ * mcp_client_respond_json:
+ * @self: a client
+ * @id: what [signal@Client::json-request] gave
+ * @result: (nullable): the text of the `result`
+ * @error_object: (nullable): or else that of the `error`
+ *
+ * Answers a request of the server.
+ *
+ * Since: 1.2
+ */
+void
+mcp_client_respond_json (McpClient *self,
+                         const char *id,
+                         const char *result,
+                         const char *error_object)
+{
+  g_autofree char *value = NULL;
+  McpOperation *operation;
+
+  g_return_if_fail (MCP_IS_CLIENT (self));
+  g_return_if_fail (id != NULL);
+  g_return_if_fail ((result == NULL) != (error_object == NULL));
+
+  value = dup_line (result ?: error_object);
+  operation = mcp_operation_new (self, "response", NULL);
+  operation->begin = send_response;
+  operation->runs_early = TRUE;
+  mcp_message_write_response (operation->params, id, result != NULL ? "result" : "error", value);
   mcp_operation_submit (operation);
 }

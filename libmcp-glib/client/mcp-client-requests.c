@@ -22,12 +22,32 @@ typedef struct
   McpOperation *asker; /* the likeliest of them */
 } ServerRequest;
 
+GPtrArray *
+mcp_client_dup_related (McpClient *self, gint64 id)
+{
+  GPtrArray *related = g_ptr_array_new_with_free_func ((GDestroyNotify) mcp_operation_unref);
+  McpOperation *known = g_hash_table_lookup (self->requests, &id);
+
+  if (known != NULL)
+    g_ptr_array_add (related, mcp_operation_ref (known));
+
+  for (GList *l = self->operations.head; l != NULL && id == 0; l = l->next)
+    {
+      McpOperation *operation = l->data;
+
+      if (operation->request.id != 0 && mcp_operation_can_ask (operation))
+        g_ptr_array_add (related, mcp_operation_ref (operation));
+    }
+
+  return related;
+}
+
 static void
 send_result (McpClient *self, const char *id, const char *result)
 {
   g_autoptr (GString) text = g_string_new (NULL);
 
-  g_string_printf (text, "{\"jsonrpc\":\"2.0\",\"id\":%s,\"result\":%s}", id, result);
+  mcp_message_write_response (text, id, "result", result);
   mcp_client_send_text (self, NULL, text);
 }
 

@@ -5,7 +5,8 @@
 #include "client/mcp-client-stream-transport-private.h"
 
 #include "client/mcp-local-server-private.h"
-#include "client/mcp-stderr-private.h"
+#include "runtime/mcp-pipe-reader-private.h"
+#include "runtime/mcp-tail-private.h"
 #include "transport/mcp-channel-private.h"
 
 #include <gio/gunixoutputstream.h>
@@ -16,6 +17,8 @@
 #define MAX_EXIT_GRACES 40
 /* From end of input to SIGTERM. */
 #define CLOSE_PATIENCE_SECONDS 2.0
+#define TAIL_LINES 10
+#define TAIL_BYTES 4096
 #define MAX_BACKLOG (64 * 1024 * 1024)
 /* In /proc/PID/stat, counted from the name. */
 #define STAT_FLAGS_FIELD 7
@@ -44,7 +47,8 @@ struct _McpClientStreamTransport
   State state;
   McpChannel *channel;
   McpChild *child;
-  McpStderr *errors;
+  McpPipeReader *errors;
+  McpTail *tail;
   McpTimer timer;
   gsize sent; /* bytes, to this child */
   guint graces;
@@ -70,7 +74,8 @@ drop_child (McpClientStreamTransport *self)
   if (self->child != NULL)
     g_signal_handlers_disconnect_by_data (self->child, self);
   g_clear_object (&self->child);
-  g_clear_pointer (&self->errors, mcp_stderr_free);
+  g_clear_pointer (&self->errors, mcp_pipe_reader_free);
+  g_clear_pointer (&self->tail, mcp_tail_free);
 }
 
 static void
@@ -137,10 +142,13 @@ on_oversize (const char *head, gsize length, gpointer user_data)
 }
 
 static void
-on_stderr_line (const char *line, gpointer user_data)
+on_stderr_line (const char *line, gsize length, gpointer user_data)
 {
+  McpClientStreamTransport *self = user_data;
   McpClientTransport *base = user_data;
 
+  mcp_tail_append (self->tail, line, length);
+  mcp_tail_append (self->tail, "\n", 1);
   base->events->stderr_line (base->client, line);
 }
 
@@ -186,7 +194,7 @@ report_break (McpClientStreamTransport *self)
   drop_channel (self);
   if (self->child != NULL)
     {
-      mcp_stderr_read_remaining (self->errors);
+      mcp_pipe_reader_flush (self->errors);
       mcp_child_terminate (self->child, 0);
     }
 
@@ -231,10 +239,10 @@ finish_closing (gpointer user_data)
 
   self->state = STATE_CLOSED;
   drop_channel (self);
-  if (self->child != NULL && mcp_child_has_ended (self->child))
+  if (self->errors != NULL && mcp_child_has_ended (self->child))
     {
-      mcp_stderr_read_remaining (self->errors);
-      mcp_stderr_stop (self->errors);
+      mcp_pipe_reader_flush (self->errors);
+      g_clear_pointer (&self->errors, mcp_pipe_reader_free);
     }
   base->events->closed (base->client);
 }
@@ -317,8 +325,8 @@ spawn (McpClientStreamTransport *self, GError **error)
   drop_channel (self);
   drop_child (self);
   self->child = child;
-  self->errors =
-      mcp_stderr_new (G_POLLABLE_INPUT_STREAM (mcp_child_get_stderr (child)), on_stderr_line, self);
+  self->tail = mcp_tail_new (TAIL_LINES, TAIL_BYTES);
+  self->errors = mcp_pipe_reader_new_for_lines (mcp_child_get_stderr (child), on_stderr_line, self);
   g_signal_connect (child, "exited", G_CALLBACK (on_child_exited), self);
   g_signal_connect (child, "ended", G_CALLBACK (on_child_ended), self);
   return g_simple_io_stream_new (mcp_child_get_stdout (child), mcp_child_get_stdin (child));
@@ -496,5 +504,5 @@ mcp_client_stream_transport_get_child (McpClientStreamTransport *self)
 char *
 mcp_client_stream_transport_dup_stderr_tail (McpClientStreamTransport *self)
 {
-  return self->errors != NULL ? mcp_stderr_dup_tail (self->errors) : NULL;
+  return self->tail != NULL ? g_strchomp (mcp_tail_dup_text (self->tail, NULL, NULL)) : NULL;
 }

@@ -6,6 +6,7 @@
 #include "config.h"
 
 #include "client/mcp-client-private.h"
+#include "runtime/mcp-back-off.h"
 
 #define MIN_RETRY_SECONDS 0.5
 #define MAX_RETRY_SECONDS 30.0
@@ -18,7 +19,7 @@ struct _McpSubscription
   gboolean confirmed; /* the server has agreed, at some time */
   GPtrArray *waiters; /* calls that wait for that */
   McpTimer retry;
-  double retry_seconds;
+  guint n_retries;
   gint64 started;
 };
 
@@ -116,9 +117,9 @@ on_acknowledged (McpOperation *stream, McpJsonDocument *document, const McpMessa
     }
 
   /* Something may have changed while we were not listening. */
-  if (self->retry_seconds > 0 && self->uri != NULL)
+  if (self->n_retries > 0 && self->uri != NULL)
     mcp_client_emit (self->client, MCP_CLIENT_SIGNAL_RESOURCE_UPDATED, self->uri);
-  else if (self->retry_seconds > 0)
+  else if (self->n_retries > 0)
     announce_lists (self->client);
 
   self->confirmed = TRUE;
@@ -154,10 +155,11 @@ on_stream_ended (McpOperation *stream, const GError *error)
   else if (self->confirmed || !is_refusal (error))
     {
       if (mcp_span_to_seconds (now - self->started) > MAX_RETRY_SECONDS)
-        self->retry_seconds = 0;
-      self->retry_seconds = CLAMP (2 * self->retry_seconds, MIN_RETRY_SECONDS, MAX_RETRY_SECONDS);
+        self->n_retries = 0;
       mcp_timer_start (&self->retry, client->timers,
-                       now + mcp_seconds_to_span (self->retry_seconds), open_stream, self);
+                       now + mcp_seconds_to_span (mcp_back_off (
+                                 self->n_retries++, MIN_RETRY_SECONDS, MAX_RETRY_SECONDS)),
+                       open_stream, self);
     }
 
   mcp_client_finish_opening (client);
@@ -171,20 +173,19 @@ open_stream (gpointer data)
       mcp_operation_new (self->client, "subscriptions/listen", mcp_operation_accept);
   GString *params = stream->params;
 
-  MCP_JSON_APPEND (params, "\"notifications\":{");
+  mcp_json_begin_object (params, "notifications");
   if (self->uri != NULL)
     {
-      MCP_JSON_APPEND (params, "\"resourceSubscriptions\":[");
-      mcp_json_write_string (params, self->uri, -1);
-      MCP_JSON_APPEND (params, "]");
+      mcp_json_begin_array (params, "resourceSubscriptions");
+      mcp_json_add_string (params, NULL, self->uri);
+      mcp_json_end_array (params);
     }
   else
     {
       for (gsize i = 0; i < G_N_ELEMENTS (lists); i++)
-        g_string_append_printf (params, "\"%s\":true,", lists[i].filter);
+        mcp_json_add_boolean (params, lists[i].filter, TRUE);
     }
-  mcp_members_close (params);
-  MCP_JSON_APPEND (params, ",");
+  mcp_json_end_object (params);
 
   stream->data = self;
   stream->notified = on_acknowledged;
@@ -336,107 +337,16 @@ begin_unsubscribing (McpOperation *operation)
     mcp_operation_send (operation, NULL);
 }
 
-/**
- * mcp_client_subscribe_async:
- * @self: a client
- * @uri: the URI of the resource
- * @call: (nullable): the settings and signals of this call
- * @cancellable: (nullable): a cancellable
- * @callback: (scope async): called with the outcome
- * @user_data: data for @callback
- *
- * Asks for [signal@Client::resource-updated] whenever a resource changes.
- *
- * The client renews the subscription if the server ends it or forgets the session.
- */
 void
-mcp_client_subscribe_async (McpClient *self,
-                            const char *uri,
-                            McpCall *call,
-                            GCancellable *cancellable,
-                            GAsyncReadyCallback callback,
-                            gpointer user_data)
+mcp_client_prepare_subscribing (McpOperation *operation)
 {
-  McpOperation *operation;
-  GTask *task;
-
-  g_return_if_fail (MCP_IS_CLIENT (self));
-  g_return_if_fail (uri != NULL);
-  g_return_if_fail (call == NULL || MCP_IS_CALL (call));
-
-  task = mcp_client_new_task (self, cancellable, callback, user_data, mcp_client_subscribe_async);
-  operation = mcp_operation_new_for_task (self, "resources/subscribe", on_subscribed, call, task);
-  mcp_operation_set_name (operation, "uri", uri);
   operation->begin = begin_subscribing;
-  mcp_operation_submit (operation);
+  operation->on_result = on_subscribed;
 }
 
-/**
- * mcp_client_subscribe_finish:
- * @self: a client
- * @result: the result given to the callback
- * @error: return location for an error
- *
- * Finishes [method@Client.subscribe_async].
- *
- * Returns: whether the server agreed
- */
-gboolean
-mcp_client_subscribe_finish (McpClient *self, GAsyncResult *result, GError **error)
-{
-  g_return_val_if_fail (g_task_is_valid (result, self), FALSE);
-  g_return_val_if_fail (g_async_result_is_tagged (result, mcp_client_subscribe_async), FALSE);
-
-  return g_task_propagate_boolean (G_TASK (result), error);
-}
-
-/**
- * mcp_client_subscribe:
- * @self: a client
- * @uri: the URI of the resource
- * @call: (nullable): the settings and signals of this call
- * @cancellable: (nullable): a cancellable
- * @error: return location for an error
- *
- * The blocking form of [method@Client.subscribe_async].
- *
- * Returns: whether the server agreed
- */
-gboolean
-mcp_client_subscribe (McpClient *self,
-                      const char *uri,
-                      McpCall *call,
-                      GCancellable *cancellable,
-                      GError **error)
-{
-  g_auto (McpWaiter) waiter = { 0 };
-
-  g_return_val_if_fail (MCP_IS_CLIENT (self), FALSE);
-  g_return_val_if_fail (uri != NULL, FALSE);
-  g_return_val_if_fail (call == NULL || MCP_IS_CALL (call), FALSE);
-
-  waiter = mcp_waiter_begin (self->courier);
-  mcp_client_subscribe_async (self, uri, call, cancellable, mcp_waiter_wake, &waiter);
-  return mcp_client_subscribe_finish (self, mcp_waiter_wait (&waiter), error);
-}
-
-/**
- * mcp_client_unsubscribe:
- * @self: a client
- * @uri: the URI of a resource
- *
- * Ends the subscription to a resource, however often it was made.
- */
 void
-mcp_client_unsubscribe (McpClient *self, const char *uri)
+mcp_client_prepare_unsubscribing (McpOperation *operation)
 {
-  McpOperation *operation;
-
-  g_return_if_fail (MCP_IS_CLIENT (self));
-  g_return_if_fail (uri != NULL);
-
-  operation = mcp_operation_new (self, "resources/unsubscribe", mcp_operation_accept);
-  mcp_operation_set_name (operation, "uri", uri);
   operation->begin = begin_unsubscribing;
-  mcp_operation_submit (operation);
+  operation->on_result = mcp_operation_accept;
 }

@@ -5,6 +5,7 @@
 #include "client/mcp-client-private.h"
 
 #include "client/mcp-client-stream-transport-private.h"
+#include "protocol/mcp-node-private.h"
 #include "runtime/mcp-random-private.h"
 
 /**
@@ -44,6 +45,7 @@ typedef enum
   PROP_CAPABILITIES,
   PROP_MAX_MESSAGE_SIZE,
   PROP_VALIDATE_RESULTS,
+  PROP_PREFERRED_VERSION,
   PROP_PROTOCOL_VERSION,
 } McpClientProperty;
 
@@ -53,7 +55,7 @@ typedef enum
 #define DEFAULT_MAX_MESSAGE_SIZE (16 * 1024 * 1024)
 
 static GParamSpec *properties[PROP_PROTOCOL_VERSION + 1];
-guint mcp_client_signals[MCP_CLIENT_N_SIGNALS];
+static guint signals[MCP_CLIENT_N_SIGNALS];
 
 static void
 mcp_client_dispose (GObject *object)
@@ -71,8 +73,7 @@ mcp_client_finalize (GObject *object)
 {
   McpClient *self = MCP_CLIENT (object);
 
-  mcp_courier_close (self->courier);
-  mcp_courier_unref (self->courier);
+  mcp_context_queue_free (self->queue);
   g_clear_object (&self->transport);
   mcp_timer_queue_free (self->timers);
 
@@ -130,6 +131,11 @@ mcp_client_get_property (GObject *object, guint id, GValue *value, GParamSpec *p
     case PROP_VALIDATE_RESULTS:
       g_value_set_boolean (value, self->validate_results);
       break;
+    case PROP_PREFERRED_VERSION:
+      g_value_set_string (value, self->preferred_revision != MCP_REVISION_NONE
+                                     ? mcp_revision_to_string (self->preferred_revision)
+                                     : NULL);
+      break;
     case PROP_PROTOCOL_VERSION:
       g_value_set_string (value, mcp_client_get_protocol_version (self));
       break;
@@ -177,6 +183,9 @@ mcp_client_set_property (GObject *object, guint id, const GValue *value, GParamS
       break;
     case PROP_VALIDATE_RESULTS:
       self->validate_results = g_value_get_boolean (value);
+      break;
+    case PROP_PREFERRED_VERSION:
+      self->preferred_revision = mcp_revision_from_string (g_value_get_string (value));
       break;
     case PROP_PROTOCOL_VERSION:
       g_free (self->wanted_version);
@@ -278,6 +287,16 @@ install_properties (GObjectClass *object_class)
       g_param_spec_boolean ("validate-results", NULL, NULL, TRUE, flags);
 
   /**
+   * McpClient:preferred-version:
+   *
+   * The protocol revision to try first, in place of the latest. The server may choose another.
+   *
+   * Since: 1.2
+   */
+  properties[PROP_PREFERRED_VERSION] =
+      g_param_spec_string ("preferred-version", NULL, NULL, NULL, flags);
+
+  /**
    * McpClient:protocol-version:
    *
    * The protocol revision, such as `2025-11-25`.
@@ -303,7 +322,7 @@ install_signals (GType type)
    *
    * The server is asked for these changes if there is a handler when the client opens or lists.
    */
-  mcp_client_signals[MCP_CLIENT_SIGNAL_LIST_CHANGED] =
+  signals[MCP_CLIENT_SIGNAL_LIST_CHANGED] =
       g_signal_new ("list-changed", type, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1,
                     MCP_TYPE_LIST_KIND);
 
@@ -315,7 +334,7 @@ install_signals (GType type)
    * A resource given to [method@Client.subscribe] has changed, or may have while the client was
    * not listening.
    */
-  mcp_client_signals[MCP_CLIENT_SIGNAL_RESOURCE_UPDATED] =
+  signals[MCP_CLIENT_SIGNAL_RESOURCE_UPDATED] =
       g_signal_new ("resource-updated", type, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE,
                     1, G_TYPE_STRING);
 
@@ -328,7 +347,7 @@ install_signals (GType type)
    *
    * The server logged something, about any call or none.
    */
-  mcp_client_signals[MCP_CLIENT_SIGNAL_LOG_MESSAGE] =
+  signals[MCP_CLIENT_SIGNAL_LOG_MESSAGE] =
       g_signal_new ("log-message", type, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 3,
                     MCP_TYPE_LOG_LEVEL, G_TYPE_STRING, JSON_TYPE_NODE);
 
@@ -340,7 +359,7 @@ install_signals (GType type)
    *
    * The server sent a notification that has no signal of its own.
    */
-  mcp_client_signals[MCP_CLIENT_SIGNAL_NOTIFICATION] =
+  signals[MCP_CLIENT_SIGNAL_NOTIFICATION] =
       g_signal_new ("notification", type, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 2,
                     G_TYPE_STRING, JSON_TYPE_NODE);
 
@@ -351,7 +370,7 @@ install_signals (GType type)
    *
    * The child wrote to its stderr, which is read whether or not there is a handler.
    */
-  mcp_client_signals[MCP_CLIENT_SIGNAL_STDERR_LINE] = g_signal_new (
+  signals[MCP_CLIENT_SIGNAL_STDERR_LINE] = g_signal_new (
       "stderr-line", type, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1, G_TYPE_STRING);
 
   /**
@@ -366,9 +385,42 @@ install_signals (GType type)
    *
    * Returns: %TRUE to take the question
    */
-  mcp_client_signals[MCP_CLIENT_SIGNAL_QUESTION] =
+  signals[MCP_CLIENT_SIGNAL_QUESTION] =
       g_signal_new ("question", type, G_SIGNAL_RUN_LAST, 0, g_signal_accumulator_true_handled, NULL,
                     NULL, G_TYPE_BOOLEAN, 1, MCP_TYPE_INQUIRY);
+
+  /**
+   * McpClient::json-notification:
+   * @self: the client
+   * @call: (nullable): the call that it is about, if the transport tells
+   * @method: the method
+   * @params: (nullable): its parameters, as the server wrote them
+   *
+   * While this has a handler, it takes the place of [signal@Client::notification] and of the
+   * signals for progress and log messages.
+   *
+   * Since: 1.2
+   */
+  signals[MCP_CLIENT_SIGNAL_JSON_NOTIFICATION] =
+      g_signal_new ("json-notification", type, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE,
+                    3, MCP_TYPE_CALL, G_TYPE_STRING, G_TYPE_STRING);
+
+  /**
+   * McpClient::json-request:
+   * @self: the client
+   * @call: (nullable): the call that it is about, if the transport tells
+   * @id: its id as JSON text, for [method@Client.respond_json]
+   * @method: the method
+   * @params: (nullable): its parameters, as the server wrote them
+   *
+   * While this has a handler, it gets every request but `ping` from a server of the handshake era,
+   * and [signal@Client::json-notification] gets their cancellations.
+   *
+   * Since: 1.2
+   */
+  signals[MCP_CLIENT_SIGNAL_JSON_REQUEST] =
+      g_signal_new ("json-request", type, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 4,
+                    MCP_TYPE_CALL, G_TYPE_STRING, G_TYPE_STRING, G_TYPE_STRING);
 
   /**
    * McpClient::closed:
@@ -379,8 +431,8 @@ install_signals (GType type)
    *
    * A client for a URL has no connection to lose, so only the application closes it.
    */
-  mcp_client_signals[MCP_CLIENT_SIGNAL_CLOSED] = g_signal_new (
-      "closed", type, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1, G_TYPE_ERROR);
+  signals[MCP_CLIENT_SIGNAL_CLOSED] = g_signal_new ("closed", type, G_SIGNAL_RUN_LAST, 0, NULL,
+                                                    NULL, NULL, G_TYPE_NONE, 1, G_TYPE_ERROR);
 }
 
 static void
@@ -398,8 +450,19 @@ mcp_client_class_init (McpClientClass *klass)
 }
 
 static void
+withdraw_orphans (McpClient *self)
+{
+  mcp_client_withdraw_requests (self, FALSE);
+}
+
+static void
 mcp_client_init (McpClient *self)
 {
+  self->signals = signals;
+  self->open = mcp_client_begin_opening;
+  self->operation_failed = withdraw_orphans;
+  self->waiter_left = mcp_client_reconsider_opening;
+
   self->name = g_strdup (DEFAULT_NAME);
   self->version = g_strdup (PACKAGE_VERSION);
   self->timeout = MCP_CLIENT_DEFAULT_TIMEOUT;
@@ -410,8 +473,8 @@ mcp_client_init (McpClient *self)
   self->log_level = MCP_LOG_LEVEL_NONE;
   self->tool_timeouts = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
 
-  self->courier = mcp_courier_new (G_OBJECT (self));
-  self->timers = mcp_timer_queue_new (mcp_courier_get_context (self->courier));
+  self->queue = mcp_context_queue_new_for_owner (G_OBJECT (self));
+  self->timers = mcp_timer_queue_new (mcp_context_queue_get_context (self->queue));
   self->close_tasks = g_ptr_array_new_with_free_func (g_object_unref);
   self->header_tools = g_hash_table_new_full (mcp_secret_hash, g_str_equal, g_free, g_object_unref);
   self->outputs = mcp_outputs_new ();
@@ -530,16 +593,6 @@ mcp_client_set_tool_timeout (McpClient *self, const char *tool, double seconds)
     g_hash_table_remove (self->tool_timeouts, tool);
 }
 
-static JsonObject *
-ensure_object (JsonObject *parent, const char *key)
-{
-  JsonNode *member = json_object_get_member (parent, key);
-
-  if (member == NULL || !JSON_NODE_HOLDS_OBJECT (member))
-    json_object_set_object_member (parent, key, json_object_new ());
-  return json_object_get_object_member (parent, key);
-}
-
 /**
  * mcp_client_accept_questions:
  * @self: a client
@@ -569,8 +622,355 @@ mcp_client_accept_questions (McpClient *self, McpQuestionKind kind)
   capabilities = mcp_json_parse (text != NULL ? text : "{}", -1, NULL);
   g_return_if_fail (capabilities != NULL);
 
-  object = ensure_object (json_node_get_object (capabilities), paths[kind][0]);
+  object = mcp_object_ensure_object (json_node_get_object (capabilities), paths[kind][0]);
   if (paths[kind][1] != NULL)
-    ensure_object (object, paths[kind][1]);
+    mcp_object_ensure_object (object, paths[kind][1]);
   g_object_set (self, "capabilities", capabilities, NULL);
+}
+
+/**
+ * mcp_client_get_protocol_version:
+ * @self: a client
+ *
+ * Gets [property@Client:protocol-version].
+ *
+ * Returns: (nullable): the revision
+ */
+const char *
+mcp_client_get_protocol_version (McpClient *self)
+{
+  g_return_val_if_fail (MCP_IS_CLIENT (self), NULL);
+
+  return self->server != NULL ? mcp_revision_to_string (self->revision) : self->wanted_version;
+}
+
+/**
+ * mcp_client_get_name:
+ * @self: a client
+ *
+ * Gets [property@Client:name].
+ *
+ * Returns: (nullable): its value
+ *
+ * Since: 1.2
+ */
+const char *
+mcp_client_get_name (McpClient *self)
+{
+  g_return_val_if_fail (MCP_IS_CLIENT (self), NULL);
+
+  return self->name;
+}
+
+/**
+ * mcp_client_set_name:
+ * @self: a client
+ * @value: (nullable): the new value
+ *
+ * Sets [property@Client:name].
+ *
+ * Since: 1.2
+ */
+void
+mcp_client_set_name (McpClient *self, const char *value)
+{
+  g_return_if_fail (MCP_IS_CLIENT (self));
+
+  g_object_set (self, "name", value, NULL);
+}
+
+/**
+ * mcp_client_get_version:
+ * @self: a client
+ *
+ * Gets [property@Client:version].
+ *
+ * Returns: (nullable): its value
+ *
+ * Since: 1.2
+ */
+const char *
+mcp_client_get_version (McpClient *self)
+{
+  g_return_val_if_fail (MCP_IS_CLIENT (self), NULL);
+
+  return self->version;
+}
+
+/**
+ * mcp_client_set_version:
+ * @self: a client
+ * @value: (nullable): the new value
+ *
+ * Sets [property@Client:version].
+ *
+ * Since: 1.2
+ */
+void
+mcp_client_set_version (McpClient *self, const char *value)
+{
+  g_return_if_fail (MCP_IS_CLIENT (self));
+
+  g_object_set (self, "version", value, NULL);
+}
+
+/**
+ * mcp_client_get_stall_timeout:
+ * @self: a client
+ *
+ * Gets [property@Client:stall-timeout].
+ *
+ * Returns: its value
+ *
+ * Since: 1.2
+ */
+double
+mcp_client_get_stall_timeout (McpClient *self)
+{
+  g_return_val_if_fail (MCP_IS_CLIENT (self), 0);
+
+  return self->stall_timeout;
+}
+
+/**
+ * mcp_client_set_stall_timeout:
+ * @self: a client
+ * @value: the new value
+ *
+ * Sets [property@Client:stall-timeout].
+ *
+ * Since: 1.2
+ */
+void
+mcp_client_set_stall_timeout (McpClient *self, double value)
+{
+  g_return_if_fail (MCP_IS_CLIENT (self));
+
+  g_object_set (self, "stall-timeout", value, NULL);
+}
+
+/**
+ * mcp_client_get_input_timeout:
+ * @self: a client
+ *
+ * Gets [property@Client:input-timeout].
+ *
+ * Returns: its value
+ *
+ * Since: 1.2
+ */
+double
+mcp_client_get_input_timeout (McpClient *self)
+{
+  g_return_val_if_fail (MCP_IS_CLIENT (self), 0);
+
+  return self->input_timeout;
+}
+
+/**
+ * mcp_client_set_input_timeout:
+ * @self: a client
+ * @value: the new value
+ *
+ * Sets [property@Client:input-timeout].
+ *
+ * Since: 1.2
+ */
+void
+mcp_client_set_input_timeout (McpClient *self, double value)
+{
+  g_return_if_fail (MCP_IS_CLIENT (self));
+
+  g_object_set (self, "input-timeout", value, NULL);
+}
+
+/**
+ * mcp_client_get_probe_timeout:
+ * @self: a client
+ *
+ * Gets [property@Client:probe-timeout].
+ *
+ * Returns: its value
+ *
+ * Since: 1.2
+ */
+double
+mcp_client_get_probe_timeout (McpClient *self)
+{
+  g_return_val_if_fail (MCP_IS_CLIENT (self), 0);
+
+  return self->probe_timeout;
+}
+
+/**
+ * mcp_client_set_probe_timeout:
+ * @self: a client
+ * @value: the new value
+ *
+ * Sets [property@Client:probe-timeout].
+ *
+ * Since: 1.2
+ */
+void
+mcp_client_set_probe_timeout (McpClient *self, double value)
+{
+  g_return_if_fail (MCP_IS_CLIENT (self));
+
+  g_object_set (self, "probe-timeout", value, NULL);
+}
+
+/**
+ * mcp_client_get_log_level:
+ * @self: a client
+ *
+ * Gets [property@Client:log-level].
+ *
+ * Returns: its value
+ *
+ * Since: 1.2
+ */
+McpLogLevel
+mcp_client_get_log_level (McpClient *self)
+{
+  g_return_val_if_fail (MCP_IS_CLIENT (self), 0);
+
+  return self->log_level;
+}
+
+/**
+ * mcp_client_set_log_level:
+ * @self: a client
+ * @value: the new value
+ *
+ * Sets [property@Client:log-level].
+ *
+ * Since: 1.2
+ */
+void
+mcp_client_set_log_level (McpClient *self, McpLogLevel value)
+{
+  g_return_if_fail (MCP_IS_CLIENT (self));
+
+  g_object_set (self, "log-level", value, NULL);
+}
+
+/**
+ * mcp_client_get_max_message_size:
+ * @self: a client
+ *
+ * Gets [property@Client:max-message-size].
+ *
+ * Returns: its value
+ *
+ * Since: 1.2
+ */
+guint
+mcp_client_get_max_message_size (McpClient *self)
+{
+  g_return_val_if_fail (MCP_IS_CLIENT (self), 0);
+
+  return self->max_message_size;
+}
+
+/**
+ * mcp_client_set_max_message_size:
+ * @self: a client
+ * @value: the new value
+ *
+ * Sets [property@Client:max-message-size].
+ *
+ * Since: 1.2
+ */
+void
+mcp_client_set_max_message_size (McpClient *self, guint value)
+{
+  g_return_if_fail (MCP_IS_CLIENT (self));
+
+  g_object_set (self, "max-message-size", value, NULL);
+}
+
+/**
+ * mcp_client_get_validate_results:
+ * @self: a client
+ *
+ * Gets [property@Client:validate-results].
+ *
+ * Returns: its value
+ *
+ * Since: 1.2
+ */
+gboolean
+mcp_client_get_validate_results (McpClient *self)
+{
+  g_return_val_if_fail (MCP_IS_CLIENT (self), FALSE);
+
+  return self->validate_results;
+}
+
+/**
+ * mcp_client_set_validate_results:
+ * @self: a client
+ * @value: the new value
+ *
+ * Sets [property@Client:validate-results].
+ *
+ * Since: 1.2
+ */
+void
+mcp_client_set_validate_results (McpClient *self, gboolean value)
+{
+  g_return_if_fail (MCP_IS_CLIENT (self));
+
+  g_object_set (self, "validate-results", value, NULL);
+}
+
+/**
+ * mcp_client_set_capabilities:
+ * @self: a client
+ * @value: (nullable): the new value
+ *
+ * Sets [property@Client:capabilities].
+ *
+ * Since: 1.2
+ */
+void
+mcp_client_set_capabilities (McpClient *self, JsonNode *value)
+{
+  g_return_if_fail (MCP_IS_CLIENT (self));
+
+  g_object_set (self, "capabilities", value, NULL);
+}
+
+/**
+ * mcp_client_set_protocol_version:
+ * @self: a client
+ * @value: (nullable): the new value
+ *
+ * Sets [property@Client:protocol-version].
+ *
+ * Since: 1.2
+ */
+void
+mcp_client_set_protocol_version (McpClient *self, const char *value)
+{
+  g_return_if_fail (MCP_IS_CLIENT (self));
+
+  g_object_set (self, "protocol-version", value, NULL);
+}
+
+/**
+ * mcp_client_set_preferred_version:
+ * @self: a client
+ * @value: (nullable): the new value
+ *
+ * Sets [property@Client:preferred-version].
+ *
+ * Since: 1.2
+ */
+void
+mcp_client_set_preferred_version (McpClient *self, const char *value)
+{
+  g_return_if_fail (MCP_IS_CLIENT (self));
+
+  g_object_set (self, "preferred-version", value, NULL);
 }

@@ -253,4 +253,66 @@ JsonNode *mcp_client_request (McpClient *self,
 MCP_AVAILABLE_IN_ALL
 void mcp_client_send_notification (McpClient *self, const char *method, JsonNode *params);
 
+MCP_AVAILABLE_IN_1_2
+void mcp_client_request_json_async (McpClient *self,
+                                    const char *method,
+                                    const char *params,
+                                    McpCall *call,
+                                    GCancellable *cancellable,
+                                    GAsyncReadyCallback callback,
+                                    gpointer user_data);
+MCP_AVAILABLE_IN_1_2
+char *mcp_client_request_json_finish (McpClient *self,
+                                      GAsyncResult *result,
+                                      char **out_error_object,
+                                      GError **error);
+MCP_AVAILABLE_IN_1_2
+void mcp_client_notify_json (McpClient *self, const char *method, const char *params);
+MCP_AVAILABLE_IN_1_2
+void mcp_client_respond_json (McpClient *self,
+                              const char *id,
+                              const char *result,
+                              const char *error_object);
+
+/* Properties */
+
+MCP_AVAILABLE_IN_1_2
+const char *mcp_client_get_name (McpClient *self);
+MCP_AVAILABLE_IN_1_2
+void mcp_client_set_name (McpClient *self, const char *value);
+MCP_AVAILABLE_IN_1_2
+const char *mcp_client_get_version (McpClient *self);
+MCP_AVAILABLE_IN_1_2
+void mcp_client_set_version (McpClient *self, const char *value);
+MCP_AVAILABLE_IN_1_2
+double mcp_client_get_stall_timeout (McpClient *self);
+MCP_AVAILABLE_IN_1_2
+void mcp_client_set_stall_timeout (McpClient *self, double value);
+MCP_AVAILABLE_IN_1_2
+double mcp_client_get_input_timeout (McpClient *self);
+MCP_AVAILABLE_IN_1_2
+void mcp_client_set_input_timeout (McpClient *self, double value);
+MCP_AVAILABLE_IN_1_2
+double mcp_client_get_probe_timeout (McpClient *self);
+MCP_AVAILABLE_IN_1_2
+void mcp_client_set_probe_timeout (McpClient *self, double value);
+MCP_AVAILABLE_IN_1_2
+McpLogLevel mcp_client_get_log_level (McpClient *self);
+MCP_AVAILABLE_IN_1_2
+void mcp_client_set_log_level (McpClient *self, McpLogLevel value);
+MCP_AVAILABLE_IN_1_2
+guint mcp_client_get_max_message_size (McpClient *self);
+MCP_AVAILABLE_IN_1_2
+void mcp_client_set_max_message_size (McpClient *self, guint value);
+MCP_AVAILABLE_IN_1_2
+gboolean mcp_client_get_validate_results (McpClient *self);
+MCP_AVAILABLE_IN_1_2
+void mcp_client_set_validate_results (McpClient *self, gboolean value);
+MCP_AVAILABLE_IN_1_2
+void mcp_client_set_capabilities (McpClient *self, JsonNode *value);
+MCP_AVAILABLE_IN_1_2
+void mcp_client_set_protocol_version (McpClient *self, const char *value);
+MCP_AVAILABLE_IN_1_2
+void mcp_client_set_preferred_version (McpClient *self, const char *value);
+
 G_END_DECLS

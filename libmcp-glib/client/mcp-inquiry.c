@@ -21,7 +21,7 @@ struct _McpInquiry
   McpQuestion *question;
   char *key;
   GCancellable *cancellable;
-  McpCourier *courier;
+  McpContextQueue *queue;
 
   int answered; /* atomic; whoever sets it fills in the next two */
   McpInquiryOutcome outcome;
@@ -46,7 +46,7 @@ mcp_inquiry_finalize (GObject *object)
   g_clear_object (&self->question);
   g_clear_object (&self->cancellable);
   g_clear_object (&self->call);
-  g_clear_pointer (&self->courier, mcp_courier_unref);
+  g_clear_pointer (&self->queue, mcp_context_queue_unref);
   g_free (self->key);
   g_free (self->text);
 
@@ -83,10 +83,10 @@ end (McpInquiry *self, gboolean cancel)
   self->client = NULL;
   mcp_timer_stop (&self->timer);
 
-  /* As the destructor, so that it also happens when the client goes before the mail does. */
+  /* As the destructor, so that it also happens when the client goes before the call runs. */
   if (cancel)
-    mcp_courier_post (self->courier, do_nothing, g_object_ref (self->cancellable),
-                      cancel_and_unref);
+    mcp_context_queue_post (self->queue, do_nothing, g_object_ref (self->cancellable),
+                            cancel_and_unref);
 }
 
 static void
@@ -109,7 +109,7 @@ settle (McpInquiry *self, McpInquiryOutcome outcome, const char *text)
 
   self->outcome = outcome;
   self->text = g_strdup (text);
-  mcp_courier_post (self->courier, deliver, g_object_ref (self), g_object_unref);
+  mcp_context_queue_post (self->queue, deliver, g_object_ref (self), g_object_unref);
 }
 
 static void
@@ -124,12 +124,12 @@ on_expired (gpointer user_data)
 }
 
 static gboolean
-offer_to (McpInquiry *self, gpointer instance, guint signal_id)
+offer_to (McpInquiry *self, gpointer instance)
 {
   gboolean taken = FALSE;
 
   if (instance != NULL && self->client != NULL)
-    g_signal_emit (instance, signal_id, 0, self, &taken);
+    g_signal_emit_by_name (instance, "question", self, &taken);
   return taken || g_atomic_int_get (&self->answered);
 }
 
@@ -138,11 +138,9 @@ offer (gpointer data)
 {
   McpInquiry *self = data;
   g_autoptr (McpCall) call = g_steal_pointer (&self->call);
-  guint call_signal = mcp_call_signals[MCP_CALL_SIGNAL_QUESTION];
 
-  if (!offer_to (self, self->is_guess ? NULL : call, call_signal) &&
-      !offer_to (self, self->client, mcp_client_signals[MCP_CLIENT_SIGNAL_QUESTION]) &&
-      !offer_to (self, self->is_guess ? call : NULL, call_signal))
+  if (!offer_to (self, self->is_guess ? NULL : call) && !offer_to (self, self->client) &&
+      !offer_to (self, self->is_guess ? call : NULL))
     settle (self, MCP_INQUIRY_UNHANDLED, "the client has no handler for it");
 }
 
@@ -159,7 +157,7 @@ mcp_inquiry_start (McpClient *client,
 
   self->question = g_object_ref (question);
   self->key = g_strdup (key);
-  self->courier = mcp_courier_ref (client->courier);
+  self->queue = mcp_context_queue_ref (client->queue);
   self->client = client;
   g_set_object (&self->call, call);
   self->is_guess = is_guess;
@@ -169,7 +167,7 @@ mcp_inquiry_start (McpClient *client,
   mcp_timer_start (&self->timer, client->timers,
                    g_get_monotonic_time () + mcp_seconds_to_span (client->input_timeout),
                    on_expired, self);
-  mcp_courier_post (self->courier, offer, g_object_ref (self), g_object_unref);
+  mcp_context_queue_post (self->queue, offer, g_object_ref (self), g_object_unref);
   return self;
 }
 
@@ -258,15 +256,6 @@ is_for_a_person (McpInquiry *self)
 }
 
 static void
-write_member (GString *out, const McpJson *name, const McpJson *value)
-{
-  mcp_json_write_string (out, name->key, name->key_length);
-  MCP_JSON_APPEND (out, ":");
-  mcp_json_write (out, value);
-  MCP_JSON_APPEND (out, ",");
-}
-
-static void
 write_form (McpInquiry *self, JsonNode *content, GString *out)
 {
   g_autoptr (McpJsonDocument) params =
@@ -277,18 +266,18 @@ write_form (McpInquiry *self, JsonNode *content, GString *out)
   const McpJson *values = filled != NULL ? mcp_json_document_get_root (filled) : NULL;
   const McpJson *fields = mcp_json_get (schema, "properties");
 
-  MCP_JSON_APPEND (out, "\"content\":{");
+  mcp_json_begin_object (out, "content");
   MCP_JSON_FOREACH (value, values)
-    write_member (out, value, value);
+    mcp_json_add_member (out, value);
 
   MCP_JSON_FOREACH (field, fields)
     {
       const McpJson *fallback = mcp_json_get (field, "default");
 
       if (field->key != NULL && fallback != NULL && mcp_json_get (values, field->key) == NULL)
-        write_member (out, field, fallback);
+        mcp_json_add_value (out, field->key, fallback);
     }
-  mcp_members_close (out);
+  mcp_json_end_object (out);
 }
 
 /**
@@ -307,10 +296,12 @@ mcp_inquiry_accept (McpInquiry *self, JsonNode *content)
   g_return_if_fail (is_for_a_person (self));
   g_return_if_fail (content == NULL || JSON_NODE_HOLDS_OBJECT (content));
 
-  answer = g_string_new ("{\"action\":\"accept\",");
+  answer = g_string_new (NULL);
+  mcp_json_begin_object (answer, NULL);
+  mcp_json_add_string (answer, "action", "accept");
   if (mcp_question_get_kind (self->question) == MCP_QUESTION_KIND_FORM)
     write_form (self, content, answer);
-  mcp_members_close (answer);
+  mcp_json_end_object (answer);
   settle (self, MCP_INQUIRY_ANSWERED, answer->str);
 }
 

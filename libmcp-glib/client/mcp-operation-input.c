@@ -52,13 +52,13 @@ on_settled (McpInquiry *inquiry, McpInquiryOutcome outcome, const char *text, gp
       return;
     }
 
-  mcp_json_write_string (round->answers, mcp_inquiry_get_key (inquiry), -1);
-  g_string_append_printf (round->answers, ":%s,", text);
+  mcp_json_add_raw (round->answers, mcp_inquiry_get_key (inquiry), text);
   if (--round->unanswered > 0)
     return;
 
-  mcp_members_close (round->answers);
-  members = g_strconcat (round->answers->str, ",", round->state, NULL);
+  mcp_json_end_object (round->answers);
+  mcp_json_add_run (round->answers, round->state, -1);
+  members = g_strdup (round->answers->str);
   mcp_operation_end_round (self);
   done (self, members);
 }
@@ -90,7 +90,8 @@ mcp_operation_add_question (McpOperation *self,
       self->round = g_new0 (McpRound, 1);
       self->round->inquiries =
           g_ptr_array_new_with_free_func ((GDestroyNotify) mcp_inquiry_withdraw);
-      self->round->answers = g_string_new ("\"inputResponses\":{");
+      self->round->answers = g_string_new (NULL);
+      mcp_json_begin_object (self->round->answers, "inputResponses");
       self->round->done = done;
       self->rounds++;
       mcp_operation_hold (self);
@@ -113,10 +114,11 @@ mcp_operation_add_question (McpOperation *self,
 static char *
 echo_state (const McpJson *state)
 {
-  GString *member = g_string_new ("\"requestState\":");
+  GString *member = g_string_new (NULL);
 
-  mcp_json_write (member, state);
-  return g_string_free (g_string_append_c (member, ','), FALSE);
+  mcp_json_add_value (member, "requestState", state);
+
+  return g_string_free (member, FALSE);
 }
 
 void

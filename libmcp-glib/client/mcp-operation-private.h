@@ -4,6 +4,7 @@
 
 #include "client/mcp-call-private.h"
 #include "client/mcp-client-transport-private.h"
+#include "json/mcp-json-writer-private.h"
 
 G_BEGIN_DECLS
 
@@ -60,7 +61,7 @@ struct _McpOperation
   /* What it does. By default, begin() makes the request below. */
   char *method;
   char *name;
-  GString *params; /* members, each followed by a comma */
+  GString *params; /* members */
   McpResultFunc on_result;
   McpOperationFunc begin;
   McpRecoverFunc recover;
@@ -71,13 +72,14 @@ struct _McpOperation
   gboolean runs_early; /* it does not wait for the client to be open */
   gboolean is_handshake;
   gboolean unattended; /* no call waits for it */
-  gboolean is_raw;     /* a task is a result like any other */
+  char *verbatim;  /* all its params as text; questions in a result are then for its caller too */
+  gboolean is_raw; /* a task is a result like any other */
 
   /* For whom. */
   GTask *task;
   gulong cancelled_id;
   McpCall *call;
-  GString *meta; /* members, each followed by a comma */
+  GString *meta; /* members */
   JsonNode *capabilities;
   McpLogLevel log_level;
   gboolean allow_task;
@@ -111,6 +113,7 @@ struct _McpOperation
   GDestroyNotify value_destroy;
   GError *error;
   JsonNode *error_data;
+  char *error_object; /* as the server wrote it, if it is verbatim */
 };
 
 /* mcp-operation.c */
@@ -148,7 +151,7 @@ void mcp_operation_dismiss (McpOperation **location);
 /* An McpResultFunc for a result that holds nothing. */
 void mcp_operation_accept (McpOperation *self, McpJsonDocument *document, const McpJson *result);
 
-/* mcp-operation-request.c */
+/* Its requests */
 
 /* Makes the operation's own request, with the members in @extra (nullable) beside its params. */
 void mcp_operation_send (McpOperation *self, const char *extra);
@@ -169,37 +172,13 @@ void mcp_operation_receive_result (McpOperation *self,
 void mcp_operation_receive_error (McpOperation *self, const GError *error, const McpJson *data);
 /* Whether the server may ask questions for it. */
 gboolean mcp_operation_can_ask (McpOperation *self);
+/* Keeps the "error" of a response for the caller of a verbatim operation. */
+void mcp_operation_keep_error (McpOperation *self, McpJsonDocument *document, const McpJson *error);
+
 /* The GError for the "error" of a response. */
 GError *mcp_error_new_from_peer (const McpJson *error);
 
-static inline void
-mcp_members_add_string (GString *members, const char *key, const char *value)
-{
-  mcp_json_write_string (members, key, -1);
-  MCP_JSON_APPEND (members, ":");
-  mcp_json_write_string (members, value, -1);
-  MCP_JSON_APPEND (members, ",");
-}
-
-static inline void
-mcp_members_add_node (GString *members, const char *key, JsonNode *value)
-{
-  mcp_json_write_string (members, key, -1);
-  MCP_JSON_APPEND (members, ":");
-  mcp_json_write_node (members, value);
-  MCP_JSON_APPEND (members, ",");
-}
-
-/* Ends an object whose members are each followed by a comma. */
-static inline void
-mcp_members_close (GString *out)
-{
-  if (out->str[out->len - 1] == ',')
-    g_string_truncate (out, out->len - 1);
-  MCP_JSON_APPEND (out, "}");
-}
-
-/* mcp-operation-clock.c */
+/* Its clock */
 
 void mcp_operation_start_clock (McpOperation *self);
 void mcp_operation_set_timeout (McpOperation *self, double seconds);
@@ -213,7 +192,8 @@ double mcp_operation_get_elapsed (McpOperation *self);
 
 /* Handles an input_required result. */
 void mcp_operation_ask (McpOperation *self, const McpJson *result);
-/* Adds a question to the open round. When all are answered, @done gets "inputResponses":{…}, */
+/* Adds a question to the open round. When all are answered, @done gets the member "inputResponses".
+ */
 void mcp_operation_add_question (McpOperation *self,
                                  const McpJson *request,
                                  void (*done) (McpOperation *self, const char *members));

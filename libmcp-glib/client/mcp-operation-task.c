@@ -27,14 +27,14 @@ struct _McpFollowedTask
 static void poll_task (McpOperation *self);
 
 static McpOperation *
-new_errand (McpOperation *self, const char *method)
+new_helper (McpOperation *self, const char *method)
 {
-  McpOperation *errand = mcp_operation_new (self->client, method, mcp_operation_accept);
+  McpOperation *helper = mcp_operation_new (self->client, method, mcp_operation_accept);
 
-  errand->allow_task = TRUE;
-  errand->data = self;
-  g_string_assign (errand->meta, self->meta->str);
-  return errand;
+  helper->allow_task = TRUE;
+  helper->data = self;
+  g_string_assign (helper->meta, self->meta->str);
+  return helper;
 }
 
 static void
@@ -66,10 +66,10 @@ forget_update (McpFollowedTask *task)
 static void
 send_answers (McpOperation *self, const char *members)
 {
-  McpOperation *update = new_errand (self, "tasks/update");
+  McpOperation *update = new_helper (self, "tasks/update");
 
   mcp_operation_set_name (update, "taskId", self->followed->id);
-  g_string_append (update->params, members);
+  mcp_json_add_run (update->params, members, -1);
   update->on_result = on_updated;
   update->ended = on_update_ended;
 
@@ -105,9 +105,9 @@ announce_change (McpOperation *self, const char *status, const McpJson *state)
   task->snapshot = g_steal_pointer (&snapshot);
   mcp_operation_note_progress (self);
   if (self->call != NULL)
-    mcp_courier_post_signal (self->client->courier, self->call,
-                             mcp_call_signals[MCP_CALL_SIGNAL_TASK_CHANGED], task->id, status,
-                             message);
+    mcp_context_queue_post_signal (self->client->queue, self->call,
+                                   mcp_call_signals[MCP_CALL_SIGNAL_TASK_CHANGED], task->id, status,
+                                   message);
 }
 
 static void
@@ -126,6 +126,7 @@ finish (McpOperation *self, McpJsonDocument *document, const char *status, const
     {
       error = mcp_error_new_from_peer (failure != NULL ? failure
                                                        : mcp_json_get (state, "statusMessage"));
+      mcp_operation_keep_error (self, document, failure);
       mcp_operation_fail (self, error, mcp_json_get (failure, "data"));
     }
   else if (g_str_equal (status, "cancelled"))
@@ -214,11 +215,13 @@ on_notified (McpOperation *stream, McpJsonDocument *document, const McpMessage *
 static void
 listen_for_changes (McpOperation *self)
 {
-  McpOperation *stream = new_errand (self, "subscriptions/listen");
+  McpOperation *stream = new_helper (self, "subscriptions/listen");
 
-  g_string_append (stream->params, "\"notifications\":{\"taskIds\":[");
-  mcp_json_write_string (stream->params, self->followed->id, -1);
-  g_string_append (stream->params, "]},");
+  mcp_json_begin_object (stream->params, "notifications");
+  mcp_json_begin_array (stream->params, "taskIds");
+  mcp_json_add_string (stream->params, NULL, self->followed->id);
+  mcp_json_end_array (stream->params);
+  mcp_json_end_object (stream->params);
   stream->notified = on_notified;
   mcp_operation_set_timeout (stream, 0);
 
@@ -233,7 +236,7 @@ mcp_operation_follow_task (McpOperation *self, const char *task_id, const McpJso
   GString *params = g_string_new (NULL);
   const char *status = mcp_json_get_string (seed, "status");
 
-  mcp_members_add_string (params, "taskId", task_id);
+  mcp_json_add_string (params, "taskId", task_id);
   task->id = g_strdup (task_id);
   task->params = g_string_free (params, FALSE);
   task->interval = DEFAULT_POLL_SECONDS;
@@ -262,7 +265,7 @@ mcp_operation_leave_task (McpOperation *self)
   /* Closing the client leaves a task running: a later client can wait for it. */
   if (!task->finished && self->client->close_error == NULL)
     {
-      McpOperation *cancel = new_errand (self, "tasks/cancel");
+      McpOperation *cancel = new_helper (self, "tasks/cancel");
 
       mcp_operation_set_name (cancel, "taskId", task->id);
       mcp_operation_start (cancel);

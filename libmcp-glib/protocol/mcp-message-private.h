@@ -51,6 +51,12 @@ void mcp_message_write_error (GString *out,
                               const char *message,
                               const char *data);
 
+/* Appends a response whose @member, "result" or "error", is the JSON text @value. */
+void mcp_message_write_response (GString *out,
+                                 const char *id,
+                                 const char *member,
+                                 const char *value);
+
 /* Appends a request or, with no @id, a notification. @id and @params are JSON text, or NULL. */
 MCP_PRIVATE_API
 void mcp_message_write_call (GString *out, const char *id, const char *method, const char *params);

@@ -102,3 +102,13 @@ mcp_invalid_params (GError **error, const char *format, ...)
   va_end (args);
   return FALSE;
 }
+
+void
+mcp_message_write_response (GString *out, const char *id, const char *member, const char *value)
+{
+  mcp_json_begin_object (out, NULL);
+  mcp_json_add_string (out, "jsonrpc", "2.0");
+  mcp_json_add_raw (out, "id", id);
+  mcp_json_add_raw (out, member, value);
+  mcp_json_end_object (out);
+}

@@ -2,7 +2,7 @@
 
 #include "config.h"
 
-#include "client/mcp-chain-private.h"
+#include "client/chain/mcp-chain-private.h"
 
 #include <math.h>
 

@@ -2,9 +2,11 @@
 
 #include "config.h"
 
-/* Finding the server's era. The probe is server/discover; any answer but a stateless one leads to
- * initialize. Two kinds of server need more than that: an old one that the probe kills or wedges
- * is started afresh, and a stateless one that was only slow is probed again. */
+/* Opening and closing the connection.
+ *
+ * Opening finds the server's era. The probe is server/discover; any answer but a stateless one
+ * leads to initialize. Two kinds of server need more than that: an old one that the probe kills or
+ * wedges is started afresh, and a stateless one that was only slow is probed again. */
 
 #include "client/mcp-client-private.h"
 
@@ -19,23 +21,23 @@ static void initialize (McpClient *self, McpRevision revision);
 static void
 start_timer (McpClient *self, double seconds, McpTimerFunc func)
 {
-  mcp_timer_start (&self->handshake.timer, self->timers,
+  mcp_timer_start (&self->opening.timer, self->timers,
                    g_get_monotonic_time () + mcp_seconds_to_span (seconds), func, self);
 }
 
 static void
 stop_step (McpClient *self)
 {
-  mcp_timer_stop (&self->handshake.timer);
-  mcp_operation_dismiss (&self->handshake.operation);
+  mcp_timer_stop (&self->opening.timer);
+  mcp_operation_dismiss (&self->opening.operation);
 }
 
 void
 mcp_client_stop_opening (McpClient *self)
 {
   stop_step (self);
-  g_clear_error (&self->handshake.refusal);
-  self->handshake = (McpHandshake){ 0 };
+  g_clear_error (&self->opening.refusal);
+  self->opening = (McpOpening){ 0 };
 }
 
 static void
@@ -89,7 +91,7 @@ new_step (McpClient *self, const char *method, McpResultFunc on_result, McpRecov
   operation->recover = recover;
   operation->ended = on_step_ended;
   mcp_operation_set_timeout (operation, 0);
-  self->handshake.operation = mcp_operation_ref (operation);
+  self->opening.operation = mcp_operation_ref (operation);
   return operation;
 }
 
@@ -153,7 +155,7 @@ is_out_of_reach (const GError *error)
 static gboolean
 may_fall_back (McpClient *self)
 {
-  return self->wanted_revision == MCP_REVISION_NONE && self->handshake.refusal == NULL;
+  return self->wanted_revision == MCP_REVISION_NONE && self->opening.refusal == NULL;
 }
 
 static void
@@ -161,8 +163,8 @@ fall_back (McpClient *self, McpRevision revision, const McpJson *offered)
 {
   if (may_fall_back (self))
     initialize (self, revision);
-  else if (self->handshake.refusal != NULL)
-    give_up (self, self->handshake.refusal, NULL);
+  else if (self->opening.refusal != NULL)
+    give_up (self, self->opening.refusal, NULL);
   else
     give_up_on_revisions (self, offered);
 }
@@ -196,7 +198,7 @@ on_probe_failed (McpOperation *operation, const GError *error, const McpJson *da
     {
       if (mcp_revision_has (best, MCP_HAS_HANDSHAKE))
         fall_back (self, best, offered);
-      else if (best != MCP_REVISION_NONE && self->handshake.probes < MAX_PROBES)
+      else if (best != MCP_REVISION_NONE && self->opening.probes < MAX_PROBES)
         probe (self);
       else
         give_up_on_revisions (self, offered);
@@ -222,7 +224,7 @@ on_probe_unanswered (gpointer user_data)
       return;
     }
 
-  self->handshake.probe_unanswered = TRUE;
+  self->opening.probe_unanswered = TRUE;
   fall_back (self, MCP_REVISION_LATEST_HANDSHAKE, NULL);
 }
 
@@ -232,9 +234,9 @@ probe (McpClient *self)
   McpOperation *operation = new_step (self, "server/discover", on_discovered, on_probe_failed);
 
   self->revision = MCP_REVISION_LATEST;
-  self->handshake.probes++;
+  self->opening.probes++;
   if (may_fall_back (self) ||
-      (self->handshake.refusal != NULL && !mcp_client_is_connectionless (self)))
+      (self->opening.refusal != NULL && !mcp_client_is_connectionless (self)))
     start_timer (self, self->probe_timeout, on_probe_unanswered);
   mcp_operation_start (operation);
 }
@@ -245,14 +247,14 @@ gboolean
 mcp_client_retry_opening (McpClient *self)
 {
   McpClientTransportClass *transport = MCP_CLIENT_TRANSPORT_GET_CLASS (self->transport);
-  GMainContext *context = mcp_courier_get_context (self->courier);
+  GMainContext *context = mcp_context_queue_get_context (self->queue);
   gboolean restarted;
 
-  if (self->handshake.probes == 0 || self->handshake.restarted || !may_fall_back (self) ||
+  if (self->opening.probes == 0 || self->opening.restarted || !may_fall_back (self) ||
       transport->restart == NULL)
     return FALSE;
 
-  self->handshake.restarted = TRUE;
+  self->opening.restarted = TRUE;
   g_main_context_push_thread_default (context);
   restarted = transport->restart (self->transport);
   g_main_context_pop_thread_default (context);
@@ -276,7 +278,7 @@ watch_for_wedge (gpointer user_data)
   McpClient *self = user_data;
   McpClientTransportClass *transport = MCP_CLIENT_TRANSPORT_GET_CLASS (self->transport);
 
-  if (transport->restart == NULL || self->handshake.probes == 0 || self->handshake.restarted)
+  if (transport->restart == NULL || self->opening.probes == 0 || self->opening.restarted)
     return;
 
   if (transport->is_starting (self->transport))
@@ -305,10 +307,10 @@ on_initialize_failed (McpOperation *operation, const GError *error, const McpJso
 
   if (is_out_of_reach (error))
     give_up (self, error, data);
-  else if (may_fall_back (self) &&
-           (self->handshake.probe_unanswered || mcp_revision_has (best, MCP_HAS_STATELESS)))
+  else if (may_fall_back (self) && (self->opening.probe_unanswered || self->opening.probes == 0 ||
+                                    mcp_revision_has (best, MCP_HAS_STATELESS)))
     {
-      self->handshake.refusal = g_error_copy (error);
+      self->opening.refusal = g_error_copy (error);
       probe (self);
     }
   else if (may_fall_back (self) && best != MCP_REVISION_NONE && best < self->revision)
@@ -326,14 +328,13 @@ initialize (McpClient *self, McpRevision revision)
   GString *params = operation->params;
 
   self->revision = revision;
-  mcp_members_add_string (params, "protocolVersion", mcp_revision_to_string (revision));
+  mcp_json_add_string (params, "protocolVersion", mcp_revision_to_string (revision));
   if (self->capabilities != NULL)
-    mcp_members_add_node (params, "capabilities", self->capabilities);
+    mcp_json_add_node (params, "capabilities", self->capabilities);
   else
-    MCP_JSON_APPEND (params, "\"capabilities\":{},");
-  MCP_JSON_APPEND (params, "\"clientInfo\":");
+    mcp_json_add_raw (params, "capabilities", "{}");
+  mcp_json_add_key (params, "clientInfo");
   mcp_client_write_info (self, params);
-  MCP_JSON_APPEND (params, ",");
 
   watch_for_wedge (self);
   mcp_operation_start (operation);
@@ -361,6 +362,8 @@ mcp_client_begin_opening (McpClient *self)
     give_up (self, error, NULL);
   else if (mcp_revision_has (self->wanted_revision, MCP_HAS_HANDSHAKE))
     initialize (self, self->wanted_revision);
+  else if (may_fall_back (self) && mcp_revision_has (self->preferred_revision, MCP_HAS_HANDSHAKE))
+    initialize (self, self->preferred_revision);
   else
     probe (self);
 }
@@ -370,7 +373,7 @@ mcp_client_begin_opening (McpClient *self)
 void
 mcp_client_reconsider_opening (McpClient *self)
 {
-  if (self->state != MCP_CLIENT_OPENING || self->handshake.operation == NULL ||
+  if (self->state != MCP_CLIENT_OPENING || self->opening.operation == NULL ||
       !mcp_client_is_connectionless (self))
     return;
 
@@ -380,4 +383,56 @@ mcp_client_reconsider_opening (McpClient *self)
 
   self->state = MCP_CLIENT_IDLE;
   mcp_client_stop_opening (self);
+}
+
+void
+mcp_client_await_opening (McpOperation *operation)
+{
+  mcp_operation_succeed (operation, NULL, NULL);
+}
+
+static void
+return_closed (gpointer task)
+{
+  g_task_return_boolean (task, TRUE);
+}
+
+void
+mcp_client_on_closed (gpointer client)
+{
+  McpClient *self = client;
+
+  self->state = MCP_CLIENT_CLOSED;
+  while (self->close_tasks->len > 0)
+    mcp_context_queue_post (self->queue, return_closed,
+                            g_ptr_array_steal_index (self->close_tasks, 0), g_object_unref);
+}
+
+void
+mcp_client_shut_down (McpClient *self, const GError *error, gboolean now)
+{
+  g_autoptr (GPtrArray) operations = NULL;
+
+  if (self->state == MCP_CLIENT_CLOSED || (self->state == MCP_CLIENT_CLOSING && !now))
+    return;
+
+  if (self->state != MCP_CLIENT_CLOSING)
+    {
+      self->state = MCP_CLIENT_CLOSING;
+      self->close_error = error != NULL
+                              ? g_error_copy (error)
+                              : g_error_new_literal (MCP_CLIENT_ERROR, MCP_CLIENT_ERROR_CLOSED,
+                                                     "The client is closed");
+
+      mcp_client_stop_opening (self);
+      mcp_client_withdraw_requests (self, TRUE);
+      operations = mcp_client_dup_operations (self);
+      for (guint i = 0; i < operations->len; i++)
+        mcp_operation_fail (operations->pdata[i], self->close_error, NULL);
+      mcp_client_drop_subscriptions (self);
+
+      mcp_client_emit (self, MCP_CLIENT_SIGNAL_CLOSED, error);
+    }
+
+  MCP_CLIENT_TRANSPORT_GET_CLASS (self->transport)->close (self->transport, now);
 }

@@ -4,7 +4,7 @@
 
 /* Reading a chain from JSON. */
 
-#include "client/mcp-chain-private.h"
+#include "client/chain/mcp-chain-private.h"
 
 #define MAX_FILE_SIZE (16 * 1024 * 1024)
 

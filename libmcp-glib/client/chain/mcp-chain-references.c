@@ -4,7 +4,7 @@
 
 /* References to earlier results in the arguments of a step: ${STEP.path[0].to.value} */
 
-#include "client/mcp-chain-private.h"
+#include "client/chain/mcp-chain-private.h"
 
 typedef struct
 {

@@ -5,7 +5,7 @@
 /* Running a chain: forwards through the steps, and after a failure back through the compensations.
  */
 
-#include "client/mcp-chain-private.h"
+#include "client/chain/mcp-chain-private.h"
 
 #include "client/mcp-client-private.h"
 
@@ -279,7 +279,7 @@ mcp_chain_run (McpChain *self, McpClient *client, GCancellable *cancellable)
   g_return_val_if_fail (MCP_IS_CHAIN (self), NULL);
   g_return_val_if_fail (MCP_IS_CLIENT (client), NULL);
 
-  waiter = mcp_waiter_begin (client->courier);
+  waiter = mcp_waiter_begin (client->queue);
   mcp_chain_run_async (self, client, cancellable, mcp_waiter_wake, &waiter);
   return mcp_chain_run_finish (self, mcp_waiter_wait (&waiter));
 }
