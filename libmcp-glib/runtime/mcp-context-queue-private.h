@@ -34,7 +34,7 @@ void mcp_context_queue_post (McpContextQueue *self,
                              McpContextQueueFunc func,
                              gpointer data,
                              GDestroyNotify destroy);
-/* For a signal with no return value and at most three parameters, which are copied. */
+/* For a signal with no return value and at most four parameters, which are copied. */
 void mcp_context_queue_post_signal (McpContextQueue *self, gpointer instance, guint signal_id, ...);
 
 G_END_DECLS

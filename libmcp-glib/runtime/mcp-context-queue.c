@@ -8,7 +8,7 @@
 
 #include <gobject/gvaluecollector.h>
 
-#define MAX_SIGNAL_VALUES 4
+#define MAX_SIGNAL_VALUES 5
 
 struct _McpContextQueue
 {

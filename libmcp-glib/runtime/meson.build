@@ -6,6 +6,7 @@ sources = [
   'mcp-context-queue.c',
   'mcp-descriptor.c',
   'mcp-error.c',
+  'mcp-gjs.c',
   'mcp-guard.c',
   'mcp-log-format.c',
   'mcp-log-sink.c',
