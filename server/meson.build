@@ -4,6 +4,7 @@ server_sources = [
   'server-monitor.c',
   'server-network-options.c',
   'server-network.c',
+  'server-option-path.c',
   'server-options.c',
   'server-part.c',
   'server-plugins.c',

@@ -13,12 +13,15 @@
 #include "server/mcp-server-private.h"
 
 #define MAX_SUMMARY 72
+/* About 25,000 tokens, which a host spends on every turn of a conversation. */
+#define LARGE_LISTING 100000
 
 typedef struct
 {
   GPtrArray *warnings;
   GType section; /* of the features that are being printed */
   guint n_tools;
+  GString *listing;
 } Report;
 
 /* Text from a plugin must not steer the terminal. */
@@ -81,9 +84,21 @@ print_feature (McpFeature *feature, const char *exposed_name, gpointer user_data
     return;
 
   report->n_tools++;
+  mcp_feature_write (feature, name, MCP_REVISION_LATEST, report->listing);
   warnings = mcp_tool_lint (MCP_TOOL (feature), name);
   for (char **warning = warnings; *warning != NULL; warning++)
     g_ptr_array_add (report->warnings, g_strdup_printf ("%s: %s", name, *warning));
+}
+
+static void
+report_size (Report *report)
+{
+  g_autofree char *size = g_format_size (report->listing->len);
+  g_autofree char *line = g_strdup_printf (_ ("Size of the list of tools: %s"), size);
+
+  print_line ("", line);
+  if (report->listing->len > LARGE_LISTING)
+    g_ptr_array_add (report->warnings, g_strdup (_ ("The list of tools takes much of a model’s context. Choose among them with “include”, or use --tool-search")));
 }
 
 static void
@@ -108,7 +123,8 @@ check_run (McpPluginLoader *loader, Options *options)
   g_autoptr (GPtrArray) problems = g_ptr_array_new_with_free_func (g_free);
   g_autoptr (GPtrArray) warnings = g_ptr_array_new_with_free_func (g_free);
   gulong handler = g_signal_connect (loader, "problem", G_CALLBACK (on_problem), problems);
-  Report report = { warnings };
+  g_autoptr (GString) listing = g_string_new (NULL);
+  Report report = { warnings, .listing = listing };
   g_autofree char *totals = NULL;
 
   plugins_load (loader, options);
@@ -116,6 +132,7 @@ check_run (McpPluginLoader *loader, Options *options)
   g_signal_handler_disconnect (loader, handler);
 
   mcp_server_foreach (options->server, print_feature, &report);
+  report_size (&report);
   print_section (_ ("Warnings:"), warnings);
   print_section (_ ("Problems:"), problems);
 

@@ -177,18 +177,6 @@ on_max_unsent (const char *flag, const char *text, gpointer data, GError **error
   return TRUE;
 }
 
-char *
-options_expand_path (const char *flag, const char *text, GError **error)
-{
-  if (*text == '\0')
-    {
-      g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE, _ ("%s cannot be empty"), flag);
-      return NULL;
-    }
-
-  return mcp_path_expand_home (text);
-}
-
 static gboolean
 on_plugin (const char *flag, const char *text, gpointer data, GError **error)
 {

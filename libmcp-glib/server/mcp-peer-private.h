@@ -47,6 +47,9 @@ gboolean mcp_peer_is_greeted (McpPeer *self);
 void mcp_peer_flush (McpPeer *self);
 
 void mcp_peer_set_log_level (McpPeer *self, McpLogLevel level);
+/* Whether it has been given any list. */
+void mcp_peer_note_listed (McpPeer *self);
+gboolean mcp_peer_has_listed (McpPeer *self);
 void mcp_peer_emit_listing (McpPeer *self, const char *method);
 /* Each of the peer's listeners counts. */
 void mcp_peer_count_subscription (McpPeer *self, const char *uri, int change);

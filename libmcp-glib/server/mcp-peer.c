@@ -80,6 +80,7 @@ struct _McpPeer
 
   gboolean greeted;
   gboolean heard;
+  gboolean listed;
   gboolean input_ended;
   GQueue unsent;
   gsize unsent_bytes;
@@ -408,6 +409,18 @@ mcp_peer_set_log_level (McpPeer *self, McpLogLevel level)
 {
   self->log_level = level;
   g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_LOG_LEVEL]);
+}
+
+void
+mcp_peer_note_listed (McpPeer *self)
+{
+  self->listed = TRUE;
+}
+
+gboolean
+mcp_peer_has_listed (McpPeer *self)
+{
+  return self->listed;
 }
 
 void

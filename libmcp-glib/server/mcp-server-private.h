@@ -101,8 +101,8 @@ MCP_PRIVATE_API
 void mcp_server_begin_loading (McpServer *self);
 MCP_PRIVATE_API
 void mcp_server_end_loading (McpServer *self);
-/* While it is set, the error for an unknown feature says that a plugin failed to load. */
-void mcp_server_set_load_failed (McpServer *self, gboolean failed);
+/* What the error for an unknown feature adds about its cause, or NULL. */
+void mcp_server_set_load_hint (McpServer *self, const char *hint);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (McpBulkhead, mcp_bulkhead_unref)
 

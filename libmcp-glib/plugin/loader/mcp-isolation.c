@@ -13,19 +13,6 @@
 #define MAX_TEXT 100000
 #define PATHS_VARIABLE "MCP_GLIB_PRIVATE_PATHS"
 
-static void
-write_deadlines (GString *out, McpManifest *manifest)
-{
-  mcp_json_begin_object (out, "_isolated");
-  MCP_JSON_FOREACH (tool, mcp_json_get (manifest->root, "tools"))
-    {
-      g_autofree char *name = g_strconcat (manifest->prefix, tool->key, NULL);
-
-      mcp_json_add_value (out, name, mcp_json_get (tool, "timeout"));
-    }
-  mcp_json_end_object (out);
-}
-
 /* The child applies the prefix and the filters. */
 static void
 write_wrapper (GString *out, McpManifest *manifest, McpPluginEnvironment *environment)
@@ -50,7 +37,6 @@ write_wrapper (GString *out, McpManifest *manifest, McpPluginEnvironment *enviro
 
   mcp_json_begin_object (out, "settings");
   mcp_json_add_boolean (out, "inherit_env", TRUE);
-  write_deadlines (out, manifest);
   mcp_json_end_object (out);
   mcp_json_end_object (out);
 }

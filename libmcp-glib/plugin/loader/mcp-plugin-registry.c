@@ -322,5 +322,5 @@ mcp_plugin_registry_set_failed (McpPluginRegistry *self, const char *name, gbool
     g_string_append (hint, " and more");
   g_string_append (hint, " failed to load; the server's log has the cause");
 
-  g_debug ("%s", hint->str);
+  mcp_server_set_load_hint (self->server, self->failed->len > 0 ? hint->str : NULL);
 }

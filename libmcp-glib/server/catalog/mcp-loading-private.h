@@ -21,11 +21,13 @@ void mcp_loading_free (McpLoading *self);
 /* These nest. */
 void mcp_loading_begin (McpLoading *self);
 void mcp_loading_end (McpLoading *self);
+/* Whether the first plugins are still loading. */
+gboolean mcp_loading_is_starting (McpLoading *self);
 /* Whether more features are on their way for @peer, which may be NULL. */
 gboolean mcp_loading_is_active (McpLoading *self, McpPeer *peer);
 /* What an error about an unknown feature can add to its message. May be empty. */
 const char *mcp_loading_explain (McpLoading *self, McpPeer *peer);
-void mcp_loading_set_failed (McpLoading *self, gboolean failed);
+void mcp_loading_set_hint (McpLoading *self, const char *hint);
 
 /* Returns whether @request now waits, to be served again when more has loaded. */
 gboolean mcp_loading_wait (McpLoading *self, McpRequest *request, McpWait what);

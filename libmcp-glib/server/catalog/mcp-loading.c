@@ -15,7 +15,8 @@ struct _McpLoading
 {
   McpTimerQueue *timers;
   guint n_loading;
-  gboolean has_failed;
+  gboolean has_finished;
+  char *hint;
   GQueue waiting;
   guint n_to_wake;
   McpTimer wake_up;
@@ -34,6 +35,7 @@ void
 mcp_loading_free (McpLoading *self)
 {
   mcp_timer_stop (&self->wake_up);
+  g_free (self->hint);
   g_free (self);
 }
 
@@ -48,7 +50,7 @@ mcp_loading_end (McpLoading *self)
 {
   g_return_if_fail (self->n_loading > 0);
 
-  self->n_loading--;
+  self->has_finished |= --self->n_loading == 0;
   mcp_loading_wake (self);
 }
 
@@ -58,10 +60,17 @@ mcp_loading_is_active (McpLoading *self, McpPeer *peer)
   return self->n_loading > 0 || (peer != NULL && mcp_peer_is_held (peer, MCP_PEER_HOLD_FEATURES));
 }
 
-void
-mcp_loading_set_failed (McpLoading *self, gboolean failed)
+gboolean
+mcp_loading_is_starting (McpLoading *self)
 {
-  self->has_failed = failed;
+  return self->n_loading > 0 && !self->has_finished;
+}
+
+void
+mcp_loading_set_hint (McpLoading *self, const char *hint)
+{
+  g_free (self->hint);
+  self->hint = hint != NULL ? g_strdup_printf (" (%s)", hint) : NULL;
 }
 
 const char *
@@ -70,7 +79,7 @@ mcp_loading_explain (McpLoading *self, McpPeer *peer)
   if (mcp_loading_is_active (self, peer))
     return " (some plugins are still starting)";
 
-  return self->has_failed ? " (a plugin failed to load; the server's log says why)" : "";
+  return self->hint ?: "";
 }
 
 static gint64

@@ -33,9 +33,9 @@ mcp_server_end_loading (McpServer *self)
 }
 
 void
-mcp_server_set_load_failed (McpServer *self, gboolean failed)
+mcp_server_set_load_hint (McpServer *self, const char *hint)
 {
-  mcp_loading_set_failed (mcp_server_get_services (self)->loading, failed);
+  mcp_loading_set_hint (mcp_server_get_services (self)->loading, hint);
 }
 
 gboolean
@@ -66,7 +66,7 @@ mcp_server_add_full (McpServer *self,
 
   entry->bulkhead = mcp_bulkhead_ref (bulkhead ?: services->bulkhead);
   entry->serve = serve;
-  mcp_subscriptions_list_changed (services->subscriptions, peer, entry->kind);
+  mcp_subscriptions_list_changed (services->subscriptions, peer, entry->kind, mcp_loading_is_starting (services->loading));
   mcp_loading_wake (services->loading);
 
   return TRUE;
@@ -250,7 +250,7 @@ mcp_server_remove (McpServer *self, McpFeature *feature)
   if (entry == NULL)
     return FALSE;
 
-  mcp_subscriptions_list_changed (subscriptions_of (self), entry->peer, entry->kind);
+  mcp_subscriptions_list_changed (subscriptions_of (self), entry->peer, entry->kind, FALSE);
   mcp_catalog_remove (catalog_of (self), entry);
   return TRUE;
 }

@@ -52,6 +52,7 @@ serve_list (McpRequest *request, McpFeatureKind kind, const char *member, GError
       (serial == 0 && mcp_loading_wait (call->services->loading, request, MCP_WAIT_LIST)))
     return TRUE;
 
+  mcp_peer_note_listed (call->peer);
   mcp_reply_begin (&reply, call);
   mcp_json_begin_array (reply.text, member);
 
