@@ -1,15 +1,25 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include "files-module.h"
+/* A search has two steps. ripgrep walks the folder and names the candidates. Each of those is then
+ * opened as by any other tool, decoded, and searched again, so that a page holds only what the
+ * policy allows, in a fixed order. */
 
-#include "files-glob.h"
+#include "config.h"
 
-#define MAX_DEPTH 40
-#define MAX_LINE_BYTES 300
-#define NAMES_AT_ONCE 10000
+#include "files-candidates.h"
+#include "files-lines.h"
+#include "files-result.h"
+#include "files-tool.h"
+
+#include <fcntl.h>
+
 #define MATCH_OVERHEAD 32
+/* The first page seldom needs much text, and a later one should not need many runs. */
+#define FIRST_BATCH_SIZE (256 << 10)
+#define MAX_BATCH_SIZE (8 << 20)
 
-/* The search stops before the deadline, so that what it has found is not lost. */
+/* The steps stop before the deadline, so that what they have found is not lost. */
+#define WALK_SHARE 0.6
 #define TIME_SHARE 0.8
 
 typedef enum
@@ -21,18 +31,17 @@ typedef enum
 
 typedef struct
 {
-  const Files *files;
   McpRequest *request;
-  char *glob; /* nullable */
-  char *text; /* nullable; folded if case is ignored */
-  gboolean ignore_case;
-  gsize start_length; /* of the path where the search began */
+  FilesPolicy *policy;
+  const FilesSettings *settings;
+  FilesQuery query;
+  FilesCandidates candidates;
+  FilesLines *lines;
+  gsize batch_size;
   double time_reserve;
 
   SearchState state;
   gint64 to_skip;
-  gsize size;
-  guint n_unsearched;
   JsonArray *matches;
   GString *listing;
 } Search;
@@ -40,19 +49,26 @@ typedef struct
 static void
 search_clear (Search *search)
 {
-  g_free (search->glob);
-  g_free (search->text);
+  files_query_clear (&search->query);
+  files_candidates_clear (&search->candidates);
+  files_lines_free (search->lines);
   json_array_unref (search->matches);
   g_string_free (search->listing, TRUE);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Search, search_clear)
 
+static double
+get_time_left (Search *search)
+{
+  return mcp_request_get_time_left (search->request) - search->time_reserve;
+}
+
 static gboolean
 search_goes_on (Search *search)
 {
   if (search->state == SEARCH_GOING &&
-      (mcp_request_get_time_left (search->request) <= search->time_reserve ||
+      (get_time_left (search) <= 0 ||
        g_cancellable_is_cancelled (mcp_request_get_cancellable (search->request))))
     search->state = SEARCH_OUT_OF_TIME;
 
@@ -60,17 +76,19 @@ search_goes_on (Search *search)
 }
 
 /* @excerpt is NULL for a match of the name alone. */
-static void
-add_match (Search *search, const char *path, guint line, const char *excerpt)
+static gboolean
+add_match (const char *path, guint line, const char *excerpt, gpointer data)
 {
+  Search *search = data;
+  gsize count = json_array_get_length (search->matches);
   JsonObject *match;
 
   if (search->to_skip-- > 0)
-    return;
-  if (search->size >= search->files->max_bytes)
+    return TRUE;
+  if (search->listing->len + count * MATCH_OVERHEAD >= search->settings->max_bytes)
     {
       search->state = SEARCH_PAGE_FULL;
-      return;
+      return FALSE;
     }
 
   match = json_object_new ();
@@ -86,213 +104,171 @@ add_match (Search *search, const char *path, guint line, const char *excerpt)
 
   g_string_append_c (search->listing, '\n');
   json_array_add_object_element (search->matches, match);
-  search->size =
-      search->listing->len + (gsize) json_array_get_length (search->matches) * MATCH_OVERHEAD;
-}
-
-/* Of a long line, the part around @position. */
-static char *
-make_excerpt (const char *line, gsize length, gsize position)
-{
-  gsize start = length > MAX_LINE_BYTES ? position - MIN (position, MAX_LINE_BYTES / 3) : 0;
-
-  return g_strchomp (g_strndup (line + start, MIN (length - start, MAX_LINE_BYTES)));
-}
-
-/* Unlike g_utf8_casefold(), this leaves each character at its offset. A caseless GRegex would take
- * time for the length of the file times that of the query. */
-static char *
-fold_case (const char *text)
-{
-  char *folded = g_ascii_strdown (text, -1);
-
-  for (char *p = folded; *p != '\0'; p = g_utf8_next_char (p))
-    if ((guchar) *p >= 0x80)
-      {
-        gunichar lower = g_unichar_tolower (g_unichar_toupper (g_utf8_get_char (p)));
-
-        if (g_unichar_to_utf8 (lower, NULL) == g_utf8_next_char (p) - p)
-          g_unichar_to_utf8 (lower, p);
-      }
-
-  return folded;
-}
-
-/* Looks in @folded, and quotes from @text. */
-static void
-search_lines (Search *search, const char *path, const char *text, const char *folded)
-{
-  gsize query_length = strlen (search->text);
-  guint number = 1;
-
-  for (const char *line = folded; *line != '\0' && search_goes_on (search); number++)
-    {
-      const char *end = strchrnul (line, '\n');
-      const char *found = memmem (line, end - line, search->text, query_length);
-
-      if (found != NULL)
-        {
-          g_autofree char *excerpt =
-              make_excerpt (text + (line - folded), end - line, found - line);
-
-          add_match (search, path, number, excerpt);
-        }
-
-      line = *end != '\0' ? end + 1 : end;
-    }
-}
-
-static void
-search_file (Search *search, const FilesPlace *place)
-{
-  struct stat info;
-  g_auto (FilesFd) fd = files_place_open_file (place, &info, NULL);
-  g_autoptr (GString) data = NULL;
-  g_autofree char *text = NULL;
-  g_autofree char *folded = NULL;
-
-  if (fd >= 0 && (guint64) info.st_size <= search->files->max_file_bytes)
-    data = files_read_range (fd, place->path, 0, info.st_size, NULL);
-
-  if (data == NULL)
-    search->n_unsearched++;
-  if (data == NULL || strlen (data->str) < data->len)
-    return;
-
-  /* Most files have no match, and one pass over the whole is much quicker than one for each line.
-   */
-  text = g_utf8_make_valid (data->str, (gssize) data->len);
-  folded = search->ignore_case ? fold_case (text) : g_strdup (text);
-  if (strstr (folded, search->text) != NULL)
-    search_lines (search, place->path, text, folded);
+  return TRUE;
 }
 
 static gboolean
-matches_glob (Search *search, const FilesPlace *place)
+search_batch (Search *search, GError **error)
 {
-  const char *relative = place->path + search->start_length;
+  g_autoptr (GError) cause = NULL;
 
-  return search->glob == NULL || files_glob_matches (search->glob, relative + (*relative == '/'),
-                                                     place->name, search->ignore_case);
-}
+  search->batch_size = MIN (search->batch_size * 4, MAX_BATCH_SIZE);
+  if (files_lines_search (search->lines, search->settings->ripgrep, &search->query,
+                          get_time_left (search), mcp_request_get_cancellable (search->request),
+                          add_match, search, &cause))
+    return TRUE;
 
-static void visit (Search *search, const FilesPlace *place, guint depth);
+  search->state = SEARCH_OUT_OF_TIME;
+  if (g_error_matches (cause, MCP_ERROR, MCP_ERROR_TIMEOUT))
+    return TRUE;
 
-static gboolean
-visit_children (Search *search, const FilesPlace *place, guint depth)
-{
-  GCancellable *cancellable = mcp_request_get_cancellable (search->request);
-  g_auto (FilesFd) folder = depth < MAX_DEPTH ? files_place_open_folder (place, NULL) : -1;
-  g_autofree char *last = NULL;
-
-  while (folder >= 0)
-    {
-      g_auto (GStrv) names =
-          files_list_names (folder, place->path, last, NAMES_AT_ONCE, cancellable, NULL);
-      guint count = 0;
-
-      if (names == NULL)
-        break;
-
-      for (; names[count] != NULL && search_goes_on (search); count++)
-        {
-          g_autofree char *path = g_build_filename (place->path, names[count], NULL);
-
-          if (!g_str_equal (names[count], ".git"))
-            visit (search, &(FilesPlace){ path, names[count], folder }, depth + 1);
-        }
-
-      if (count < NAMES_AT_ONCE)
-        return TRUE;
-
-      g_free (last);
-      last = g_strdup (names[count - 1]);
-    }
-
+  g_propagate_error (error, g_steal_pointer (&cause));
   return FALSE;
 }
 
-/* Links are never followed, so the walk can neither leave the root nor go in circles. */
-static void
-visit (Search *search, const FilesPlace *place, guint depth)
+static gboolean
+add_lines (Search *search, FilesEntry *entry)
 {
+  const char *path = files_entry_get_path (entry);
+  struct stat info;
+  g_auto (FilesFd) fd = files_entry_open_file (entry, O_RDONLY, &info, NULL);
+  g_autoptr (GString) data =
+      fd >= 0 ? files_read_whole (fd, path, search->settings->max_file_bytes, NULL) : NULL;
+
+  return data != NULL && files_lines_add (search->lines, path, data);
+}
+
+/* What is denied is not even counted, which would tell that it matches. */
+static void
+visit (Search *search, const char *path)
+{
+  g_autoptr (FilesEntry) entry = files_entry_new (search->policy, path, FILES_ENTRY_READ, NULL);
   struct stat info;
 
-  if (!files_place_stat (place, &info, NULL))
+  if (entry == NULL || !files_entry_find (entry, &info, NULL))
     return;
 
-  if (matches_glob (search, place))
+  if (search->query.expression == NULL)
+    add_match (path, 0, NULL, search);
+  else if (!add_lines (search, entry))
+    search->candidates.n_unsearched++;
+}
+
+static gboolean
+visit_candidates (Search *search, const char *folder, GError **error)
+{
+  for (GTreeNode *node = g_tree_node_first (search->candidates.paths);
+       node != NULL && search_goes_on (search); node = g_tree_node_next (node))
     {
-      if (search->text != NULL && S_ISREG (info.st_mode))
-        search_file (search, place);
-      else if (search->text == NULL && (depth > 0 || !S_ISDIR (info.st_mode)))
-        add_match (search, place->path, 0, NULL);
+      g_autofree char *path = g_build_filename (folder, g_tree_node_key (node), NULL);
+
+      visit (search, path);
+      if (files_lines_get_size (search->lines) >= search->batch_size &&
+          !search_batch (search, error))
+        return FALSE;
     }
 
-  if (S_ISDIR (info.st_mode) && !visit_children (search, place, depth))
-    search->n_unsearched++;
+  return files_lines_get_size (search->lines) == 0 || !search_goes_on (search) ||
+         search_batch (search, error);
+}
+
+static gboolean
+search_folder (Search *search, FilesEntry *entry, GError **error)
+{
+  return files_candidates_find (&search->candidates, search->settings->ripgrep, &search->query,
+                                files_entry_get_real_path (entry),
+                                WALK_SHARE * mcp_request_get_time_left (search->request),
+                                mcp_request_get_cancellable (search->request), error) &&
+         visit_candidates (search, files_entry_get_path (entry), error);
+}
+
+static gboolean
+search_file (Search *search, FilesEntry *entry, GError **error)
+{
+  g_autofree char *folder = g_path_get_dirname (files_entry_get_path (entry));
+  g_autofree char *name = g_path_get_basename (files_entry_get_path (entry));
+
+  if (files_query_matches_path (&search->query, name))
+    files_candidates_add (&search->candidates, name);
+  return visit_candidates (search, folder, error);
 }
 
 static void
 answer (Search *search)
 {
   g_autoptr (JsonObject) object = json_object_new ();
+  const FilesCandidates *candidates = &search->candidates;
   guint count = json_array_get_length (search->matches);
   gint64 next = mcp_request_get_int (search->request, "offset", 0) + count;
+  gboolean cut_short = search->state == SEARCH_OUT_OF_TIME || candidates->incomplete;
 
   if (count == 0)
-    g_string_append (search->listing, "[No matches.]\n");
+    g_string_append (search->listing, cut_short ? "[No matches so far.]\n" : "[No matches.]\n");
+  if (count == 0 && candidates->has_ignore_rules)
+    g_string_append (search->listing, "[What .gitignore names was left out; see 'no_ignore'.]\n");
 
-  json_object_set_boolean_member (object, "truncated", search->state != SEARCH_GOING);
-  json_object_set_boolean_member (object, "out_of_time", search->state == SEARCH_OUT_OF_TIME);
-  json_object_set_int_member (object, "unsearched", search->n_unsearched);
+  json_object_set_boolean_member (object, "truncated", search->state != SEARCH_GOING || cut_short);
+  json_object_set_boolean_member (object, "out_of_time", cut_short);
+  json_object_set_int_member (object, "unsearched", candidates->n_unsearched);
 
-  if (search->state == SEARCH_PAGE_FULL)
+  if (cut_short)
+    g_string_append (search->listing,
+                     "[Truncated: time or memory ran out. Search a smaller folder.]\n");
+  else if (search->state == SEARCH_PAGE_FULL)
     {
       json_object_set_int_member (object, "next_offset", next);
       g_string_append_printf (
           search->listing, "[Truncated. For more, call again with offset %" G_GINT64_FORMAT ".]\n",
           next);
     }
-  if (search->state == SEARCH_OUT_OF_TIME)
-    g_string_append (search->listing, "[Truncated: time ran out. Search a smaller folder.]\n");
-  if (search->n_unsearched > 0)
+  if (candidates->n_unsearched > 0)
     g_string_append_printf (search->listing,
-                            "[Not searched, as unreadable, too large or too deep: %u.]\n",
-                            search->n_unsearched);
+                            "[Not searched, as binary, unreadable or too large: %u.]\n",
+                            candidates->n_unsearched);
 
   json_object_set_array_member (object, "matches", json_array_ref (search->matches));
   files_answer (search->request, search->listing->str, object);
 }
 
 static gboolean
-search_files (McpRequest *request, gpointer user_data, GError **error)
+search_files (McpRequest *request, FilesPolicy *policy, GError **error)
 {
-  const char *query = mcp_request_get_string (request, "query");
-  gboolean ignore_case = mcp_request_get_boolean (request, "ignore_case", FALSE);
-  g_autoptr (FilesPlace) place = NULL;
+  g_autoptr (FilesEntry) entry = NULL;
   struct stat info;
   g_auto (Search) search = {
-    .files = user_data,
     .request = request,
-    .glob = files_glob_new (mcp_request_get_string (request, "pattern")),
-    .ignore_case = ignore_case,
+    .policy = policy,
+    .settings = files_policy_get_settings (policy),
+    .lines = files_lines_new (),
+    .batch_size = FIRST_BATCH_SIZE,
     .time_reserve = (1 - TIME_SHARE) * mcp_request_get_time_left (request),
     .to_skip = mcp_request_get_int (request, "offset", 0),
     .matches = json_array_new (),
     .listing = g_string_new (NULL),
   };
 
-  place = files_place_new (search.files, mcp_request_get_string (request, "path"),
-                           FILES_PLACE_EXISTING, error);
-  if (place == NULL || !files_place_stat (place, &info, error))
+  if (search.settings->ripgrep == NULL)
+    {
+      g_set_error_literal (error, MCP_ERROR, MCP_ERROR_FAILED,
+                           "Searching needs ripgrep (rg), which the user has to install.");
+      return FALSE;
+    }
+
+  files_candidates_init (&search.candidates);
+  entry =
+      files_entry_new (policy, mcp_request_get_string (request, "path"), FILES_ENTRY_READ, error);
+  if (entry == NULL || !files_entry_find (entry, &info, error) ||
+      !files_query_init (&search.query, request, error))
     return FALSE;
 
-  if (query != NULL)
-    search.text = ignore_case ? fold_case (query) : g_strdup (query);
+  /* With no lines, this only checks the expression, so that its error quotes nothing else. */
+  if (mcp_request_get_boolean (request, "regex", FALSE) && !search_batch (&search, error))
+    return FALSE;
 
-  search.start_length = strlen (place->path);
-  visit (&search, place, 0);
+  if (S_ISDIR (info.st_mode) ? !search_folder (&search, entry, error)
+                             : !search_file (&search, entry, error))
+    return FALSE;
+
   answer (&search);
   return TRUE;
 }
@@ -300,17 +276,23 @@ search_files (McpRequest *request, gpointer user_data, GError **error)
 const FilesTool files_search_tool = {
   .name = "search_files",
   .description = "Finds files by name, lines by their text, or both, in a folder and those below "
-                 "it. Skips .git, binary files and what links lead to.",
+                 "it. Skips .git, what .gitignore names, links, and files that may not be read.",
   .input_schema =
-      "{ \"type\": \"object\", \"additionalProperties\": false, \"properties\": {"
-      "    \"path\": { \"type\": \"string\", \"default\": \".\" },"
-      "    \"pattern\": { \"type\": \"string\", \"maxLength\": 1000, \"description\":"
-      "      \"Part of a file name, or a glob such as *.c or src/**/*.h\" },"
-      "    \"query\": { \"type\": \"string\", \"minLength\": 1, \"maxLength\": 1000,"
-      "      \"description\": \"Literal text that a line must contain\" },"
-      "    \"ignore_case\": { \"type\": \"boolean\" },"
-      "    \"offset\": { \"type\": \"integer\", \"minimum\": 0, \"maximum\": 9007199254740991,"
-      "      \"description\": \"The last page's next_offset\" } } }",
+      "{'type': 'object', 'additionalProperties': false, 'properties': {"
+      "  'path': {'type': 'string', 'default': '.'},"
+      "  'pattern': {'type': 'string', 'maxLength': 1000,"
+      "    'description': 'Part of a file name, or a glob such as *.{ts,js} or src/**/*.h'},"
+      "  'query': {'type': 'string', 'minLength': 1, 'maxLength': 1000,"
+      "    'description': 'Text that a line must contain'},"
+      "  'regex': {'type': 'boolean',"
+      "    'description': 'The query is a regular expression, as in ripgrep'},"
+      "  'ignore_case': {'type': 'boolean'},"
+      "  'exclude': {'type': 'array', 'maxItems': 100,"
+      "    'items': {'type': 'string', 'minLength': 1, 'maxLength': 1000},"
+      "    'description': 'Globs of files and folders to leave out, such as dist or *.min.js'},"
+      "  'no_ignore': {'type': 'boolean', 'description': 'Also search what .gitignore names'},"
+      "  'offset': {'type': 'integer', 'minimum': 0, 'maximum': 9007199254740991,"
+      "    'description': 'The next_offset of the last page'}}}",
   .hints = MCP_TOOL_HINTS_READ_ONLY,
   .handler = search_files,
 };

@@ -1,4 +1,4 @@
-foreach name : ['confinement', 'resources', 'tools']
+foreach name : ['confinement', 'edit', 'organize', 'resources', 'search', 'text', 'tools']
   test(
     'files-' + name,
     executable(

@@ -89,6 +89,26 @@ test_subscribe_to_folder (Fixture *f, gconstpointer revision)
 }
 
 static void
+test_subscribe_to_what_comes_later (Fixture *f, gconstpointer revision)
+{
+  g_autofree char *uri = make_uri (f, "/new/deep/file");
+  const char *texts[] = { "first", "second" };
+
+  subscribe (f, revision, uri);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (texts); i++)
+    {
+      mcp_test_dir_write (f->root, "new/deep/file", texts[i]);
+      mcp_assert_json_string (mcp_test_peer_wait_method (f->peer, UPDATED), "params.uri", uri);
+
+      /* Until it is quiet, so that the next notification is for the next change. */
+      do
+        mcp_test_run_for (0.3);
+      while (mcp_test_peer_take_method (f->peer, UPDATED) != NULL);
+    }
+}
+
+static void
 test_subscription_survives_reload (void)
 {
   g_autoptr (McpTestDir) dir = mcp_test_dir_new ();
@@ -100,12 +120,15 @@ test_subscription_survives_reload (void)
   peer = mcp_test_peer_spawn (MCP_TEST_HANDSHAKE, SERVER, "--plugin-dir",
                               mcp_test_dir_path (dir, "plugins"), NULL);
   mcp_test_peer_handshake (peer);
+  mcp_test_peer_request (peer, "tools/list", NULL);
   mcp_test_peer_request (peer, "resources/subscribe", "{'uri': '%s'}", uri);
 
   mcp_test_dir_write_json (dir, "plugins/files.json", "%s true}}", manifest);
-  mcp_test_peer_wait_method (peer, "notifications/tools/list_changed");
+  while (mcp_test_json_find (
+             mcp_test_peer_call (peer, "write_file", "{'path': 'a', 'content': 'changed'}"),
+             "error") != NULL)
+    mcp_test_peer_wait_method (peer, "notifications/tools/list_changed");
 
-  mcp_test_peer_call (peer, "write_file", "{'path': 'a', 'content': 'changed'}");
   mcp_assert_json_string (mcp_test_peer_wait_method (peer, UPDATED), "params.uri", uri);
   mcp_test_peer_finish (peer);
 }
@@ -122,6 +145,7 @@ main (int argc, char **argv)
   ADD_ERA ("subscribe/handshake", test_subscribe, MCP_TEST_HANDSHAKE);
   ADD_ERA ("subscribe/stateless", test_subscribe, MCP_TEST_STATELESS);
   ADD_ERA ("subscribe/folder", test_subscribe_to_folder, MCP_TEST_HANDSHAKE);
+  ADD_ERA ("subscribe/later", test_subscribe_to_what_comes_later, MCP_TEST_HANDSHAKE);
   g_test_add_func ("/files/resources/subscribe/survives-reload", test_subscription_survives_reload);
 
   return g_test_run ();

@@ -2,7 +2,8 @@
 
 #include "fixture.h"
 
-#include <sys/stat.h>
+#include <errno.h>
+#include <sys/xattr.h>
 
 static void
 test_ranges (Fixture *f, gconstpointer settings)
@@ -106,50 +107,6 @@ test_listing (Fixture *f, gconstpointer settings)
   g_assert_cmpuint (seen, ==, 50);
 }
 
-/* @expected has the root left out of each path. */
-static void
-assert_finds (Fixture *f, const char *arguments, const char *expected)
-{
-  JsonNode *reply = mcp_test_peer_call (f->peer, "search_files", "{%s}", arguments);
-  g_autoptr (GString) text = g_string_new (mcp_test_json_string (reply, "result.content[0].text"));
-
-  g_string_replace (text, f->root, "", 0);
-  g_assert_cmpstr (text->str, ==, expected);
-}
-
-static void
-test_search (Fixture *f, gconstpointer settings)
-{
-  g_autofree char *large = g_strnfill (1001, 'x');
-
-  mcp_test_dir_write (f->root, "src/a.c", "x\r\nÉté (two)\r\n");
-  mcp_test_dir_write (f->root, "src/deep/b.c", "\xff two");
-  mcp_test_dir_write (f->root, ".git/c.c", "two");
-  make_link (f, "src/again", "..");
-
-  assert_finds (f, "'pattern': '*.c'", "/src/a.c\n/src/deep/b.c\n");
-  assert_finds (f, "'pattern': 'src/*.c'", "/src/a.c\n");
-  assert_finds (f, "'pattern': '**/src/**/*.c'", "/src/a.c\n/src/deep/b.c\n");
-  assert_finds (f, "'pattern': 'NOTE', 'ignore_case': true", "/note.txt\n");
-  assert_finds (f, "'query': 'two'",
-                "/note.txt:2: two\n/src/a.c:2: Été (two)\n/src/deep/b.c:1: \xef\xbf\xbd two\n");
-  assert_finds (f, "'query': 'éTÉ (', 'ignore_case': true, 'path': 'src/a.c'",
-                "/src/a.c:2: Été (two)\n");
-  assert_finds (f, "'query': 't.o'", "[No matches.]\n");
-
-  mcp_test_dir_write (f->root, "large", large);
-  assert_finds (f, "'query': 'xx'",
-                "[No matches.]\n[Not searched, as unreadable, too large or too deep: 1.]\n");
-}
-
-static void
-test_search_pages (Fixture *f, gconstpointer settings)
-{
-  assert_finds (f, "'query': 'e'",
-                "/note.txt:1: one\n[Truncated. For more, call again with offset 1.]\n");
-  assert_finds (f, "'query': 'e', 'offset': 1", "/note.txt:3: three\n");
-}
-
 static void
 test_write (Fixture *f, gconstpointer settings)
 {
@@ -181,6 +138,84 @@ test_write (Fixture *f, gconstpointer settings)
 }
 
 static void
+test_write_keeps_hard_links (Fixture *f, gconstpointer settings)
+{
+  static const char *const texts[] = { "short", "longer than it ever was", "" };
+
+  g_assert_no_errno (
+      link (mcp_test_dir_path (f->root, "note.txt"), mcp_test_dir_path (f->root, "twin")));
+
+  for (gsize i = 0; i < G_N_ELEMENTS (texts); i++)
+    {
+      write_text (f, "note.txt", texts[i]);
+      assert_holds (f->root, "twin", texts[i]);
+    }
+}
+
+static void
+test_write_keeps_extended_attributes (Fixture *f, gconstpointer settings)
+{
+  const char *path = mcp_test_dir_path (f->root, "note.txt");
+  char value[16] = "";
+
+  if (setxattr (path, "user.tag", "red", 3, 0) < 0)
+    {
+      g_test_skip_printf ("No extended attributes here: %s", g_strerror (errno));
+      return;
+    }
+
+  write_text (f, "note.txt", "new");
+  assert_holds (f->root, "note.txt", "new");
+  g_assert_no_errno ((int) getxattr (path, "user.tag", value, sizeof value));
+  g_assert_cmpstr (value, ==, "red");
+}
+
+static void
+test_tilde_is_home (Fixture *f, gconstpointer settings)
+{
+  write_text (f, "~/my root/todo", "milk");
+  assert_holds (f->root, "todo", "milk");
+  mcp_assert_failure (write_text (f, "~/todo", "milk"), "denied");
+  g_assert_false (exists (f->root, "~"));
+
+  write_text (f, "~$lock.docx", "x");
+  assert_holds (f->root, "~$lock.docx", "x");
+}
+
+static void
+test_equivalent_names_are_one_file (Fixture *f, gconstpointer settings)
+{
+  const char *stored = "Cafe\u0301/Re\u0301sume\u0301.txt";
+
+  mcp_test_dir_write (f->root, stored, "old");
+  mcp_test_dir_write (f->root, "Cafe\u0301/caf\xe9", "latin");
+
+  mcp_assert_json_string (call_on (f, "read_file", "Café/Résumé.txt"), STRUCTURED ("text"), "old");
+  mcp_assert_json_string (call_on (f, "read_file", "Café/caf\ufffd"), STRUCTURED ("text"), "latin");
+  mcp_assert_json (write_text (f, "Café/Résumé.txt", "new"), STRUCTURED ("created"), "false");
+  assert_holds (f->root, stored, "new");
+  g_assert_false (exists (f->root, "Café"));
+  assert_finds (f, "'pattern': 'R?sumé.*'", "/Cafe\u0301/Re\u0301sume\u0301.txt\n");
+}
+
+static void
+test_look_alikes_are_named (Fixture *f, gconstpointer settings)
+{
+  mcp_test_dir_write (f->root, "Shot 1\u202fPM.txt", "picture");
+
+  assert_refused (call_on (f, "read_file", "Shot 1 PM.txt"), "not_found", "1\\u202FPM");
+  assert_refused (write_text (f, "Shot 1 PM.txt", ""), "invalid_arguments", "1\u202fPM");
+  g_assert_false (exists (f->root, "Shot 1 PM.txt"));
+  move (f, "Shot 1\u202fPM.txt", "Shot 1 PM.txt");
+  assert_holds (f->root, "Shot 1 PM.txt", "picture");
+
+  /* Case tells files apart, and nothing is told of what lies outside. */
+  assert_refused (call_on (f, "read_file", "Note.txt"), "not_found", "/note.txt");
+  mcp_assert_json (write_text (f, "Note.txt", ""), STRUCTURED ("created"), "true");
+  assert_refused (call_on (f, "read_file", "../my root-private/KEY"), "denied", "outside");
+}
+
+static void
 test_sample (void)
 {
   g_autoptr (McpTestDir) dir = mcp_test_dir_new ();
@@ -202,9 +237,12 @@ main (int argc, char **argv)
   ADD ("ranges", test_ranges, "'writable': false");
   ADD ("pages-join-up", test_pages_join_up, "'max_bytes': 37");
   ADD ("listing", test_listing, "'writable': false");
-  ADD ("search", test_search, "'max_file_bytes': 1000");
-  ADD ("search-pages", test_search_pages, "'max_bytes': 10");
   ADD ("write", test_write, "'writable': true");
+  ADD ("write/hard-links", test_write_keeps_hard_links, WRITABLE);
+  ADD ("write/extended-attributes", test_write_keeps_extended_attributes, WRITABLE);
+  ADD ("names/tilde", test_tilde_is_home, WRITABLE);
+  ADD ("names/equivalent", test_equivalent_names_are_one_file, WRITABLE);
+  ADD ("names/look-alikes", test_look_alikes_are_named, WRITABLE);
   g_test_add_func ("/files/sample", test_sample);
 
   return g_test_run ();
