@@ -13,3 +13,8 @@ postgres_connection_dep = declare_dependency(
   include_directories: common_inc,
   dependencies: postgres_dep,
 )
+workers_dep = declare_dependency(sources: files('workers.c'), include_directories: common_inc)
+sandbox_dep = declare_dependency(
+  sources: files('program-search.c', 'sandbox-mounts.c', 'sandbox.c'),
+  include_directories: common_inc,
+)

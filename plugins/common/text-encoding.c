@@ -108,6 +108,17 @@ text_get_unit_size (const char *encoding)
   return g_str_has_prefix (encoding, "UTF-16") ? 2 : 1;
 }
 
+/* As the MIME Sniffing Standard has it: by a control character that text does not use. */
+static gboolean
+is_binary (const char *data, gsize size)
+{
+  for (gsize i = 0; i < size; i++)
+    if ((guchar) data[i] < 0x20 && (data[i] == '\0' || !strchr ("\t\n\f\r\x1a\x1b", data[i])))
+      return TRUE;
+
+  return FALSE;
+}
+
 /* uchardet cannot be asked this: it takes short UTF-8 for something else, and rules UTF-8 out at
  * the first bad byte, which would then cost every character that is not ASCII. */
 static gboolean
@@ -138,14 +149,13 @@ ask_uchardet (const char *data, gsize size)
   uchardet_data_end (detector);
   encoding = text_encoding_for_label (uchardet_get_charset (detector));
   uchardet_delete (detector);
-  return encoding;
+  return encoding != NULL ? encoding : g_strdup ("UTF-8");
 }
 
 char *
 text_find_encoding (const char *data, gsize size, const char *label)
 {
   char *encoding;
-  const char *stop;
   gsize start;
 
   for (gsize i = 0; i < G_N_ELEMENTS (marks); i++)
@@ -154,9 +164,9 @@ text_find_encoding (const char *data, gsize size, const char *label)
 
   if (label != NULL && (encoding = text_encoding_for_label (label)) != NULL)
     return encoding;
-  if (size == 0 || g_utf8_validate_len (data, size, &stop))
+  if (size == 0 || g_utf8_validate_len (data, size, NULL))
     return g_strdup ("UTF-8");
-  if (memchr (data, '\0', size) != NULL)
+  if (is_binary (data, size))
     return NULL;
   if (is_mostly_utf8 (data, size))
     return g_strdup ("UTF-8");

@@ -1,6 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include "exec-module.h"
+#include "config.h"
+
+#include "exec-job-tools.h"
+
 #include "exec-report.h"
 
 /* A reader is answered once new output has been followed by this much silence. Answering at the
@@ -22,6 +25,15 @@ static const char read_schema[] =
 static const char stop_schema[] =
     "{ \"type\": \"object\", \"required\": [\"job_id\"], \"additionalProperties\": false,"
     "  \"properties\": { \"job_id\": { \"type\": \"string\" } } }";
+
+static const char write_schema[] =
+    "{ \"type\": \"object\", \"required\": [\"job_id\"], \"additionalProperties\": false,"
+    "  \"properties\": {"
+    "    \"job_id\": { \"type\": \"string\" },"
+    "    \"text\": { \"type\": \"string\","
+    "      \"description\": \"Sent exactly as it is, so end each line with a newline\" },"
+    "    \"close\": { \"type\": \"boolean\", \"default\": false,"
+    "      \"description\": \"Give the job end of file after the text\" } } }";
 
 /* A request that waits for a job. It is a source so that one wake-up serves for all that ends the
  * wait: the time, a cancellation and the job's signals. */
@@ -102,17 +114,16 @@ wait_start (McpRequest *request, ExecJob *job, double seconds, guint64 offset, g
 }
 
 static ExecJob *
-find_job (Exec *exec, McpRequest *request, GError **error)
+find_job (ExecJobs *jobs, McpRequest *request, GError **error)
 {
-  return exec_jobs_lookup (exec->jobs, mcp_request_get_string (request, "job_id"),
+  return exec_jobs_lookup (jobs, mcp_request_get_string (request, "job_id"),
                            mcp_request_get_caller (request), error);
 }
 
 static gboolean
 read_job (McpRequest *request, gpointer user_data, GError **error)
 {
-  Exec *exec = user_data;
-  ExecJob *job = find_job (exec, request, error);
+  ExecJob *job = find_job (user_data, request, error);
   guint64 offset = mcp_request_get_int (request, "offset", G_MAXINT64);
 
   if (job == NULL)
@@ -127,7 +138,7 @@ read_job (McpRequest *request, gpointer user_data, GError **error)
     }
 
   wait_start (request, job, mcp_request_get_double (request, "wait_seconds", 0), offset,
-              json_object_get_int_member (exec->settings, "max_bytes"));
+              mcp_command_get_max_bytes (exec_job_get_command (job)));
   return TRUE;
 }
 
@@ -144,9 +155,42 @@ stop_job (McpRequest *request, gpointer user_data, GError **error)
   return TRUE;
 }
 
-gboolean
-exec_add_job_tools (Exec *exec, GError **error)
+static gboolean
+write_job (McpRequest *request, gpointer user_data, GError **error)
 {
+  ExecJob *job = find_job (user_data, request, error);
+  const char *text = mcp_request_get_string (request, "text") ?: "";
+  gboolean close = mcp_request_get_boolean (request, "close", FALSE);
+  g_autoptr (GBytes) bytes = g_bytes_new (text, strlen (text));
+  g_autoptr (McpResult) result = NULL;
+
+  if (job == NULL)
+    return FALSE;
+
+  if (*text == '\0' && !close)
+    {
+      g_set_error_literal (error, MCP_ERROR, MCP_ERROR_INVALID_ARGUMENTS,
+                           "Give some 'text', or set 'close'.");
+      return FALSE;
+    }
+
+  if (*text != '\0' && !mcp_command_write_input (exec_job_get_command (job), bytes, error))
+    return FALSE;
+  if (close)
+    mcp_command_close_input (exec_job_get_command (job));
+
+  result = exec_report_input (job, strlen (text), close);
+  mcp_request_return_result (request, result);
+  return TRUE;
+}
+
+gboolean
+exec_add_job_tools (McpPlugin *plugin, ExecJobs *jobs, gboolean with_write, GError **error)
+{
+  g_autofree char *write_description =
+      g_strdup_printf ("Sends text to the stdin of a running background job, as if typed. Read its "
+                       "reply with %sread_job.",
+                       mcp_plugin_get_prefix (plugin));
   g_autoptr (McpTool) read = mcp_tool_new (
       "read_job",
       "Returns the state of a background job and a page of its output, or the output that was cut "
@@ -155,10 +199,12 @@ exec_add_job_tools (Exec *exec, GError **error)
   g_autoptr (McpTool) stop = mcp_tool_new (
       "stop_job", "Ends a background job and all its processes. Its output can still be read.",
       stop_schema);
+  g_autoptr (McpTool) write = mcp_tool_new ("write_job", write_description, write_schema);
 
   mcp_tool_set_hints (read, MCP_TOOL_HINTS_READ_ONLY | MCP_TOOL_HINTS_CLOSED_WORLD);
   mcp_tool_set_hints (stop, MCP_TOOL_HINTS_IDEMPOTENT | MCP_TOOL_HINTS_CLOSED_WORLD);
 
-  return mcp_plugin_add_tool (exec->plugin, read, read_job, exec, NULL, error) &&
-         mcp_plugin_add_tool (exec->plugin, stop, stop_job, exec, NULL, error);
+  return mcp_plugin_add_tool (plugin, read, read_job, jobs, NULL, error) &&
+         mcp_plugin_add_tool (plugin, stop, stop_job, jobs, NULL, error) &&
+         (!with_write || mcp_plugin_add_tool (plugin, write, write_job, jobs, NULL, error));
 }

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
+#include "config.h"
+
 #include "exec-job.h"
 
 struct _ExecJob
@@ -7,7 +9,8 @@ struct _ExecJob
   GObject parent_instance;
 
   char *id;
-  char *reader;
+  char *prefix;
+  char *label;
   McpCommand *command;
   GCancellable *stop;
   ExecSpool *spool;
@@ -35,7 +38,8 @@ exec_job_finalize (GObject *object)
   ExecJob *self = EXEC_JOB (object);
 
   g_free (self->id);
-  g_free (self->reader);
+  g_free (self->prefix);
+  g_free (self->label);
   g_clear_object (&self->command);
   g_clear_object (&self->stop);
   g_clear_pointer (&self->spool, exec_spool_free);
@@ -98,12 +102,15 @@ on_finished (GObject *source, GAsyncResult *result, gpointer user_data)
 }
 
 ExecJob *
-exec_job_start (McpCommand *command, gsize spool_bytes)
+exec_job_start (McpCommand *command, const ExecJobOptions *options)
 {
   ExecJob *self = g_object_new (EXEC_TYPE_JOB, NULL);
 
   self->command = g_object_ref (command);
-  self->spool = spool_bytes > 0 ? exec_spool_new (spool_bytes) : NULL;
+  self->prefix = g_strdup (options->prefix);
+  self->label = g_strdup (options->label);
+  if (options->spool_bytes > 0)
+    self->spool = exec_spool_new (options->spool_bytes, options->label);
 
   g_signal_connect_object (command, "output", G_CALLBACK (on_output), self, G_CONNECT_DEFAULT);
   mcp_command_run_async (command, self->stop, on_finished, g_object_ref (self));
@@ -123,16 +130,15 @@ exec_job_get_id (ExecJob *self)
 }
 
 const char *
-exec_job_get_reader (ExecJob *self)
+exec_job_get_prefix (ExecJob *self)
 {
-  return self->reader;
+  return self->prefix;
 }
 
-void
-exec_job_set_reader (ExecJob *self, const char *reader)
+const char *
+exec_job_get_label (ExecJob *self)
 {
-  g_free (self->reader);
-  self->reader = g_strdup (reader);
+  return self->label;
 }
 
 ExecJobState

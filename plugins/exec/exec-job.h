@@ -24,14 +24,21 @@ typedef enum
   EXEC_JOB_NOT_STARTED,
 } ExecJobState;
 
-/* Runs @command. With a @spool_bytes of 0 the output is only counted. */
-ExecJob *exec_job_start (McpCommand *command, gsize spool_bytes);
+typedef struct
+{
+  gsize spool_bytes;  /* 0 if the output is only counted */
+  const char *prefix; /* of the plugin's tools */
+  const char *label;  /* of the output's encoding, or NULL */
+} ExecJobOptions;
+
+/* Runs @command. */
+ExecJob *exec_job_start (McpCommand *command, const ExecJobOptions *options);
 void exec_job_stop (ExecJob *self);
 
 const char *exec_job_get_id (ExecJob *self);
-/* The name under which clients know the read_job that has it. */
-const char *exec_job_get_reader (ExecJob *self);
-void exec_job_set_reader (ExecJob *self, const char *reader);
+/* Under a prefix, a plain read_job would be another plugin's, and would not know the job. */
+const char *exec_job_get_prefix (ExecJob *self);
+const char *exec_job_get_label (ExecJob *self); /* nullable */
 ExecJobState exec_job_get_state (ExecJob *self);
 /* Why it did not exit by itself, or NULL. */
 const GError *exec_job_get_error (ExecJob *self);

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
+#include "config.h"
+
 #include "exec-jobs.h"
 
 /* Finished jobs together hold at most this many full spools. */
@@ -10,7 +12,7 @@ struct _ExecJobs
   McpPlugin *plugin;
   GPtrArray *entries; /* oldest first */
   guint max_jobs;
-  gsize spool_bytes;
+  ExecJobOptions options;
   GTimeSpan expiry;
   gboolean unloading;
 };
@@ -68,16 +70,18 @@ find_surplus (ExecJobs *self, const Entry *spared)
         victim = entry;
     }
 
-  return count > self->max_jobs || size / KEPT_SPOOLS > self->spool_bytes ? victim : NULL;
+  return count > self->max_jobs || size / KEPT_SPOOLS > self->options.spool_bytes ? victim : NULL;
 }
 
 static gboolean
 was_cut (ExecJob *job, McpCommandStream stream)
 {
-  guint64 dropped;
+  guint64 dropped_bytes, dropped_lines;
+  g_autoptr (GBytes) head = NULL;
 
-  g_free (mcp_command_dup_output (exec_job_get_command (job), stream, &dropped, NULL));
-  return dropped > 0;
+  g_bytes_unref (mcp_command_dup_excerpt (exec_job_get_command (job), stream, &head, &dropped_bytes,
+                                          &dropped_lines));
+  return dropped_bytes > 0;
 }
 
 static gboolean
@@ -153,7 +157,11 @@ exec_jobs_new (McpPlugin *plugin, gboolean pageable)
   self->plugin = plugin;
   self->entries = g_ptr_array_new_with_free_func (entry_free);
   self->max_jobs = (guint) json_object_get_int_member (settings, "max_jobs");
-  self->spool_bytes = pageable ? json_object_get_int_member (settings, "max_spool_bytes") : 0;
+  self->options = (ExecJobOptions){
+    .spool_bytes = pageable ? json_object_get_int_member (settings, "max_spool_bytes") : 0,
+    .prefix = mcp_plugin_get_prefix (plugin),
+    .label = mcp_json_object_get_string (settings, "encoding"),
+  };
   self->expiry =
       (GTimeSpan) (json_object_get_double_member (settings, "job_expiry") * G_TIME_SPAN_SECOND);
 
@@ -196,14 +204,14 @@ exec_jobs_start (ExecJobs *self,
     {
       g_set_error (error, MCP_ERROR, MCP_ERROR_OVERLOADED,
                    "The command was not started: the limit of %u background jobs (max_jobs) is "
-                   "reached. Wait for one with read_job, or end one with stop_job.",
-                   self->max_jobs);
+                   "reached. Wait for one with %sread_job, or end one with %sstop_job.",
+                   self->max_jobs, self->options.prefix, self->options.prefix);
       return NULL;
     }
 
   entry = g_new0 (Entry, 1);
   entry->jobs = self;
-  entry->job = exec_job_start (command, self->spool_bytes);
+  entry->job = exec_job_start (command, &self->options);
   entry->caller = g_strdup (caller);
   entry->background = background;
   g_ptr_array_add (self->entries, entry);

@@ -2,26 +2,30 @@
 
 #pragma once
 
-#include <mcp-glib.h>
+#include "sandbox.h"
+#include "workers.h"
 
 G_BEGIN_DECLS
 
-/* What every command of a plugin has in common: directory, environment, limits and sandbox. */
+/* What every command of a plugin has in common: directory, environment, limits and sandbox. It
+ * touches the file system only on the plugin's workers. */
 typedef struct _ExecLauncher ExecLauncher;
 
-ExecLauncher *exec_launcher_new (McpPlugin *plugin, GError **error);
+ExecLauncher *exec_launcher_new (McpPlugin *plugin, Workers *workers);
 void exec_launcher_free (ExecLauncher *self);
 
-/* Whether a command could find @program now. A relative path depends on the call, so it passes. */
-gboolean exec_launcher_check_program (ExecLauncher *self, const char *program, GError **error);
+const char *exec_launcher_get_cwd (ExecLauncher *self);
+/* The PATH of its commands. */
+const char *exec_launcher_get_path (ExecLauncher *self);
+Sandbox *exec_launcher_get_sandbox (ExecLauncher *self); /* nullable */
 
-/* @cwd, which is relative to the plugin's, and @input may be NULL. */
-McpCommand *exec_launcher_prepare (ExecLauncher *self,
-                                   const char *const *argv,
-                                   const char *cwd,
-                                   const char *input,
-                                   GError **error);
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (ExecLauncher, exec_launcher_free)
+/* @cwd is relative to the plugin's, and may be NULL. */
+void exec_launcher_prepare_async (ExecLauncher *self,
+                                  const char *const *argv,
+                                  const char *cwd,
+                                  GCancellable *cancellable,
+                                  GAsyncReadyCallback callback,
+                                  gpointer user_data);
+McpCommand *exec_launcher_prepare_finish (ExecLauncher *self, GAsyncResult *result, GError **error);
 
 G_END_DECLS

@@ -2,43 +2,72 @@
 
 #include "config.h"
 
-#include "exec-module.h"
-
+#include "exec-declared.h"
+#include "exec-job-tools.h"
+#include "exec-run-command.h"
 #include "exec-schemas.h"
+#include "text-encoding.h"
 
 #include <glib/gi18n-lib.h>
+
+/* The state of one manifest. It belongs to the plugin. */
+typedef struct
+{
+  Workers *workers;
+  ExecLauncher *launcher;
+  ExecJobs *jobs;
+  ExecRunner *runner;
+} Exec;
 
 static void
 exec_free (gpointer data)
 {
   Exec *exec = data;
 
-  g_clear_pointer (&exec->launcher, exec_launcher_free);
-  g_clear_pointer (&exec->jobs, exec_jobs_free);
+  exec_runner_free (exec->runner);
+  exec_jobs_free (exec->jobs);
+  exec_launcher_free (exec->launcher);
+  workers_free (exec->workers);
   g_free (exec);
 }
 
-const char *
-exec_get_shell (Exec *exec)
+static Exec *
+exec_new (McpPlugin *plugin, gboolean with_jobs)
 {
-  JsonNode *shell = json_object_get_member (exec->settings, "shell");
+  Exec *exec = g_new0 (Exec, 1);
 
-  if (json_node_get_value_type (shell) == G_TYPE_STRING)
-    return json_node_get_string (shell);
-
-  return json_node_get_boolean (shell) ? "/bin/sh" : NULL;
+  exec->workers = workers_new ();
+  exec->launcher = exec_launcher_new (plugin, exec->workers);
+  exec->jobs = exec_jobs_new (plugin, with_jobs);
+  exec->runner = exec_runner_new (plugin, exec->launcher, exec->jobs, exec->workers);
+  g_object_set_data_full (G_OBJECT (plugin), "exec", exec, exec_free);
+  return exec;
 }
 
 static gboolean
-declares_background_tool (McpPlugin *plugin)
+any_tool_sets (McpPlugin *plugin, const char *key)
 {
   GPtrArray *tools = mcp_plugin_get_declared_tools (plugin);
 
   for (guint i = 0; i < tools->len; i++)
-    if (json_object_get_boolean_member (mcp_plugin_get_declaration (plugin, tools->pdata[i]),
-                                        "background"))
+    if (json_object_get_boolean_member (mcp_plugin_get_declaration (plugin, tools->pdata[i]), key))
       return TRUE;
 
+  return FALSE;
+}
+
+static gboolean
+check_encoding (McpPlugin *plugin, GError **error)
+{
+  const char *label = mcp_json_object_get_string (mcp_plugin_get_settings (plugin), "encoding");
+  g_autofree char *encoding = NULL;
+
+  if (label == NULL || (encoding = text_encoding_for_label (label)) != NULL)
+    return TRUE;
+
+  g_set_error (error, MCP_ERROR, MCP_ERROR_INVALID_ARGUMENTS, _ ("“%s” is not a known encoding"),
+               label);
+  mcp_plugin_locate_error (plugin, NULL, "encoding", error);
   return FALSE;
 }
 
@@ -47,43 +76,34 @@ load (McpPlugin *plugin, GError **error)
 {
   GPtrArray *tools = mcp_plugin_get_declared_tools (plugin);
   g_auto (GStrv) allowed = mcp_plugin_dup_setting_strv (plugin, "allow");
-  Exec *exec = g_new0 (Exec, 1);
-  gboolean with_run_command, with_jobs;
+  gboolean with_run_command = exec_wants_run_command (plugin);
+  /* Not always, or two manifests that only declare tools would clash over read_job. */
+  gboolean with_jobs =
+      any_tool_sets (plugin, "background") ||
+      mcp_json_object_get_boolean (mcp_plugin_get_settings (plugin), "jobs", with_run_command);
+  gboolean with_write = with_run_command || any_tool_sets (plugin, "interactive");
+  Exec *exec = exec_new (plugin, with_jobs);
+  g_autoptr (ExecCheck) check = exec_check_new (plugin, exec->launcher);
 
-  g_object_set_data_full (G_OBJECT (plugin), "exec", exec, exec_free);
-  exec->plugin = plugin;
-  exec->settings = mcp_plugin_get_settings (plugin);
-  exec->launcher = exec_launcher_new (plugin, error);
-  if (exec->launcher == NULL)
+  if (!check_encoding (plugin, error))
     return FALSE;
 
-  for (gsize i = 0; allowed[i] != NULL; i++)
-    {
-      g_autoptr (GError) missing = NULL;
-
-      if (!exec_launcher_check_program (exec->launcher, allowed[i], &missing))
-        mcp_plugin_report_problem (plugin, missing->message);
-    }
-
-  with_run_command = allowed[0] != NULL || exec_get_shell (exec) != NULL;
   if (!with_run_command && tools->len == 0)
     mcp_plugin_report_problem (
         plugin, _ ("No command is allowed. Set “allow” or “shell”, or declare tools"));
 
-  /* Not always, or two manifests that only declare tools would clash over read_job. */
-  with_jobs = declares_background_tool (plugin) || json_object_get_boolean_member_with_default (
-                                                       exec->settings, "jobs", with_run_command);
-  exec->jobs = exec_jobs_new (plugin, with_jobs);
-
-  if (with_run_command && !exec_add_run_command (exec, with_jobs, error))
+  if (with_run_command && !exec_add_run_command (exec->runner, with_jobs, error))
     return FALSE;
-  if (with_jobs && !exec_add_job_tools (exec, error))
+  if (with_jobs && !exec_add_job_tools (plugin, exec->jobs, with_write, error))
     return FALSE;
 
+  for (gsize i = 0; allowed[i] != NULL; i++)
+    exec_check_add_program (check, allowed[i], NULL);
   for (guint i = 0; i < tools->len; i++)
-    if (!exec_add_declared_tool (exec, tools->pdata[i], error))
+    if (!exec_add_declared_tool (exec->runner, tools->pdata[i], check, error))
       return FALSE;
 
+  exec_check_start (g_steal_pointer (&check), exec->workers);
   return TRUE;
 }
 

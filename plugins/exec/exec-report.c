@@ -1,6 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
+#include "config.h"
+
 #include "exec-report.h"
+
+#include "text-encoding.h"
 
 static const char *const stream_names[] = {
   [MCP_COMMAND_STREAM_STDOUT] = "stdout",
@@ -96,35 +100,77 @@ add_dropped (Report *report, McpCommandStream stream, guint64 bytes, guint64 lin
   json_object_set_int_member (report->object, bytes_key, (gint64) bytes);
   json_object_set_int_member (report->object, lines_key, (gint64) lines);
   g_string_append_printf (report->summary,
-                          "%s is truncated: its first %" G_GUINT64_FORMAT
-                          " bytes (%" G_GUINT64_FORMAT " lines) were dropped.\n",
+                          "%s is truncated: %" G_GUINT64_FORMAT " bytes (%" G_GUINT64_FORMAT
+                          " lines) were left out.\n",
                           stream_names[stream], bytes, lines);
 }
 
 static void
-add_tails (Report *report, ExecJob *job)
+add_encoding (Report *report, McpCommandStream stream, const char *encoding)
+{
+  g_autofree char *key = g_strconcat (stream_names[stream], "_encoding", NULL);
+
+  json_object_set_string_member (report->object, key, encoding);
+  g_string_append_printf (report->summary, "%s was read as %s.\n", stream_names[stream], encoding);
+}
+
+/* Returns whether something was left out. */
+static gboolean
+add_excerpt (Report *report, ExecJob *job, McpCommandStream stream)
+{
+  guint64 bytes, lines;
+  g_autoptr (GBytes) head = NULL;
+  g_autoptr (GBytes) tail =
+      mcp_command_dup_excerpt (exec_job_get_command (job), stream, &head, &bytes, &lines);
+  g_autoptr (GString) raw = g_string_new (NULL);
+  g_autoptr (GString) text = g_string_new (NULL);
+  g_autofree char *found = NULL;
+  gsize head_size = g_bytes_get_size (head);
+  const char *encoding;
+  gsize start;
+
+  g_string_append_len (raw, g_bytes_get_data (head, NULL), (gssize) head_size);
+  g_string_append_len (raw, g_bytes_get_data (tail, NULL), (gssize) g_bytes_get_size (tail));
+  found = text_find_encoding (raw->str, raw->len, exec_job_get_label (job));
+  encoding = found != NULL ? found : "UTF-8";
+  start = text_measure_mark (encoding, raw->str, raw->len);
+
+  if (head_size > start)
+    {
+      text_append_decoded (text, encoding, raw->str + start, head_size - start, TRUE);
+      g_string_append_printf (text, "%s[… %" G_GUINT64_FORMAT " bytes left out …]\n",
+                              g_str_has_suffix (text->str, "\n") ? "" : "\n", bytes);
+    }
+
+  /* The tail may begin inside a code unit. */
+  start = MAX (start, head_size + -(head_size + bytes) % text_get_unit_size (encoding));
+  if (raw->len > start)
+    text_append_decoded (text, encoding, raw->str + start, raw->len - start, FALSE);
+
+  add_output (report, stream, text->str);
+  if (!g_str_equal (encoding, "UTF-8") && raw->len > 0)
+    add_encoding (report, stream, encoding);
+  if (bytes > 0)
+    add_dropped (report, stream, bytes, lines);
+  return bytes > 0;
+}
+
+static void
+add_excerpts (Report *report, ExecJob *job)
 {
   gboolean truncated = FALSE;
 
   for (guint stream = 0; stream < G_N_ELEMENTS (stream_names); stream++)
-    {
-      guint64 bytes, lines;
-      g_autofree char *text =
-          mcp_command_dup_output (exec_job_get_command (job), stream, &bytes, &lines);
-
-      add_output (report, stream, text);
-      if (bytes > 0)
-        add_dropped (report, stream, bytes, lines);
-      truncated |= bytes > 0;
-    }
+    truncated |= add_excerpt (report, job, stream);
 
   json_object_set_boolean_member (report->object, "truncated", truncated);
 
   if (truncated && exec_job_get_spool (job) != NULL)
     {
       json_object_set_string_member (report->object, "job_id", exec_job_get_id (job));
-      g_string_append_printf (report->summary, "To see earlier output, call %s with job_id %s.\n",
-                              exec_job_get_reader (job), exec_job_get_id (job));
+      g_string_append_printf (report->summary,
+                              "To see all of it, call %sread_job with job_id %s.\n",
+                              exec_job_get_prefix (job), exec_job_get_id (job));
     }
 }
 
@@ -147,16 +193,13 @@ McpResult *
 exec_report_outcome (ExecJob *job)
 {
   g_auto (Report) report = report_begin ();
-  McpResult *result;
 
   add_exit_status (&report, job);
-  add_tails (&report, job);
+  add_excerpts (&report, job);
   if (exec_job_get_output_size (job) == 0)
     g_string_append (report.summary, "No output.\n");
 
-  result = report_to_result (&report);
-  mcp_result_set_is_error (result, mcp_command_get_exit_code (exec_job_get_command (job)) != 0);
-  return result;
+  return report_to_result (&report);
 }
 
 static void
@@ -170,7 +213,7 @@ exec_report_partial_output (ExecJob *job, McpRequest *request)
 {
   g_auto (Report) report = report_begin ();
 
-  add_tails (&report, job);
+  add_excerpts (&report, job);
   json_object_foreach_member (report.object, set_detail, request);
 }
 
@@ -180,8 +223,25 @@ exec_report_job (ExecJob *job)
   g_auto (Report) report = report_begin ();
 
   add_state (&report, job);
-  g_string_append_printf (report.summary, "Call %s with this job_id for its output.\n",
-                          exec_job_get_reader (job));
+  g_string_append_printf (report.summary, "Call %sread_job with this job_id for its output.\n",
+                          exec_job_get_prefix (job));
+  return report_to_result (&report);
+}
+
+McpResult *
+exec_report_input (ExecJob *job, gsize size, gboolean closed)
+{
+  g_auto (Report) report = report_begin ();
+  guint64 end = exec_job_get_output_size (job);
+
+  add_state (&report, job);
+  json_object_set_int_member (report.object, "written_bytes", (gint64) size);
+  json_object_set_int_member (report.object, "total_bytes", (gint64) end);
+  g_string_append_printf (report.summary,
+                          "Wrote %" G_GSIZE_FORMAT " bytes%s. For what it writes from now on, call "
+                          "%sread_job with offset %" G_GUINT64_FORMAT " and wait_seconds.\n",
+                          size, closed ? " and closed its input" : "", exec_job_get_prefix (job),
+                          end);
   return report_to_result (&report);
 }
 
@@ -214,8 +274,9 @@ exec_report_page (ExecJob *job, guint64 offset, gsize max_bytes)
   if (more)
     g_string_append_printf (report.summary,
                             "It has written %" G_GUINT64_FORMAT
-                            " bytes. For more, call %s with offset %" G_GUINT64_FORMAT ".\n",
-                            end, exec_job_get_reader (job), page.next_offset);
+                            " bytes. For more, call %sread_job with offset %" G_GUINT64_FORMAT
+                            ".\n",
+                            end, exec_job_get_prefix (job), page.next_offset);
   else
     g_string_append (report.summary, "This is the end of its output.\n");
 

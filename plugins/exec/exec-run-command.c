@@ -1,19 +1,44 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include "exec-module.h"
+#include "config.h"
+
+#include "exec-run-command.h"
 
 static const char input_schema[] =
     "{ \"type\": \"object\", \"required\": [\"command\"], \"additionalProperties\": false,"
     "  \"properties\": {"
     "    \"command\": { \"type\": \"string\", \"description\": \"The command line\" },"
-    "    \"stdin\": { \"type\": \"string\", \"description\": \"Its input; empty by default\" },"
+    "    \"stdin\": { \"type\": \"string\", \"description\": \"Its whole input\" },"
     "    \"cwd\": { \"type\": \"string\", \"description\": \"Its working directory\" },"
     "    \"timeout_seconds\": { \"type\": \"number\", \"exclusiveMinimum\": 0,"
     "      \"description\": \"How long it may run\" }";
 
 static const char background_schema[] =
     ",   \"background\": { \"type\": \"boolean\", \"description\":"
-    "      \"Answer at once with a job_id for read_job and stop_job\" }";
+    "      \"Answer at once with a job_id, and leave it running\" }";
+
+/* NULL if there is none. */
+static const char *
+get_shell (McpPlugin *plugin)
+{
+  JsonNode *shell = mcp_json_object_get (mcp_plugin_get_settings (plugin), "shell");
+
+  return mcp_json_node_get_boolean (shell, FALSE) ? "/bin/sh" : mcp_json_node_get_string (shell);
+}
+
+static double
+get_seconds (McpPlugin *plugin, const char *setting)
+{
+  return json_object_get_double_member (mcp_plugin_get_settings (plugin), setting);
+}
+
+gboolean
+exec_wants_run_command (McpPlugin *plugin)
+{
+  JsonArray *allowed = mcp_json_object_get_array (mcp_plugin_get_settings (plugin), "allow");
+
+  return mcp_json_array_get_length (allowed) > 0 || get_shell (plugin) != NULL;
+}
 
 /* Finds what a shell would act on. Passing it on as text would quietly do something else than the
  * caller meant. Returns its length, or 0. */
@@ -35,6 +60,8 @@ find_operator (const char *line, const char **position)
       else if (*p == '`')
         return 1;
       else if (*p == '$' && (g_ascii_isalpha (p[1]) || p[1] == '_' || p[1] == '(' || p[1] == '{'))
+        return 2;
+      else if (quote == '\0' && *p == '$' && p[1] == '\'')
         return 2;
       else if (quote == '\0' && (*p == '\'' || *p == '"'))
         quote = *p;
@@ -81,9 +108,9 @@ split_words (const char *command, GError **error)
 
 /* What runs is always the entry of the list, never the caller's own spelling of it. */
 static char *
-find_allowed (Exec *exec, const char *program, GError **error)
+find_allowed (McpPlugin *plugin, const char *program, GError **error)
 {
-  g_auto (GStrv) allowed = mcp_plugin_dup_setting_strv (exec->plugin, "allow");
+  g_auto (GStrv) allowed = mcp_plugin_dup_setting_strv (plugin, "allow");
   g_autofree char *list = NULL;
 
   for (guint i = 0; allowed[i] != NULL; i++)
@@ -91,8 +118,7 @@ find_allowed (Exec *exec, const char *program, GError **error)
       const char *slash = strrchr (allowed[i], '/');
 
       if (g_str_equal (program, allowed[i]) || (slash != NULL && g_str_equal (program, slash + 1)))
-        return slash != NULL ? mcp_plugin_resolve_path (exec->plugin, allowed[i])
-                             : g_strdup (allowed[i]);
+        return slash != NULL ? mcp_plugin_resolve_path (plugin, allowed[i]) : g_strdup (allowed[i]);
     }
 
   list = g_strjoinv (", ", allowed);
@@ -102,23 +128,22 @@ find_allowed (Exec *exec, const char *program, GError **error)
 }
 
 static GStrv
-build_argv (Exec *exec, const char *command, GError **error)
+build_argv (McpPlugin *plugin, const char *command, GError **error)
 {
-  const char *shell = exec_get_shell (exec);
+  const char *shell = get_shell (plugin);
   g_auto (GStrv) words = NULL;
   char *program;
 
   if (shell != NULL)
     {
-      g_autofree char *path = strchr (shell, '/') != NULL
-                                  ? mcp_plugin_resolve_path (exec->plugin, shell)
-                                  : g_strdup (shell);
+      g_autofree char *path =
+          strchr (shell, '/') != NULL ? mcp_plugin_resolve_path (plugin, shell) : g_strdup (shell);
 
       return g_strdupv ((GStrv) (const char *[]){ path, "-c", command, NULL });
     }
 
   words = split_words (command, error);
-  if (words == NULL || (program = find_allowed (exec, words[0], error)) == NULL)
+  if (words == NULL || (program = find_allowed (plugin, words[0], error)) == NULL)
     return NULL;
 
   g_free (words[0]);
@@ -127,10 +152,10 @@ build_argv (Exec *exec, const char *command, GError **error)
 }
 
 static gboolean
-check_timeout (Exec *exec, const ExecCall *call, GError **error)
+check_timeout (McpPlugin *plugin, const ExecCall *call, GError **error)
 {
   const char *setting = call->background ? "job_timeout" : "max_timeout";
-  double limit = json_object_get_double_member (exec->settings, setting);
+  double limit = get_seconds (plugin, setting);
 
   if (call->timeout <= limit)
     return TRUE;
@@ -140,33 +165,48 @@ check_timeout (Exec *exec, const ExecCall *call, GError **error)
   return FALSE;
 }
 
+typedef struct
+{
+  ExecRunner *runner;
+  gboolean with_jobs;
+} RunCommand;
+
 static gboolean
 run_command (McpRequest *request, gpointer user_data, GError **error)
 {
-  Exec *exec = user_data;
-  g_auto (GStrv) argv = build_argv (exec, mcp_request_get_string (request, "command"), error);
+  const RunCommand *self = user_data;
+  McpPlugin *plugin = exec_runner_get_plugin (self->runner);
+  g_auto (GStrv) argv = build_argv (plugin, mcp_request_get_string (request, "command"), error);
   ExecCall call = {
-    .tool = "run_command",
     .argv = (const char *const *) argv,
     .cwd = mcp_request_get_string (request, "cwd"),
     .input = mcp_request_get_string (request, "stdin"),
     .timeout = mcp_request_get_double (request, "timeout_seconds", 0),
     .background = mcp_request_get_boolean (request, "background", FALSE),
+    .timeout_advice = self->with_jobs ? "The command was ended. For a long one, set 'background' "
+                                        "to true, or raise 'timeout_seconds'."
+                                      : "The command was ended. For a long one, raise "
+                                        "'timeout_seconds'.",
   };
 
-  return argv != NULL && check_timeout (exec, &call, error) &&
-         exec_call_start (exec, request, &call, error);
+  if (argv == NULL || !check_timeout (plugin, &call, error))
+    return FALSE;
+
+  call.interactive = call.background && call.input == NULL;
+  exec_runner_run (self->runner, request, &call);
+  return TRUE;
 }
 
 static char *
-describe (Exec *exec, gboolean with_jobs)
+describe (McpPlugin *plugin, gboolean with_jobs)
 {
-  g_auto (GStrv) allowed = mcp_plugin_dup_setting_strv (exec->plugin, "allow");
+  g_auto (GStrv) allowed = mcp_plugin_dup_setting_strv (plugin, "allow");
   g_autofree char *list = g_strjoinv (", ", allowed);
+  const char *prefix = mcp_plugin_get_prefix (plugin);
   GString *text = g_string_new (NULL);
 
-  if (exec_get_shell (exec) != NULL)
-    g_string_printf (text, "Runs a command line with %s.", exec_get_shell (exec));
+  if (get_shell (plugin) != NULL)
+    g_string_printf (text, "Runs a command line with %s.", get_shell (plugin));
   else
     g_string_printf (text,
                      "Runs one of these programs: %s. The command is split into words and may use "
@@ -175,27 +215,31 @@ describe (Exec *exec, gboolean with_jobs)
 
   g_string_append_printf (
       text,
-      " Returns the exit code and the end of stdout and stderr. It may take %s "
-      "s, or timeout_seconds (at most %s). Processes that it leaves behind are "
-      "ended.",
-      EXEC_FORMAT_SECONDS (mcp_plugin_get_timeout (exec->plugin)),
-      EXEC_FORMAT_SECONDS (json_object_get_double_member (exec->settings, "max_timeout")));
+      " Returns the exit code, stdout and stderr; of long output, the start and the end. It may "
+      "take %s s, or timeout_seconds (at most %s). Processes that it leaves behind are ended.",
+      EXEC_FORMAT_SECONDS (mcp_plugin_get_timeout (plugin)),
+      EXEC_FORMAT_SECONDS (get_seconds (plugin, "max_timeout")));
   if (with_jobs)
     g_string_append_printf (
         text,
-        " Set background for a server or anything that may take a minute; it then has up to %s s.",
-        EXEC_FORMAT_SECONDS (json_object_get_double_member (exec->settings, "job_timeout")));
+        " Set background for a server or anything that may take a minute. It then has %s s, which "
+        "timeout_seconds can only shorten, and you use %sread_job and %sstop_job. Unless you give "
+        "stdin, even an empty one, a background job's input stays open for %swrite_job.",
+        EXEC_FORMAT_SECONDS (get_seconds (plugin, "job_timeout")), prefix, prefix, prefix);
 
   return g_string_free (text, FALSE);
 }
 
 gboolean
-exec_add_run_command (Exec *exec, gboolean with_jobs, GError **error)
+exec_add_run_command (ExecRunner *runner, gboolean with_jobs, GError **error)
 {
-  g_autofree char *description = describe (exec, with_jobs);
+  McpPlugin *plugin = exec_runner_get_plugin (runner);
+  RunCommand self = { runner, with_jobs };
+  g_autofree char *description = describe (plugin, with_jobs);
   g_autofree char *schema =
       g_strconcat (input_schema, with_jobs ? background_schema : "", "}}", NULL);
   g_autoptr (McpTool) tool = mcp_tool_new ("run_command", description, schema);
 
-  return mcp_plugin_add_tool (exec->plugin, tool, run_command, exec, NULL, error);
+  return mcp_plugin_add_tool (plugin, tool, run_command, g_memdup2 (&self, sizeof self), g_free,
+                              error);
 }

@@ -1,11 +1,14 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
+#include "config.h"
+
 #include "exec-spool.h"
 
-#include <sys/mman.h>
-#include <unistd.h>
+#include "text-encoding.h"
 
 #define MAX_RUNS 32768
+#define N_STREAMS 2
+#define LONGEST_MARK 4
 
 /* A stretch of one stream. It ends where the next begins. */
 typedef struct
@@ -14,73 +17,93 @@ typedef struct
   McpCommandStream stream;
 } Run;
 
-/* The bytes are a ring in an anonymous file: it has no name for others to open, never waits for a
- * disk, and is returned to the system whole, however we exit. */
+/* The bytes are a ring, which is allocated as it first fills. */
 struct _ExecSpool
 {
-  int fd;
+  char *ring;
+  gsize allocated;
   gsize capacity;
   guint64 start;
   guint64 end;
   GArray *runs;
+
+  char *labels[N_STREAMS]; /* from the settings or a byte order mark, or NULL */
+  gboolean begun[N_STREAMS];
 };
 
 ExecSpool *
-exec_spool_new (gsize capacity)
+exec_spool_new (gsize capacity, const char *label)
 {
   ExecSpool *self = g_new0 (ExecSpool, 1);
 
-  self->fd = -1;
   self->capacity = capacity;
   self->runs = g_array_new (FALSE, FALSE, sizeof (Run));
+  for (guint stream = 0; stream < N_STREAMS; stream++)
+    self->labels[stream] = label != NULL ? text_encoding_for_label (label) : NULL;
   return self;
 }
 
 void
 exec_spool_free (ExecSpool *self)
 {
-  if (self->fd >= 0)
-    close (self->fd);
+  for (guint stream = 0; stream < N_STREAMS; stream++)
+    g_free (self->labels[stream]);
   g_array_unref (self->runs);
+  g_free (self->ring);
   g_free (self);
 }
 
 static gboolean
 write_ring (ExecSpool *self, guint64 offset, const char *data, gsize length)
 {
-  if (self->fd < 0)
-    self->fd = memfd_create ("mcp-glib-spool", MFD_CLOEXEC);
-
-  for (gssize done; length > 0; offset += done, data += done, length -= done)
+  if (self->allocated < MIN (offset + length, self->capacity))
     {
-      gsize position = offset % self->capacity;
+      gsize size = MIN (2 * (offset + length), self->capacity);
+      char *ring = g_try_realloc (self->ring, size);
 
-      done = pwrite (self->fd, data, MIN (length, self->capacity - position), (off_t) position);
-      if (done <= 0)
+      if (ring == NULL)
         return FALSE;
+      self->ring = ring;
+      self->allocated = size;
+    }
+
+  for (gsize size; length > 0; offset += size, data += size, length -= size)
+    {
+      size = MIN (length, self->capacity - offset % self->capacity);
+      memcpy (self->ring + offset % self->capacity, data, size);
     }
 
   return TRUE;
 }
 
-/* What cannot be read stays zero, and so shows as damage. */
 static char *
 read_ring (ExecSpool *self, guint64 offset, gsize length)
 {
   char *data = g_malloc0 (length + 1);
 
-  for (gsize filled = 0; filled < length;)
+  for (gsize filled = 0, size; filled < length; filled += size)
     {
       gsize position = (offset + filled) % self->capacity;
-      gssize done = pread (self->fd, data + filled,
-                           MIN (length - filled, self->capacity - position), (off_t) position);
 
-      if (done <= 0)
-        break;
-      filled += done;
+      size = MIN (length - filled, self->capacity - position);
+      memcpy (data + filled, self->ring + position, size);
     }
 
   return data;
+}
+
+/* A byte order mark holds for the later pages too. */
+static void
+note_beginning (ExecSpool *self, McpCommandStream stream, const char *data, gsize length)
+{
+  g_autofree char *encoding = text_find_encoding (data, MIN (length, LONGEST_MARK), "UTF-8");
+
+  self->begun[stream] = TRUE;
+  if (text_measure_mark (encoding, data, length) > 0)
+    {
+      g_free (self->labels[stream]);
+      self->labels[stream] = g_steal_pointer (&encoding);
+    }
 }
 
 static const Run *
@@ -95,6 +118,9 @@ exec_spool_append (ExecSpool *self, McpCommandStream stream, GBytes *bytes)
   Run run = { self->end, stream };
   gsize length;
   const char *data = g_bytes_get_data (bytes, &length);
+
+  if (!self->begun[stream])
+    note_beginning (self, stream, data, length);
 
   if (self->runs->len == 0 || run_at (self, self->runs->len - 1)->stream != stream)
     g_array_append_val (self->runs, run);
@@ -144,7 +170,42 @@ extract_stream (ExecSpool *self, McpCommandStream stream, const char *data, cons
         g_string_append_len (raw, data + (from - page->offset), (gssize) (to - from));
     }
 
-  return g_utf8_make_valid (raw->str, (gssize) raw->len);
+  return text_decode (raw->str, raw->len, self->labels[stream]);
+}
+
+static gsize
+get_unit_size (ExecSpool *self)
+{
+  gsize size = 1;
+
+  for (guint stream = 0; stream < N_STREAMS; stream++)
+    if (self->labels[stream] != NULL)
+      size = MAX (size, text_get_unit_size (self->labels[stream]));
+
+  return size;
+}
+
+/* Where a page that is followed by more should end. @data has one byte past @length. */
+static gsize
+find_page_end (ExecSpool *self, const char *data, gsize length)
+{
+  const char *newline = memrchr (data, '\n', length);
+  gsize whole = length;
+
+  if (get_unit_size (self) > 1)
+    return length - length % get_unit_size (self);
+
+  for (gsize back = 0; back < MIN (length, 4); back++)
+    if (!is_inside_character (data[length - back]))
+      {
+        whole = length - back;
+        break;
+      }
+
+  /* In other encodings, a line end is the one byte that is never part of another character. */
+  if (newline != NULL && !g_utf8_validate_len (data, whole, NULL))
+    return newline + 1 - data;
+  return whole;
 }
 
 void
@@ -152,19 +213,15 @@ exec_spool_read (ExecSpool *self, guint64 offset, gsize max_bytes, ExecPage *pag
 {
   guint64 from = CLAMP (offset, self->start, self->end);
   gsize length = MIN (self->end - from, max_bytes);
-  /* One more byte shows whether the page ends inside a character. */
   g_autofree char *data = read_ring (self, from, MIN (self->end - from, length + 1));
   gsize lead = 0;
 
-  for (gsize back = 0; back < MIN (length, 4); back++)
-    if (!is_inside_character (data[length - back]))
-      {
-        length -= back;
-        break;
-      }
+  if (from + length < self->end)
+    length = find_page_end (self, data, length);
 
   /* The ring may have overwritten the start of the first character. */
-  while (from > offset && lead < MIN (length, 3) && is_inside_character (data[lead]))
+  while (from > offset && get_unit_size (self) == 1 && lead < MIN (length, 3) &&
+         is_inside_character (data[lead]))
     lead++;
 
   page->offset = from + lead;

@@ -17,7 +17,8 @@ typedef struct
   guint64 next_offset;
 } ExecPage;
 
-ExecSpool *exec_spool_new (gsize capacity);
+/* @label names the encoding of the output. If it is NULL, the output itself tells. */
+ExecSpool *exec_spool_new (gsize capacity, const char *label);
 void exec_spool_free (ExecSpool *self);
 
 void exec_spool_append (ExecSpool *self, McpCommandStream stream, GBytes *bytes);

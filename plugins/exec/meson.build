@@ -1,14 +1,16 @@
 sources = [
-  'exec-call.c',
+  'exec-argv.c',
+  'exec-check.c',
   'exec-declared.c',
   'exec-job-tools.c',
   'exec-job.c',
   'exec-jobs.c',
+  'exec-json.c',
   'exec-launcher.c',
   'exec-module.c',
   'exec-report.c',
   'exec-run-command.c',
-  'exec-sandbox.c',
+  'exec-runner.c',
   'exec-spool.c',
 ]
-dependencies += [environment_dep]
+dependencies += [environment_dep, sandbox_dep, text_encoding_dep, workers_dep]

@@ -15,3 +15,12 @@ foreach name : ['commands', 'declared', 'jobs', 'sandbox']
     kwargs: test_defaults,
   )
 endforeach
+
+test(
+  'exec-words',
+  build_python,
+  args: [files('test_words.py'), mcp_glib_server],
+  depends: [modules['exec'], modules['diagnostics']],
+  suite: 'integration',
+  kwargs: python_test_defaults,
+)

@@ -116,9 +116,11 @@ test_three_full_pipes (void)
   JsonNode *reply = mcp_test_peer_call (peer, "run_command",
                                         "{'command': 'tee /dev/stderr', 'stdin': '%s'}", input);
 
-  input[32768] = '\0';
-  mcp_assert_json_string (reply, STRUCTURED ("stdout"), input);
-  mcp_assert_json_string (reply, STRUCTURED ("stderr"), input);
+  g_autofree char *cut =
+      g_strdup_printf ("%.8192s\n[… 9967232 bytes left out …]\n%.24576s", input, input);
+
+  mcp_assert_json_string (reply, STRUCTURED ("stdout"), cut);
+  mcp_assert_json_string (reply, STRUCTURED ("stderr"), cut);
   mcp_assert_json_includes (
       reply, "result.structuredContent",
       "{'truncated': true, 'stdout_dropped_bytes': 9967232, 'stderr_dropped_bytes': 9967232}");

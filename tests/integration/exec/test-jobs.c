@@ -97,7 +97,7 @@ test_cut_output_can_be_paged (Fixture *f, gconstpointer settings)
   JsonNode *reply = run (f, "seq 5", "'background': false");
   const char *id = mcp_test_json_string (reply, STRUCTURED ("job_id"));
 
-  mcp_assert_json_string (reply, STRUCTURED ("stdout"), "4\n5\n");
+  mcp_assert_json_string (reply, STRUCTURED ("stdout"), "1\n[… 6 bytes left out …]\n5\n");
   mcp_assert_json_contains (reply, "result.content[0].text", id);
   read_all (f, id, out, out);
   g_assert_cmpstr (out->str, ==, "1\n2\n3\n4\n5\n");
