@@ -1,199 +1,221 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
+/* Loads a plugin: a thread reads its files, and its tools are then added a few at a time, so that
+ * neither a dead mount nor a thousand operations hold up the main loop. */
+
 #include "config.h"
 
 #include <glib/gi18n-lib.h>
 
-#include "http-json.h"
-#include "http-openapi.h"
+#include "http-declaration.h"
+#include "http-name.h"
 #include "http-route.h"
 #include "http-schemas.h"
+#include "openapi/openapi-paths.h"
+
+#define TURN (4 * G_TIME_SPAN_MILLISECOND)
 
 #define FETCH_SCHEMA                                                  \
   "{\"type\": \"object\", \"required\": [\"url\"], \"properties\": {" \
   "\"url\": {\"type\": \"string\", \"description\": \"An http or https URL\"}}}"
 
-static gboolean
-handle_fetch (McpRequest *request, gpointer user_data, GError **error)
+typedef struct
 {
-  HttpService *service = user_data;
-  const char *url = mcp_request_get_string (request, "url");
-  g_autoptr (McpUpstreamCall) call = mcp_upstream_call_new ("GET", url, error);
+  McpPlugin *plugin;
+  HttpService *service;
+  char *ca_path;       /* nullable */
+  char *document_path; /* nullable */
 
-  if (call == NULL)
-    return FALSE;
+  GTlsDatabase *authorities;
+  GQueue operations; /* OpenapiOperation, those that are still to be added */
+  guint n_declared;  /* that were added */
+  GError *error;
+} Loader;
 
-  http_service_answer (service, service->web, call, url, request);
-  return TRUE;
+static void
+loader_free (Loader *self)
+{
+  g_queue_clear_full (&self->operations, (GDestroyNotify) openapi_operation_free);
+  g_clear_pointer (&self->service, http_service_unref);
+  g_clear_object (&self->authorities);
+  g_clear_error (&self->error);
+  g_object_unref (self->plugin);
+  g_free (self->document_path);
+  g_free (self->ca_path);
+  g_free (self);
 }
 
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (Loader, loader_free)
+
 static gboolean
-add_fetch (McpPlugin *plugin, HttpService *service, GError **error)
+add_fetch (Loader *self, GError **error)
 {
-  g_auto (GStrv) hosts = mcp_plugin_dup_setting_strv (plugin, "allow_hosts");
+  g_auto (GStrv) hosts = mcp_plugin_dup_setting_strv (self->plugin, "allow_hosts");
   g_autofree char *list = g_strjoinv (", ", hosts);
   g_autofree char *description = g_strconcat ("Fetch a URL with GET. Allowed hosts: ", list, NULL);
   g_autoptr (McpTool) tool = mcp_tool_new ("http_fetch", description, FETCH_SCHEMA);
+  HttpTemplate *template = http_template_new ("GET");
 
+  template->destination = HTTP_DESTINATION_WEB;
+  template->url_argument = g_strdup ("url");
   mcp_tool_set_hints (tool, MCP_TOOL_HINTS_READ_ONLY);
-  return mcp_plugin_add_tool (plugin, tool, handle_fetch, service, NULL, error);
+  return http_route_add (self->plugin, self->service, tool, template, error);
 }
 
-/* Expands ${VAR} in the values under @key. Those values are secrets, and so is any header, unless
- * an argument goes into them. */
+/* It has the name of the plugin, so that two plugins without a prefix can each have one. */
 static gboolean
-expand_values (McpPlugin *plugin,
-               HttpService *service,
-               McpTool *tool,
-               JsonObject *declaration,
-               const char *key,
-               GError **error)
+add_reader (Loader *self, GError **error)
 {
-  JsonObject *patterns = http_json_get_object (declaration, key);
-  g_autoptr (GList) names = http_json_list_keys (patterns);
+  g_autofree char *wanted = g_strconcat (mcp_plugin_get_name (self->plugin), "_read_more", NULL);
+  g_autofree char *name = http_name_make (wanted);
 
-  for (GList *l = names; l != NULL; l = l->next)
-    {
-      const char *pattern = http_json_get_string (patterns, l->data);
-      gboolean has_variable = pattern != NULL && strstr (pattern, "${") != NULL;
-      g_autofree char *expanded = NULL;
-      g_auto (GStrv) parts = NULL;
-
-      if (!has_variable && !g_str_equal (key, "headers"))
-        continue;
-
-      expanded = has_variable ? mcp_plugin_expand (plugin, pattern, error) : g_strdup (pattern);
-      if (expanded == NULL)
-        {
-          mcp_plugin_locate_error (plugin, tool, key, error);
-          return FALSE;
-        }
-
-      parts = mcp_placeholders_split (tool, expanded);
-      if (parts[1] == NULL)
-        http_secrets_add (service->secrets, l->data, parts[0]);
-      json_node_init_string (http_json_get (patterns, l->data), expanded);
-    }
-
-  return TRUE;
-}
-
-static gboolean
-add_declared_tools (McpPlugin *plugin, HttpService *service, GError **error)
-{
-  GPtrArray *tools = mcp_plugin_get_declared_tools (plugin);
-
-  for (guint i = 0; i < tools->len; i++)
-    {
-      McpTool *tool = g_ptr_array_index (tools, i);
-      g_autoptr (JsonObject) declaration =
-          http_json_copy_object (mcp_plugin_get_declaration (plugin, tool));
-      const char *bad_key;
-
-      if (!expand_values (plugin, service, tool, declaration, "headers", error) ||
-          !expand_values (plugin, service, tool, declaration, "query", error))
-        return FALSE;
-
-      if (!http_route_add (plugin, service, tool, declaration, &bad_key, error))
-        {
-          mcp_plugin_locate_error (plugin, tool, bad_key, error);
-          return FALSE;
-        }
-    }
-
-  return TRUE;
-}
-
-static HttpService *
-get_service (McpPlugin *plugin)
-{
-  return g_object_get_data (G_OBJECT (plugin), "http-service");
+  return http_service_add_reader (self->service, self->plugin, name, error);
 }
 
 static void
-add_operation (McpPlugin *plugin, HttpOperation *operation)
+add_operation (Loader *self, OpenapiOperation *operation)
 {
-  g_autoptr (GError) error = operation->error != NULL ? g_error_copy (operation->error) : NULL;
-  g_autoptr (McpTool) tool = NULL;
   g_autofree char *problem = NULL;
 
-  if (!mcp_plugin_wants_tool (plugin, operation->name))
+  if (!mcp_plugin_wants_tool (self->plugin, operation->name))
     return;
-
-  if (error == NULL && (tool = mcp_tool_new_from_json (operation->tool, &error)) != NULL &&
-      http_route_add (plugin, get_service (plugin), tool, operation->declaration, NULL, &error))
+  if (operation->error == NULL &&
+      http_route_add (self->plugin, self->service, operation->tool,
+                      g_steal_pointer (&operation->template), &operation->error))
     return;
 
   /* Translators: a tool's name, an HTTP method with a path, and the reason. */
   problem = g_strdup_printf (_ ("Skipped the operation %s (%s): %s"), operation->name,
-                             operation->label, error->message);
-  mcp_plugin_report_problem (plugin, problem);
+                             operation->label, operation->error->message);
+  mcp_plugin_report_problem (self->plugin, problem);
 }
 
 static gboolean
-add_api (McpPlugin *plugin, HttpApi *api, GError **error)
+add_declared_tool (Loader *self, McpTool *tool, GError **error)
 {
-  HttpService *service = get_service (plugin);
+  HttpTemplate *template =
+      http_declaration_read (self->plugin, tool, self->service->settings, error);
 
-  if (service->base_url == NULL)
+  return template != NULL && http_route_add (self->plugin, self->service, tool, template, error);
+}
+
+/* Adds tools for one turn of the loop. Returns whether there are more. */
+static gboolean
+add_some_tools (Loader *self)
+{
+  GPtrArray *declared = mcp_plugin_get_declared_tools (self->plugin);
+  gint64 end = g_get_monotonic_time () + TURN;
+
+  while (self->error == NULL && g_get_monotonic_time () < end)
     {
-      if (api->server_url == NULL)
-        {
-          g_set_error_literal (
-              error, MCP_ERROR, MCP_ERROR_FAILED,
-              _ ("the document has no absolute server URL, so the setting “base_url” is needed"));
-          return FALSE;
-        }
-      if (!http_service_set_base_url (service, api->server_url, error))
+      g_autoptr (OpenapiOperation) operation = g_queue_pop_head (&self->operations);
+
+      /* Declared tools come later, so that they replace operations of the same name. */
+      if (operation != NULL)
+        add_operation (self, operation);
+      else if (self->n_declared < declared->len)
+        add_declared_tool (self, g_ptr_array_index (declared, self->n_declared++), &self->error);
+      else
         return FALSE;
     }
 
-  for (guint i = 0; i < api->operations->len; i++)
-    add_operation (plugin, g_ptr_array_index (api->operations, i));
+  return self->error == NULL;
+}
 
-  return TRUE;
+static gboolean
+on_turn (gpointer user_data)
+{
+  Loader *self = user_data;
+
+  if (add_some_tools (self))
+    return G_SOURCE_CONTINUE;
+
+  mcp_plugin_finish_load (self->plugin, self->error);
+  return G_SOURCE_REMOVE;
+}
+
+/* Takes @self. */
+static void
+add_tools_in_turns (Loader *self)
+{
+  g_autoptr (GSource) source = g_idle_source_new ();
+
+  g_source_set_priority (source, G_PRIORITY_DEFAULT);
+  g_source_set_static_name (source, "[mcp-glib] http tools");
+  g_source_set_callback (source, on_turn, self, (GDestroyNotify) loader_free);
+  g_source_attach (source, g_main_context_get_thread_default ());
+}
+
+static GTlsDatabase *
+read_authorities (const char *path, GError **error)
+{
+  /* The database reads its file only when it is first used, and then fails without a word. */
+  g_autoptr (GTlsCertificate) first = g_tls_certificate_new_from_file (path, error);
+
+  return first != NULL ? g_tls_file_database_new (path, error) : NULL;
 }
 
 static void
-on_api_loaded (GObject *source, GAsyncResult *result, gpointer user_data)
+read_files (GTask *task, gpointer source, gpointer task_data, GCancellable *cancellable)
 {
-  g_autoptr (McpPlugin) plugin = user_data;
-  g_autoptr (GError) error = NULL;
-  g_autoptr (HttpApi) api = http_api_load_finish (result, &error);
+  Loader *self = task_data;
 
-  /* Declared tools come last, so that they replace operations of the same name. */
-  if (api != NULL && add_api (plugin, api, &error))
-    add_declared_tools (plugin, get_service (plugin), &error);
-  else
-    mcp_plugin_locate_error (plugin, NULL, "openapi", &error);
+  if (self->ca_path != NULL)
+    self->authorities = read_authorities (self->ca_path, &self->error);
 
-  mcp_plugin_finish_load (plugin, error);
+  if (self->error == NULL && self->document_path != NULL)
+    openapi_paths_read (self->document_path, self->service->settings, &self->operations,
+                        &self->error);
+
+  g_task_return_boolean (task, TRUE);
+}
+
+static void
+on_files_read (GObject *source, GAsyncResult *result, gpointer user_data)
+{
+  Loader *self = user_data;
+  gboolean lacks_authorities = self->ca_path != NULL && self->authorities == NULL;
+
+  mcp_plugin_locate_error (self->plugin, NULL, lacks_authorities ? "ca_file" : "openapi",
+                           &self->error);
+  if (self->authorities != NULL)
+    http_service_set_authorities (self->service, self->authorities);
+
+  add_tools_in_turns (self);
+}
+
+/* Takes @self. */
+static void
+read_files_in_thread (Loader *self)
+{
+  g_autoptr (GTask) task = g_task_new (NULL, NULL, on_files_read, self);
+
+  g_task_set_source_tag (task, read_files_in_thread);
+  g_task_set_task_data (task, self, NULL);
+  workers_run (self->service->workers, task, read_files);
+}
+
+static char *
+resolve_setting (McpPlugin *plugin, const char *key)
+{
+  const char *path = mcp_json_object_get_string (mcp_plugin_get_settings (plugin), key);
+
+  return path != NULL ? mcp_plugin_resolve_path (plugin, path) : NULL;
 }
 
 static gboolean
 load (McpPlugin *plugin, GError **error)
 {
-  const char *openapi = http_json_get_string (mcp_plugin_get_settings (plugin), "openapi");
-  HttpService *service = http_service_new (plugin, error);
-  g_autofree char *path = NULL;
+  g_autoptr (Loader) self = g_new0 (Loader, 1);
 
-  if (service == NULL)
-    return FALSE;
-  g_object_set_data_full (G_OBJECT (plugin), "http-service", service,
-                          (GDestroyNotify) http_service_free);
-
-  if (service->web != NULL && !add_fetch (plugin, service, error))
+  self->plugin = g_object_ref (plugin);
+  self->ca_path = resolve_setting (plugin, "ca_file");
+  self->document_path = resolve_setting (plugin, "openapi");
+  if ((self->service = http_service_new (plugin, error)) == NULL)
     return FALSE;
 
-  if (openapi != NULL)
-    {
-      path = mcp_plugin_resolve_path (plugin, openapi);
-      mcp_plugin_defer_load (plugin);
-      http_api_load_async (path, service, on_api_loaded, g_object_ref (plugin));
-      return TRUE;
-    }
-
-  if (service->web == NULL && mcp_plugin_get_declared_tools (plugin)->len == 0)
+  if (self->document_path == NULL && !self->service->settings->can_fetch &&
+      mcp_plugin_get_declared_tools (plugin)->len == 0)
     {
       g_set_error_literal (
           error, MCP_ERROR, MCP_ERROR_FAILED,
@@ -201,7 +223,26 @@ load (McpPlugin *plugin, GError **error)
       return FALSE;
     }
 
-  return add_declared_tools (plugin, service, error);
+  if ((self->service->settings->can_fetch && !add_fetch (self, error)) || !add_reader (self, error))
+    return FALSE;
+
+  if (self->ca_path != NULL || self->document_path != NULL)
+    {
+      mcp_plugin_defer_load (plugin);
+      read_files_in_thread (g_steal_pointer (&self));
+    }
+  else if (add_some_tools (self))
+    {
+      mcp_plugin_defer_load (plugin);
+      add_tools_in_turns (g_steal_pointer (&self));
+    }
+  else if (self->error != NULL)
+    {
+      g_propagate_error (error, g_steal_pointer (&self->error));
+      return FALSE;
+    }
+
+  return TRUE;
 }
 
 MCP_DEFINE_MODULE (load, SETTINGS_SCHEMA, TOOL_SCHEMA)

@@ -4,199 +4,134 @@
 
 #include "http-reply.h"
 
-#include "http-json.h"
+#include "http-media-type.h"
+#include "text-encoding.h"
 
-#define EXCERPT_CHARACTERS 2000
 #define DECLARATION_BYTES 1024
-#define UTF8_BOM "\xef\xbb\xbf"
+#define DECLARATION                                                      \
+  "(?:<meta\\s[^>]*charset|^<\\?xml\\s[^>]*encoding)\\s*=\\s*[\"']?\\s*" \
+  "(?!utf-?(?:16|32))([\\w:.-]+)"
 
-typedef struct
-{
-  GBytes *body;
-  const char *data;
-  gsize size;
-  char *type;    /* in lower case, without parameters */
-  char *charset; /* nullable */
-} Reply;
-
-static void
-reply_init (Reply *self, McpUpstreamCall *call)
-{
-  g_autoptr (GHashTable) parameters = NULL;
-  const char *type = soup_message_headers_get_content_type (
-      mcp_upstream_call_get_response_headers (call), &parameters);
-
-  self->body = mcp_upstream_call_get_response_body (call);
-  self->data = g_bytes_get_data (self->body, &self->size);
-  self->type = g_ascii_strdown (
-      type != NULL && g_str_is_ascii (type) ? type : "application/octet-stream", -1);
-  self->charset =
-      parameters != NULL ? g_strdup (g_hash_table_lookup (parameters, "charset")) : NULL;
-}
-
-static void
-reply_clear (Reply *self)
-{
-  g_free (self->type);
-  g_free (self->charset);
-}
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Reply, reply_clear)
-
-static gboolean
-is_media (const Reply *self, const char *prefix)
-{
-  return g_str_has_prefix (self->type, prefix) && !g_str_has_suffix (self->type, "+xml");
-}
-
-static gboolean
-is_text (const Reply *self)
-{
-  return g_str_has_prefix (self->type, "text/") || g_str_has_suffix (self->type, "xml") ||
-         http_media_type_is_json (self->type) || g_utf8_validate_len (self->data, self->size, NULL);
-}
-
-/* The charset that the text is in, or NULL for UTF-8. */
+/* In lower case. @parameters is optional, and may be set to NULL. */
 static char *
-find_charset (const Reply *self)
+dup_type (McpUpstreamCall *call, GHashTable **parameters)
+{
+  const char *type = soup_message_headers_get_content_type (
+      mcp_upstream_call_get_response_headers (call), parameters);
+
+  return g_ascii_strdown (type != NULL && g_str_is_ascii (type) ? type : "application/octet-stream",
+                          -1);
+}
+
+static gboolean
+is_media (const char *type, const char *prefix)
+{
+  return g_str_has_prefix (type, prefix) && !g_str_has_suffix (type, "+xml");
+}
+
+static gboolean
+is_text (const char *type, const char *label, const char *data, gsize size)
+{
+  HttpSyntax syntax = http_media_type_get_syntax (type);
+
+  if (is_media (type, "image/") || is_media (type, "audio/"))
+    return FALSE;
+  if (syntax != HTTP_SYNTAX_BYTES && syntax != HTTP_SYNTAX_MULTIPART)
+    return TRUE;
+
+  /* Some servers put a charset on everything. */
+  return g_utf8_validate_len (data, size, NULL) ||
+         (label != NULL && g_ascii_strncasecmp (label, "utf", 3) != 0 &&
+          g_ascii_strcasecmp (label, "binary") != 0 && memchr (data, '\0', size) == NULL);
+}
+
+/* HTML and XML may name their encoding themselves. As in a browser, a declaration that can be read
+ * as ASCII does not count if it says UTF-16. */
+static char *
+find_declared_label (const char *type, const char *data, gsize size)
 {
   g_autoptr (GRegex) declaration = NULL;
   g_autoptr (GMatchInfo) match = NULL;
 
-  if (self->size >= 2 &&
-      (memcmp (self->data, "\xff\xfe", 2) == 0 || memcmp (self->data, "\xfe\xff", 2) == 0))
-    return g_strdup ("UTF-16");
-  if (self->charset != NULL)
-    return g_strdup (self->charset);
-  if (g_utf8_validate_len (self->data, self->size, NULL))
+  if (!g_str_has_suffix (type, "html") && !g_str_has_suffix (type, "xml"))
     return NULL;
 
-  /* HTML and XML may name it themselves. */
-  declaration =
-      g_regex_new ("(?:charset|encoding)=[\"']?([\\w-]+)", G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL);
-  if (g_regex_match_full (declaration, self->data, MIN (self->size, DECLARATION_BYTES), 0, 0,
-                          &match, NULL))
-    return g_match_info_fetch (match, 1);
+  declaration = g_regex_new (DECLARATION, G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL);
+  if (!g_regex_match_full (declaration, data, MIN (size, DECLARATION_BYTES), 0, 0, &match, NULL))
+    return NULL;
 
-  return NULL;
+  return g_match_info_fetch (match, 1);
 }
 
-/* Valid UTF-8 without NUL. */
-static GString *
-decode_text (const Reply *self)
-{
-  g_autofree char *charset = find_charset (self);
-  g_autofree char *converted = NULL;
-  g_autofree char *valid = NULL;
-  gsize size = 0;
-
-  if (charset != NULL)
-    converted = g_convert (self->data, self->size, "UTF-8", charset, NULL, &size, NULL);
-
-  valid = converted != NULL ? g_utf8_make_valid (converted, size)
-                            : g_utf8_make_valid (self->data, self->size);
-  return g_string_new (g_str_has_prefix (valid, UTF8_BOM) ? valid + strlen (UTF8_BOM) : valid);
-}
-
-/* Takes the secrets out of the text, and returns its value if it is JSON. Where there is none the
- * text stays as it came, so that a model sees even the numbers that a double would round. */
 static JsonNode *
-redact_and_parse (const Reply *self, GString *text, HttpSecrets *secrets)
+parse (const GString *text)
+{
+  return mcp_json_parse_full (text->str, text->len, MCP_JSON_FLAGS_EXACT, NULL);
+}
+
+/* An escape such as \u002b can hide a secret. Only then is the text written anew. */
+static void
+redact_escaped (GString *text, const HttpSecrets *secrets)
 {
   g_autoptr (JsonNode) value = NULL;
   g_autoptr (GString) plain = NULL;
   g_autofree char *written = NULL;
 
-  http_secrets_redact (secrets, text);
-  if (http_media_type_is_json (self->type))
-    value = mcp_json_parse (text->str, text->len, NULL);
-  if (value == NULL || strchr (text->str, '\\') == NULL)
-    return g_steal_pointer (&value);
+  if (strstr (text->str, "\\u") == NULL ||
+      (value = mcp_json_parse_full (text->str, text->len,
+                                    MCP_JSON_FLAGS_EXACT | MCP_JSON_FLAGS_RELAXED, NULL)) == NULL)
+    return;
 
-  /* An escape such as \/ may have hidden one. */
   written = mcp_json_to_string (value, FALSE);
   plain = g_string_new (written);
-  if (!http_secrets_redact (secrets, plain))
-    return g_steal_pointer (&value);
-
-  g_string_assign (text, plain->str);
-  return mcp_json_parse (text->str, text->len, NULL);
+  if (http_secrets_redact (secrets, plain))
+    g_string_assign (text, plain->str);
 }
 
-static void
-add_text (McpResult *result, const Reply *reply, HttpSecrets *secrets)
+GString *
+http_reply_dup_text (McpUpstreamCall *call,
+                     const HttpSecrets *secrets,
+                     gsize max_json,
+                     JsonNode **json)
 {
-  g_autoptr (GString) text = decode_text (reply);
-  g_autoptr (JsonNode) value = redact_and_parse (reply, text, secrets);
+  g_autoptr (GHashTable) parameters = NULL;
+  g_autofree char *type = dup_type (call, &parameters);
+  g_autofree char *declared = NULL;
+  g_autofree char *decoded = NULL;
+  const char *label = parameters != NULL ? g_hash_table_lookup (parameters, "charset") : NULL;
+  gsize size;
+  const char *data = g_bytes_get_data (mcp_upstream_call_get_response_body (call), &size);
+  GString *text;
 
-  mcp_result_add_text (result, text->str);
-  if (value != NULL)
-    mcp_result_set_structured (result, value);
-}
+  if (size == 0 || !is_text (type, label, data, size))
+    return NULL;
 
-static void
-add_status (McpResult *result, McpUpstreamCall *call, HttpSecrets *secrets)
-{
-  const char *location =
-      soup_message_headers_get_one (mcp_upstream_call_get_response_headers (call), "Location");
-  g_autoptr (GString) text = g_string_new (NULL);
-
-  g_string_printf (text, "HTTP status %u, with no content.", mcp_upstream_call_get_status (call));
-  if (location != NULL && g_str_is_ascii (location))
-    g_string_append_printf (text, " Location: %s", location);
-
+  if (label == NULL)
+    label = declared = find_declared_label (type, data, size);
+  decoded = text_decode (data, size, label);
+  text = g_string_new (decoded);
   http_secrets_redact (secrets, text);
-  mcp_result_add_text (result, text->str);
-}
 
-McpResult *
-http_reply_to_result (McpUpstreamCall *call, const char *uri, HttpSecrets *secrets)
-{
-  McpResult *result = mcp_result_new ();
-  g_autoptr (McpContent) content = NULL;
-  g_auto (Reply) reply = { NULL };
-
-  reply_init (&reply, call);
-
-  if (reply.size == 0)
-    add_status (result, call, secrets);
-  else if (is_media (&reply, "image/"))
-    content = mcp_content_new_image (reply.body, reply.type);
-  else if (is_media (&reply, "audio/"))
-    content = mcp_content_new_audio (reply.body, reply.type);
-  else if (is_text (&reply))
-    add_text (result, &reply, secrets);
-  else
-    content = mcp_content_new_blob_resource (uri, reply.type, reply.body);
-
-  if (content != NULL)
-    mcp_result_add (result, content);
-
-  return result;
-}
-
-char *
-http_reply_dup_excerpt (McpUpstreamCall *call, HttpSecrets *secrets)
-{
-  g_auto (Reply) reply = { NULL };
-  g_autoptr (GString) text = NULL;
-  g_autoptr (JsonNode) value = NULL;
-
-  if (mcp_upstream_call_get_status (call) == 0)
-    return NULL;
-
-  reply_init (&reply, call);
-  if (reply.size == 0 || !is_text (&reply))
-    return NULL;
-
-  text = decode_text (&reply);
-  value = redact_and_parse (&reply, text, secrets);
-  if (g_utf8_strlen (text->str, text->len) > EXCERPT_CHARACTERS)
+  if (http_media_type_get_syntax (type) == HTTP_SYNTAX_JSON)
     {
-      g_string_truncate (text,
-                         g_utf8_offset_to_pointer (text->str, EXCERPT_CHARACTERS) - text->str);
-      g_string_append (text, "…");
+      redact_escaped (text, secrets);
+      if (text->len <= max_json)
+        *json = parse (text);
     }
 
-  return g_string_free (g_steal_pointer (&text), FALSE);
+  return text;
+}
+
+McpContent *
+http_reply_dup_content (McpUpstreamCall *call, const char *uri)
+{
+  GBytes *body = mcp_upstream_call_get_response_body (call);
+  g_autofree char *type = dup_type (call, NULL);
+
+  if (is_media (type, "image/"))
+    return mcp_content_new_image (body, type);
+  if (is_media (type, "audio/"))
+    return mcp_content_new_audio (body, type);
+
+  return mcp_content_new_blob_resource (uri, type, body);
 }

@@ -1,221 +1,310 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
+/* The way of a call: write the request, send it, answer. A long request is written, and a long
+ * response is read, by a worker; for a short one that would cost more than the work. */
+
 #include "config.h"
 
 #include "http-route.h"
 
-#include <glib/gi18n-lib.h>
+#include "http-headers.h"
+#include "http-reply.h"
 
-#include "http-encode.h"
-#include "http-json.h"
+#define MAX_BYTES_ON_LOOP 32768
+#define EXCERPT_CHARACTERS 2000
 
 typedef struct
 {
   HttpService *service;
   McpTool *tool;
-  JsonObject *declaration; /* owns the strings and nodes below */
-  const char *method;
-  const char *path;
-  const char *content_type;
-  JsonObject *query;
-  JsonObject *headers;
-  JsonNode *body;
+  HttpTemplate *template;
   int idempotent; /* -1 leaves it to the method */
 } Route;
 
+typedef void (*StepFunc) (gpointer call);
+
+typedef struct
+{
+  Route *route;
+  McpRequest *request;
+  McpUpstreamCall *call;
+  char *url; /* with the secrets of the settings */
+  GError *error;
+  StepFunc work; /* what a worker is doing for it, */
+  StepFunc next; /* and what follows on the loop */
+} Call;
+
 static void
-route_free (gpointer data)
+route_clear (gpointer data)
 {
   Route *self = data;
 
+  http_template_free (self->template);
   g_object_unref (self->tool);
-  json_object_unref (self->declaration);
+  http_service_unref (self->service);
+}
+
+static void
+route_unref (gpointer data)
+{
+  g_rc_box_release_full (data, route_clear);
+}
+
+static void
+call_free (gpointer data)
+{
+  Call *self = data;
+
+  g_clear_error (&self->error);
+  g_clear_object (&self->call);
+  g_object_unref (self->request);
+  route_unref (self->route);
+  g_free (self->url);
   g_free (self);
 }
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (Route, route_free)
-
-static gboolean
-set_headers (Route *self, McpUpstreamCall *call, JsonObject *arguments, GError **error)
+static void
+work_in_thread (GTask *task, gpointer source, gpointer task_data, GCancellable *cancellable)
 {
-  g_autoptr (GList) names = http_json_list_keys (self->headers);
+  Call *self = task_data;
 
-  for (GList *l = names; l != NULL; l = l->next)
-    {
-      g_autoptr (GError) cause = NULL;
-      g_autofree char *value = http_encode_header (
-          self->tool, http_json_get_string (self->headers, l->data), arguments, &cause);
-
-      if (cause != NULL ||
-          (value != NULL && !mcp_upstream_call_set_header (call, l->data, value, &cause)))
-        {
-          g_propagate_error (error, g_steal_pointer (&cause));
-          return FALSE;
-        }
-    }
-
-  return TRUE;
+  self->work (self);
+  g_task_return_boolean (task, TRUE);
 }
 
-static gboolean
-set_body (Route *self, McpUpstreamCall *call, JsonObject *arguments, GError **error)
+static void
+on_worked (GObject *source, GAsyncResult *result, gpointer user_data)
 {
-  g_autoptr (GBytes) body = NULL;
+  Call *self = user_data;
 
-  if (self->body != NULL)
-    body = http_encode_body (self->tool, self->body, self->content_type, arguments);
-  if (body == NULL)
-    return TRUE;
+  self->next (self);
+}
 
-  mcp_upstream_call_set_body (call, body);
-  return mcp_upstream_call_set_header (call, "Content-Type", self->content_type, error);
+/* Calls @work, which handles @size bytes, and then @next on this thread. */
+static void
+run_step (Call *self, gsize size, StepFunc work, StepFunc next)
+{
+  g_autoptr (GTask) task = NULL;
+
+  if (size <= MAX_BYTES_ON_LOOP)
+    {
+      work (self);
+      next (self);
+      return;
+    }
+
+  self->work = work;
+  self->next = next;
+  task = g_task_new (NULL, NULL, on_worked, self);
+  g_task_set_source_tag (task, run_step);
+  g_task_set_task_data (task, self, NULL);
+  workers_run (self->route->service->workers, task, work_in_thread);
+}
+
+static void
+add_excerpt (Call *self, const HttpSecrets *secrets)
+{
+  g_autoptr (JsonNode) json = NULL;
+  g_autoptr (GString) text = http_reply_dup_text (self->call, secrets, 0, &json);
+  g_autoptr (JsonNode) body = NULL;
+
+  if (text == NULL)
+    return;
+
+  if (g_utf8_strlen (text->str, text->len) > EXCERPT_CHARACTERS)
+    {
+      g_string_truncate (text,
+                         g_utf8_offset_to_pointer (text->str, EXCERPT_CHARACTERS) - text->str);
+      g_string_append (text, "…");
+    }
+
+  body = json_node_init_string (json_node_alloc (), text->str);
+  mcp_request_set_failure_detail (self->request, "body", body);
+}
+
+static void
+return_failure (Call *self, const HttpSecrets *secrets)
+{
+  guint status = mcp_upstream_call_get_status (self->call);
+  g_autoptr (GString) message = g_string_new (self->error->message);
+  g_autoptr (GError) error = NULL;
+
+  if (status != 0)
+    add_excerpt (self, secrets);
+
+  if (self->route->template->destination == HTTP_DESTINATION_OTHER &&
+      (status == SOUP_STATUS_UNAUTHORIZED || status == SOUP_STATUS_FORBIDDEN))
+    g_string_append (message, " This operation has a server of its own, which gets no credentials "
+                              "until the user lists it in the setting \"servers\".");
+
+  /* The address of a redirect may repeat the query. */
+  http_secrets_redact (secrets, message);
+  error = g_error_new_literal (self->error->domain, self->error->code, message->str);
+  mcp_request_return_error (self->request, error);
+}
+
+static void
+add_body (Call *self, const HttpSecrets *secrets, McpResult *result)
+{
+  HttpService *service = self->route->service;
+  gsize page_bytes = service->settings->page_bytes ?: G_MAXSIZE;
+  /* An output schema is a promise of structured content. */
+  gsize max_json = mcp_tool_get_output_schema (self->route->tool) != NULL ? G_MAXSIZE : page_bytes;
+  g_autoptr (JsonNode) json = NULL;
+  g_autoptr (GString) text = http_reply_dup_text (self->call, secrets, max_json, &json);
+
+  if (text == NULL)
+    {
+      g_autofree char *uri = g_strndup (self->url, strcspn (self->url, "?"));
+      g_autoptr (McpContent) content = http_reply_dup_content (self->call, uri);
+
+      mcp_result_add (result, content);
+    }
+  else if (text->len > page_bytes)
+    {
+      g_autoptr (GBytes) whole = g_bytes_new (text->str, text->len);
+
+      http_pages_add_first (service->pages, whole, mcp_request_get_caller (self->request),
+                            service->reader, result);
+    }
+  else
+    mcp_result_add_text (result, text->str);
+
+  if (json != NULL)
+    mcp_result_set_structured (result, json);
+}
+
+static void
+return_response (Call *self, const HttpSecrets *secrets)
+{
+  const Route *route = self->route;
+  gboolean has_body = g_bytes_get_size (mcp_upstream_call_get_response_body (self->call)) > 0;
+  g_autoptr (McpResult) result = mcp_result_new ();
+  g_autoptr (JsonObject) headers =
+      http_headers_select (mcp_upstream_call_get_response_headers (self->call),
+                           route->service->settings->reply_headers, secrets);
+
+  if (has_body)
+    add_body (self, secrets, result);
+
+  if (!has_body || json_object_get_size (headers) > 0)
+    {
+      g_autoptr (JsonNode) meta = json_node_init_object (json_node_alloc (), headers);
+      g_autoptr (GString) note = g_string_new (NULL);
+
+      g_string_printf (note, "HTTP status %u%s.", mcp_upstream_call_get_status (self->call),
+                       has_body ? "" : ", with no content");
+      http_headers_describe (headers, route->template, route->tool, self->url, note);
+      mcp_result_add_text (result, note->str);
+      if (json_object_get_size (headers) > 0)
+        mcp_result_set_meta_member (result, "mcp-glib/headers", meta);
+    }
+
+  mcp_request_return_result (self->request, result);
+}
+
+static void
+answer (gpointer data)
+{
+  Call *self = data;
+  const HttpSettings *settings = self->route->service->settings;
+  g_autoptr (HttpSecrets) with_token = NULL;
+  const char *token = NULL;
+
+  if (settings->has_oauth)
+    token = soup_message_headers_get_one (mcp_upstream_call_get_request_headers (self->call),
+                                          "Authorization");
+  if (token != NULL)
+    {
+      with_token = http_secrets_copy (settings->secrets);
+      http_secrets_add (with_token, "Authorization", token);
+    }
+
+  if (self->error != NULL)
+    return_failure (self, with_token ?: settings->secrets);
+  else
+    return_response (self, with_token ?: settings->secrets);
+}
+
+static void
+on_sent (GObject *source, GAsyncResult *result, gpointer user_data)
+{
+  Call *self = user_data;
+  GBytes *body;
+
+  mcp_upstream_send_finish (MCP_UPSTREAM (source), result, &self->error);
+  body = mcp_upstream_call_get_response_body (self->call);
+  run_step (self, body != NULL ? g_bytes_get_size (body) : 0, answer, call_free);
+}
+
+static void
+send_request (gpointer data)
+{
+  Call *self = data;
+  const Route *route = self->route;
+
+  if (self->call == NULL)
+    {
+      mcp_request_return_error (self->request, self->error);
+      call_free (self);
+      return;
+    }
+
+  if (route->idempotent >= 0)
+    mcp_upstream_call_set_idempotent (self->call, route->idempotent);
+  mcp_upstream_call_set_request (self->call, self->request);
+  mcp_upstream_send_async (route->service->upstreams[route->template->destination], self->call,
+                           mcp_request_get_cancellable (self->request), on_sent, self);
+}
+
+static void
+write_request (gpointer data)
+{
+  Call *self = data;
+  const Route *route = self->route;
+  JsonObject *arguments = mcp_json_node_get_object (mcp_request_get_arguments (self->request));
+
+  self->call = http_template_fill (route->template, route->service->settings, route->tool,
+                                   arguments, &self->url, &self->error);
 }
 
 static gboolean
 handle_call (McpRequest *request, gpointer user_data, GError **error)
 {
-  Route *self = user_data;
-  JsonObject *arguments = http_json_as_object (mcp_request_get_arguments (request));
-  g_autoptr (McpUpstreamCall) call = NULL;
-  g_autofree char *path = NULL;
-  g_autofree char *query = NULL;
-  g_autofree char *target = NULL;
-  g_autofree char *uri = NULL;
+  g_autofree char *arguments = mcp_request_dup_arguments_text (request);
+  Call *self = g_new0 (Call, 1);
 
-  if ((path = http_encode_path (self->tool, self->path, arguments, error)) == NULL ||
-      (query = http_encode_query (self->tool, self->query, arguments, error)) == NULL)
-    return FALSE;
-
-  target = g_strconcat (path,
-                        query[0] == '\0'             ? ""
-                        : strchr (path, '?') != NULL ? "&"
-                                                     : "?",
-                        query, NULL);
-  call = http_service_new_call (self->service, self->method, target, error);
-  if (call == NULL || !set_body (self, call, arguments, error) ||
-      !set_headers (self, call, arguments, error))
-    return FALSE;
-
-  if (self->idempotent >= 0)
-    mcp_upstream_call_set_idempotent (call, self->idempotent);
-
-  uri = g_strconcat (self->service->base_url, path, NULL);
-  http_service_answer (self->service, self->service->api, call, uri, request);
+  self->route = g_rc_box_acquire (user_data);
+  self->request = g_object_ref (request);
+  run_step (self, strnlen (arguments, MAX_BYTES_ON_LOOP + 1), write_request, send_request);
   return TRUE;
 }
 
 static int
 read_idempotence (McpTool *tool)
 {
-  g_autoptr (JsonNode) definition = mcp_feature_to_json (MCP_FEATURE (tool));
-  JsonObject *annotations = http_json_get_object (http_json_as_object (definition), "annotations");
+  g_autoptr (JsonNode) definition = NULL;
+  JsonObject *annotations;
 
   if (mcp_tool_get_hints (tool) & (MCP_TOOL_HINTS_READ_ONLY | MCP_TOOL_HINTS_IDEMPOTENT))
     return TRUE;
 
-  return http_json_get_boolean (annotations, "idempotentHint", TRUE) ? -1 : FALSE;
-}
-
-static const char *
-find_unknown_argument (Route *self)
-{
-  JsonObject *schema = http_json_as_object (mcp_tool_get_input_schema (self->tool));
-  g_autoptr (GList) names = http_json_list_keys (self->query);
-
-  for (GList *l = names; l != NULL; l = l->next)
-    {
-      const char *argument =
-          http_json_get_string (http_json_get_object (self->query, l->data), "argument");
-
-      if (argument != NULL &&
-          http_json_get (http_json_get_object (schema, "properties"), argument) == NULL)
-        return argument;
-    }
-
-  return NULL;
-}
-
-/* Finds now what would fail every call. Returns the key at fault. */
-static const char *
-find_fault (Route *self, GError **error)
-{
-  g_autoptr (McpUpstreamCall) trial = NULL;
-  g_autoptr (GList) names = http_json_list_keys (self->headers);
-  g_auto (GStrv) parts = mcp_placeholders_split (self->tool, self->path);
-  const char *unknown = find_unknown_argument (self);
-
-  if (self->service->base_url == NULL)
-    {
-      g_set_error_literal (error, MCP_ERROR, MCP_ERROR_FAILED,
-                           _ ("the setting “base_url” is missing"));
-      return "path";
-    }
-
-  /* With the slash, no value can become a part of the host. */
-  if (self->path[0] != '/' || strchr (self->path, '#') != NULL)
-    {
-      g_set_error_literal (error, MCP_ERROR, MCP_ERROR_FAILED,
-                           _ ("the path must start with “/” and have no “#”"));
-      return "path";
-    }
-
-  for (guint i = 0; i < g_strv_length (parts); i += 2)
-    if (strchr (parts[i], '{') != NULL && strstr (self->path, "{{") == NULL)
-      {
-        g_set_error (error, MCP_ERROR, MCP_ERROR_FAILED,
-                     _ ("a placeholder in “%s” names no argument of the tool"), self->path);
-        return "path";
-      }
-
-  if (unknown != NULL)
-    {
-      g_set_error (error, MCP_ERROR, MCP_ERROR_FAILED, _ ("the tool has no argument “%s”"),
-                   unknown);
-      return "query";
-    }
-
-  trial = http_service_new_call (self->service, self->method, "/", error);
-  if (trial == NULL)
-    return "method";
-  if (!mcp_upstream_call_set_header (trial, "Content-Type", self->content_type, error))
-    return "content_type";
-  for (GList *l = names; l != NULL; l = l->next)
-    if (!mcp_upstream_call_set_header (trial, l->data,
-                                       http_json_get_string (self->headers, l->data), error))
-      return "headers";
-
-  return NULL;
+  definition = mcp_feature_to_json (MCP_FEATURE (tool));
+  annotations = mcp_json_object_get_object (mcp_json_node_get_object (definition), "annotations");
+  return mcp_json_object_get_boolean (annotations, "idempotentHint", TRUE) ? -1 : FALSE;
 }
 
 gboolean
 http_route_add (McpPlugin *plugin,
                 HttpService *service,
                 McpTool *tool,
-                JsonObject *declaration,
-                const char **bad_key,
+                HttpTemplate *template,
                 GError **error)
 {
-  g_autoptr (Route) self = g_new0 (Route, 1);
-  const char *fault;
+  Route *self = g_rc_box_new0 (Route);
 
-  *self = (Route){
-    .service = service,
-    .tool = g_object_ref (tool),
-    .declaration = json_object_ref (declaration),
-    .method = http_json_get_string (declaration, "method"),
-    .path = http_json_get_string (declaration, "path"),
-    .content_type = json_object_get_string_member_with_default (declaration, "content_type",
-                                                                "application/json"),
-    .query = http_json_get_object (declaration, "query"),
-    .headers = http_json_get_object (declaration, "headers"),
-    .body = http_json_get (declaration, "body"),
-    .idempotent = read_idempotence (tool),
-  };
-
-  fault = find_fault (self, error);
-  if (bad_key != NULL)
-    *bad_key = fault;
-
-  return fault == NULL && mcp_plugin_add_tool (plugin, tool, handle_call, g_steal_pointer (&self),
-                                               route_free, error);
+  *self =
+      (Route){ http_service_ref (service), g_object_ref (tool), template, read_idempotence (tool) };
+  mcp_tool_set_exact_numbers (tool, TRUE);
+  return mcp_plugin_add_tool (plugin, tool, handle_call, self, route_unref, error);
 }

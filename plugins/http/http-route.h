@@ -6,13 +6,12 @@
 
 G_BEGIN_DECLS
 
-/* Adds a tool that makes the request which @declaration describes, in the keys of
- * tool.schema.json. On failure @bad_key, if given, is the key at fault or NULL. */
+/* Adds @tool, whose calls fill @template, send the request and answer with the response. Takes
+ * @template. */
 gboolean http_route_add (McpPlugin *plugin,
                          HttpService *service,
                          McpTool *tool,
-                         JsonObject *declaration,
-                         const char **bad_key,
+                         HttpTemplate *template,
                          GError **error);
 
 G_END_DECLS

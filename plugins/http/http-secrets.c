@@ -8,6 +8,7 @@
 
 /* Anything shorter would turn up in replies by chance. */
 #define SHORTEST_SECRET 6
+#define LONGEST_WORD 15
 
 struct _HttpSecrets
 {
@@ -17,28 +18,28 @@ struct _HttpSecrets
 HttpSecrets *
 http_secrets_new (void)
 {
-  HttpSecrets *self = g_rc_box_new0 (HttpSecrets);
+  HttpSecrets *self = g_new0 (HttpSecrets, 1);
 
   self->texts = g_ptr_array_new_with_free_func (g_free);
   return self;
 }
 
 HttpSecrets *
-http_secrets_ref (HttpSecrets *self)
+http_secrets_copy (const HttpSecrets *self)
 {
-  return g_rc_box_acquire (self);
-}
+  HttpSecrets *copy = http_secrets_new ();
 
-static void
-http_secrets_clear (gpointer data)
-{
-  g_ptr_array_unref (((HttpSecrets *) data)->texts);
+  for (guint i = 0; i < self->texts->len; i++)
+    g_ptr_array_add (copy->texts, g_strdup (g_ptr_array_index (self->texts, i)));
+
+  return copy;
 }
 
 void
-http_secrets_unref (HttpSecrets *self)
+http_secrets_free (HttpSecrets *self)
 {
-  g_rc_box_release_full (self, http_secrets_clear);
+  g_ptr_array_unref (self->texts);
+  g_free (self);
 }
 
 static void
@@ -59,27 +60,40 @@ add_spellings (HttpSecrets *self, const char *secret)
 {
   g_autoptr (JsonNode) node = json_node_init_string (json_node_alloc (), secret);
   g_autofree char *quoted = mcp_json_to_string (node, FALSE);
-  g_autofree char *in_json = g_strndup (quoted + 1, strlen (quoted) - 2);
+  g_autoptr (GString) in_json = g_string_new_len (quoted + 1, strlen (quoted) - 2);
   g_autofree char *in_url = g_uri_escape_string (secret, NULL, FALSE);
 
   if (strlen (secret) < SHORTEST_SECRET)
     return;
 
   add_text (self, secret);
-  add_text (self, in_json);
   add_text (self, in_url);
+  add_text (self, in_json->str);
+  g_string_replace (in_json, "/", "\\/", 0);
+  add_text (self, in_json->str);
+}
+
+static gboolean
+matches_any (const char *name, const char *const *patterns)
+{
+  g_autofree char *lower = g_ascii_strdown (name, -1);
+
+  for (; *patterns != NULL; patterns++)
+    if (g_pattern_match_simple (*patterns, lower))
+      return TRUE;
+
+  return FALSE;
 }
 
 void
 http_secrets_add (HttpSecrets *self, const char *name, const char *value)
 {
-  static const char *const public_names[] = { "accept*", "content-*", "host", "user-agent",
-                                              "*version" };
+  static const char *const public[] = { "accept*",    "content-*", "host",
+                                        "user-agent", "*version",  NULL };
   g_autofree char *lower = g_ascii_strdown (name, -1);
 
-  for (gsize i = 0; i < G_N_ELEMENTS (public_names); i++)
-    if (g_pattern_match_simple (public_names[i], lower))
-      return;
+  if (matches_any (name, public))
+    return;
 
   add_spellings (self, value);
 
@@ -94,6 +108,25 @@ http_secrets_add (HttpSecrets *self, const char *name, const char *value)
     }
   else if (strstr (lower, "auth") != NULL && strchr (value, ' ') != NULL)
     add_spellings (self, strchr (value, ' ') + 1);
+}
+
+/* One short word, number or date. */
+static gboolean
+is_plain (const char *value)
+{
+  return strlen (value) <= LONGEST_WORD && (value[strspn (value, G_CSET_a_2_z "-_")] == '\0' ||
+                                            value[strspn (value, G_CSET_DIGITS "-.")] == '\0');
+}
+
+void
+http_secrets_add_setting (HttpSecrets *self, const char *name, const char *value)
+{
+  static const char *const credentials[] = { "*auth*", "*key*",    "*token*", "*secret*", "*pass*",
+                                             "*pw*",   "*cookie*", "*sess*",  "*sig*",    "*cred*",
+                                             "*code*", "*pin",     "*otp",    "*app*",    NULL };
+
+  if (!is_plain (value) || matches_any (name, credentials))
+    http_secrets_add (self, name, value);
 }
 
 /* g_string_replace() takes quadratic time. */
@@ -113,7 +146,7 @@ redact_one (GString *text, const char *secret)
 }
 
 gboolean
-http_secrets_redact (HttpSecrets *self, GString *text)
+http_secrets_redact (const HttpSecrets *self, GString *text)
 {
   gboolean found = FALSE;
 

@@ -10,13 +10,19 @@ G_BEGIN_DECLS
 typedef struct _HttpSecrets HttpSecrets;
 
 HttpSecrets *http_secrets_new (void);
-HttpSecrets *http_secrets_ref (HttpSecrets *self);
-void http_secrets_unref (HttpSecrets *self);
+HttpSecrets *http_secrets_copy (const HttpSecrets *self);
+void http_secrets_free (HttpSecrets *self);
 
-/* Notes the value of the header or query parameter @name, unless it cannot be a secret. */
+/* Notes the value of the header or query parameter @name. */
 void http_secrets_add (HttpSecrets *self, const char *name, const char *value);
 
+/* The same, unless it is plainly no secret, as in units=metric. Hiding that would change replies.
+ */
+void http_secrets_add_setting (HttpSecrets *self, const char *name, const char *value);
+
 /* Returns whether there was any. */
-gboolean http_secrets_redact (HttpSecrets *self, GString *text);
+gboolean http_secrets_redact (const HttpSecrets *self, GString *text);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (HttpSecrets, http_secrets_free)
 
 G_END_DECLS

@@ -4,35 +4,24 @@
 
 #include "http-service.h"
 
-#include "http-json.h"
-#include "http-reply.h"
-
-typedef struct
-{
-  HttpSecrets *secrets;
-  McpUpstreamCall *call;
-  McpRequest *request;
-  char *uri;
-} Answer;
-
 static void
 copy_number (JsonObject *settings, const char *key, McpUpstream *upstream, const char *property)
 {
   g_auto (GValue) value = G_VALUE_INIT;
-  JsonNode *setting = http_json_get (settings, key);
+  JsonNode *setting = mcp_json_object_get (settings, key);
 
   if (setting == NULL)
     return;
 
-  json_node_get_value (setting, &value);
+  g_value_set_double (g_value_init (&value, G_TYPE_DOUBLE), mcp_json_node_get_double (setting, 0));
   g_object_set_property (G_OBJECT (upstream), property, &value);
 }
 
 static McpUpstream *
-new_upstream (JsonObject *settings, GTlsDatabase *authorities)
+new_upstream (JsonObject *settings)
 {
-  McpUpstream *upstream = g_object_new (MCP_TYPE_UPSTREAM, "tls-database", authorities, NULL);
-  JsonObject *timeouts = http_json_get_object (settings, "timeouts");
+  McpUpstream *upstream = mcp_upstream_new ();
+  JsonObject *timeouts = mcp_json_object_get_object (settings, "timeouts");
 
   copy_number (timeouts, "pool", upstream, "pool-timeout");
   copy_number (timeouts, "connect", upstream, "connect-timeout");
@@ -47,187 +36,131 @@ new_upstream (JsonObject *settings, GTlsDatabase *authorities)
   return upstream;
 }
 
-static GTlsDatabase *
-load_authorities (McpPlugin *plugin, const char *name, GError **error)
+static gboolean
+allow_hosts (HttpService *self, McpPlugin *plugin, GError **error)
 {
-  g_autofree char *path = mcp_plugin_resolve_path (plugin, name);
+  g_auto (GStrv) hosts = mcp_plugin_dup_setting_strv (plugin, "allow_hosts");
 
-  /* The database reads its file only when it is first used, and then fails without a word. */
-  g_autoptr (GTlsCertificate) first = g_tls_certificate_new_from_file (path, error);
+  return mcp_upstream_set_allowed_hosts (self->upstreams[HTTP_DESTINATION_WEB],
+                                         (const char *const *) hosts, error);
+}
 
-  return first != NULL ? g_tls_file_database_new (path, error) : NULL;
+/* What a model may fetch by itself, a redirect may reach too. */
+static gboolean
+allow_redirects (HttpService *self, McpPlugin *plugin, GError **error)
+{
+  g_auto (GStrv) fetched = mcp_plugin_dup_setting_strv (plugin, "allow_hosts");
+  g_auto (GStrv) listed = mcp_plugin_dup_setting_strv (plugin, "redirect_hosts");
+  g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
+  g_auto (GStrv) hosts = NULL;
+
+  g_strv_builder_addv (builder, (const char **) fetched);
+  g_strv_builder_addv (builder, (const char **) listed);
+  hosts = g_strv_builder_end (builder);
+
+  return mcp_upstream_set_allowed_redirects (self->upstreams[HTTP_DESTINATION_API],
+                                             (const char *const *) hosts, error) &&
+         mcp_upstream_set_allowed_redirects (self->upstreams[HTTP_DESTINATION_OTHER],
+                                             (const char *const *) hosts, error);
 }
 
 static gboolean
-set_headers (HttpService *self, McpUpstreamCall *call, GError **error)
+use_oauth (HttpService *self, McpPlugin *plugin, GError **error)
 {
-  g_autoptr (GList) names = http_json_list_keys (self->headers);
+  JsonObject *oauth = mcp_json_object_get_object (mcp_plugin_get_settings (plugin), "oauth");
 
-  for (GList *l = names; l != NULL; l = l->next)
-    if (!mcp_upstream_call_set_header (call, l->data, http_json_get_string (self->headers, l->data),
-                                       error))
-      return FALSE;
-
-  return TRUE;
+  return oauth == NULL ||
+         mcp_upstream_use_client_credentials (
+             self->upstreams[HTTP_DESTINATION_API], mcp_json_object_get_string (oauth, "token_url"),
+             mcp_json_object_get_string (oauth, "client_id"),
+             mcp_json_object_get_string (oauth, "client_secret"),
+             mcp_json_object_get_string (oauth, "scope"),
+             mcp_json_object_get_string (oauth, "audience"), error);
 }
 
-static HttpService *
-refuse_setting (McpPlugin *plugin, const char *key, GError **error)
+static void
+service_clear (gpointer data)
 {
-  mcp_plugin_locate_error (plugin, NULL, key, error);
-  return NULL;
+  HttpService *self = data;
+
+  for (gsize i = 0; i < G_N_ELEMENTS (self->upstreams); i++)
+    g_clear_object (&self->upstreams[i]);
+  g_clear_pointer (&self->settings, http_settings_free);
+  g_clear_pointer (&self->pages, http_pages_free);
+  g_clear_pointer (&self->workers, workers_free);
+  g_free (self->reader);
 }
 
 HttpService *
 http_service_new (McpPlugin *plugin, GError **error)
 {
+  g_autoptr (HttpService) self = g_rc_box_new0 (HttpService);
   JsonObject *settings = mcp_plugin_get_settings (plugin);
-  JsonObject *headers = http_json_get_object (settings, "headers");
-  const char *base_url = http_json_get_string (settings, "base_url");
-  const char *ca_file = http_json_get_string (settings, "ca_file");
-  g_auto (GStrv) hosts = mcp_plugin_dup_setting_strv (plugin, "allow_hosts");
-  g_autoptr (GList) names = http_json_list_keys (headers);
-  g_autoptr (HttpService) self = g_new0 (HttpService, 1);
-  g_autoptr (GTlsDatabase) authorities = NULL;
+  const char *bad_key = NULL;
 
-  self->headers = headers != NULL ? json_object_ref (headers) : json_object_new ();
-  self->secrets = http_secrets_new ();
-  for (GList *l = names; l != NULL; l = l->next)
-    http_secrets_add (self->secrets, l->data, http_json_get_string (headers, l->data));
+  for (gsize i = 0; i < G_N_ELEMENTS (self->upstreams); i++)
+    self->upstreams[i] = new_upstream (settings);
 
-  if (ca_file != NULL && (authorities = load_authorities (plugin, ca_file, error)) == NULL)
-    return refuse_setting (plugin, "ca_file", error);
-  if (base_url != NULL && !http_service_set_base_url (self, base_url, error))
-    return refuse_setting (plugin, "base_url", error);
+  if (!allow_hosts (self, plugin, error))
+    bad_key = "allow_hosts";
+  else if (!allow_redirects (self, plugin, error))
+    bad_key = "redirect_hosts";
+  else if (!use_oauth (self, plugin, error))
+    bad_key = "oauth";
+  else
+    self->settings = http_settings_new (settings, &bad_key, error);
 
-  self->api = new_upstream (settings, authorities);
-  if (hosts[0] != NULL)
+  if (self->settings == NULL)
     {
-      self->web = new_upstream (settings, authorities);
-      if (!mcp_upstream_set_allowed_hosts (self->web, (const char *const *) hosts, error))
-        return refuse_setting (plugin, "allow_hosts", error);
+      mcp_plugin_locate_error (plugin, NULL, bad_key, error);
+      return NULL;
     }
 
+  self->workers = workers_new ();
+  self->pages = http_pages_new (self->settings->page_bytes);
   return g_steal_pointer (&self);
 }
 
-void
-http_service_free (HttpService *self)
+HttpService *
+http_service_ref (HttpService *self)
 {
-  g_clear_object (&self->api);
-  g_clear_object (&self->web);
-  json_object_unref (self->headers);
-  http_secrets_unref (self->secrets);
-  g_free (self->base_url);
-  g_free (self->base_query);
-  g_free (self);
+  return g_rc_box_acquire (self);
 }
 
-static void
-note_query_secrets (HttpService *self)
+void
+http_service_unref (HttpService *self)
 {
-  GUriParamsIter iter;
+  g_rc_box_release_full (self, service_clear);
+}
 
-  g_uri_params_iter_init (&iter, self->base_query, -1, "&", G_URI_PARAMS_NONE);
-  for (;;)
-    {
-      g_autofree char *name = NULL;
-      g_autofree char *value = NULL;
+void
+http_service_set_authorities (HttpService *self, GTlsDatabase *authorities)
+{
+  for (gsize i = 0; i < G_N_ELEMENTS (self->upstreams); i++)
+    g_object_set (self->upstreams[i], "tls-database", authorities, NULL);
+}
 
-      if (!g_uri_params_iter_next (&iter, &name, &value, NULL))
-        break;
-      http_secrets_add (self->secrets, name, value);
-    }
+static gboolean
+handle_read (McpRequest *request, gpointer user_data, GError **error)
+{
+  return http_pages_answer (((HttpService *) user_data)->pages, request, error);
 }
 
 gboolean
-http_service_set_base_url (HttpService *self, const char *url, GError **error)
+http_service_add_reader (HttpService *self, McpPlugin *plugin, const char *name, GError **error)
 {
-  g_autoptr (McpUpstreamCall) trial = mcp_upstream_call_new ("GET", url, error);
-  gsize length = strcspn (url, "?#");
+  g_autoptr (McpTool) tool = NULL;
 
-  if (trial == NULL || !set_headers (self, trial, error))
-    return FALSE;
+  if (self->settings->page_bytes == 0)
+    return TRUE;
 
-  if (url[length] == '?')
-    {
-      self->base_query = g_strndup (url + length + 1, strcspn (url + length + 1, "#"));
-      note_query_secrets (self);
-    }
+  /* Whoever includes a few operations still wants to read their replies. */
+  mcp_plugin_include_tool (plugin, name);
+  if (!mcp_plugin_wants_tool (plugin, name))
+    return TRUE;
 
-  while (url[length - 1] == '/')
-    length--;
-  self->base_url = g_strndup (url, length);
-  return TRUE;
-}
-
-McpUpstreamCall *
-http_service_new_call (HttpService *self, const char *method, const char *target, GError **error)
-{
-  g_autoptr (GString) url = g_string_new (self->base_url);
-  g_autoptr (McpUpstreamCall) call = NULL;
-
-  g_string_append (url, target);
-  if (self->base_query != NULL)
-    g_string_append_printf (url, "%c%s", strchr (target, '?') != NULL ? '&' : '?',
-                            self->base_query);
-
-  call = mcp_upstream_call_new (method, url->str, error);
-  if (call == NULL || !set_headers (self, call, error))
-    return NULL;
-
-  return g_steal_pointer (&call);
-}
-
-static void
-fail (Answer *answer, const GError *error)
-{
-  g_autofree char *excerpt = http_reply_dup_excerpt (answer->call, answer->secrets);
-
-  if (excerpt != NULL)
-    {
-      g_autoptr (JsonNode) body = json_node_init_string (json_node_alloc (), excerpt);
-
-      mcp_request_set_failure_detail (answer->request, "body", body);
-    }
-
-  mcp_request_return_error (answer->request, error);
-}
-
-static void
-on_sent (GObject *source, GAsyncResult *outcome, gpointer user_data)
-{
-  Answer *answer = user_data;
-  g_autoptr (GError) error = NULL;
-
-  if (!mcp_upstream_send_finish (MCP_UPSTREAM (source), outcome, &error))
-    fail (answer, error);
-  else
-    {
-      g_autoptr (McpResult) result =
-          http_reply_to_result (answer->call, answer->uri, answer->secrets);
-
-      mcp_request_return_result (answer->request, result);
-    }
-
-  http_secrets_unref (answer->secrets);
-  g_object_unref (answer->call);
-  g_object_unref (answer->request);
-  g_free (answer->uri);
-  g_free (answer);
-}
-
-void
-http_service_answer (HttpService *self,
-                     McpUpstream *upstream,
-                     McpUpstreamCall *call,
-                     const char *uri,
-                     McpRequest *request)
-{
-  Answer *answer = g_new0 (Answer, 1);
-
-  *answer = (Answer){ http_secrets_ref (self->secrets), g_object_ref (call), g_object_ref (request),
-                      g_strdup (uri) };
-  mcp_upstream_call_set_request (call, request);
-  mcp_upstream_send_async (upstream, call, mcp_request_get_cancellable (request), on_sent, answer);
+  self->reader = g_strconcat (mcp_plugin_get_prefix (plugin), name, NULL);
+  tool = http_pages_new_reader (name);
+  return mcp_plugin_add_tool (plugin, tool, handle_read, http_service_ref (self),
+                              (GDestroyNotify) http_service_unref, error);
 }

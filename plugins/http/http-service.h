@@ -2,42 +2,35 @@
 
 #pragma once
 
-#include <mcp-glib-http.h>
-
-#include "http-secrets.h"
+#include "http-pages.h"
+#include "http-template.h"
+#include "workers.h"
 
 G_BEGIN_DECLS
 
-/* What the tools of one plugin share. The plugin owns it, and outlives its calls. */
+/* What the tools of one plugin share. References are taken and dropped on the main context. */
 typedef struct
 {
-  McpUpstream *api; /* for declared tools */
-  McpUpstream *web; /* for http_fetch; NULL without allow_hosts */
-  char *base_url;   /* without a query or a last slash; NULL if not known */
-  char *base_query; /* nullable */
-  JsonObject *headers;
-  HttpSecrets *secrets;
+  HttpSettings *settings;
+  McpUpstream *upstreams[HTTP_DESTINATION_WEB + 1];
+  Workers *workers;
+  HttpPages *pages;
+  char *reader; /* the tool that reads @pages, with the prefix; NULL if there is none */
 } HttpService;
 
-/* From the settings of @plugin. */
+/* From the settings of @plugin. It reads no file. */
 HttpService *http_service_new (McpPlugin *plugin, GError **error);
-void http_service_free (HttpService *self);
+HttpService *http_service_ref (HttpService *self);
+void http_service_unref (HttpService *self);
 
-gboolean http_service_set_base_url (HttpService *self, const char *url, GError **error);
+void http_service_set_authorities (HttpService *self, GTlsDatabase *authorities);
 
-/* A call to the API, with the configured headers. @target is an encoded path and query. */
-McpUpstreamCall *http_service_new_call (HttpService *self,
-                                        const char *method,
-                                        const char *target,
-                                        GError **error);
+/* Adds the tool that reads on in a reply that was cut. */
+gboolean http_service_add_reader (HttpService *self,
+                                  McpPlugin *plugin,
+                                  const char *name,
+                                  GError **error);
 
-/* Sends @call through @upstream and answers @request. @uri may be shown, to name a binary reply. */
-void http_service_answer (HttpService *self,
-                          McpUpstream *upstream,
-                          McpUpstreamCall *call,
-                          const char *uri,
-                          McpRequest *request);
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (HttpService, http_service_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (HttpService, http_service_unref)
 
 G_END_DECLS

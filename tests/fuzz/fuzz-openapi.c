@@ -3,66 +3,42 @@
 /* Maps a document in JSON or YAML to tools, and sends no request. */
 
 #include "fuzz.h"
-#include "http-openapi.h"
+#include "openapi/openapi-paths.h"
 
 #include <sys/mman.h>
 #include <unistd.h>
 
-static void
-on_loaded (GObject *source, GAsyncResult *result, gpointer location)
-{
-  *(GAsyncResult **) location = g_object_ref (result);
-}
-
-static gboolean
-loader_is_running (void)
-{
-  g_autoptr (GDir) threads = g_dir_open ("/proc/self/task", 0, NULL);
-  const char *id;
-
-  while ((id = g_dir_read_name (threads)) != NULL)
-    {
-      g_autofree char *path = g_strdup_printf ("/proc/self/task/%s/comm", id);
-      g_autofree char *name = NULL;
-
-      if (g_file_get_contents (path, &name, NULL, NULL) && g_str_equal (name, "mcp-openapi\n"))
-        return TRUE;
-    }
-
-  return FALSE;
-}
-
 int
 LLVMFuzzerTestOneInput (const uint8_t *data, size_t size)
 {
-  static const HttpService service;
   int fd = memfd_create ("openapi", MFD_CLOEXEC);
   g_autofree char *path = g_strdup_printf ("/proc/self/fd/%d", fd);
-  g_autoptr (GAsyncResult) result = NULL;
-  HttpApi *api;
+  g_autoptr (JsonObject) manifest = json_object_new ();
+  g_autoptr (HttpSettings) settings = NULL;
+  GQueue operations = G_QUEUE_INIT;
+  const char *bad_key;
+
+  /* Without a base URL, the document has to name a server before any operation is read. */
+  if (size % 2 == 0)
+    json_object_set_string_member (manifest, "base_url", "http://127.0.0.1:9/?fixed=1");
+  settings = http_settings_new (manifest, &bad_key, NULL);
 
   g_assert_cmpint (write (fd, data, size), ==, size);
-  http_api_load_async (path, &service, on_loaded, &result);
-  while (result == NULL)
-    g_main_context_iteration (NULL, TRUE);
+  openapi_paths_read (path, settings, &operations, NULL);
   close (fd);
 
-  /* While a thread ends, the search for leaks cannot see who holds GLib's data for it. */
-  while (loader_is_running ())
-    g_thread_yield ();
-
-  api = http_api_load_finish (result, NULL);
-  for (guint i = 0; api != NULL && i < api->operations->len; i++)
+  for (GList *l = operations.head; l != NULL; l = l->next)
     {
-      const HttpOperation *operation = g_ptr_array_index (api->operations, i);
+      const OpenapiOperation *operation = l->data;
       g_autoptr (GError) error = NULL;
-      g_autoptr (McpTool) tool = NULL;
+      g_autoptr (McpSchema) schema = NULL;
 
       if (operation->error == NULL)
-        tool = mcp_tool_new_from_json (operation->tool, &error);
-      g_assert_no_error (error);
+        schema = mcp_schema_new (mcp_tool_get_input_schema (operation->tool), &error);
+      if (!g_error_matches (error, MCP_SCHEMA_ERROR, MCP_SCHEMA_ERROR_TOO_COMPLEX))
+        g_assert_no_error (error);
     }
 
-  g_clear_pointer (&api, http_api_free);
+  g_queue_clear_full (&operations, (GDestroyNotify) openapi_operation_free);
   return 0;
 }

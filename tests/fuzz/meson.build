@@ -8,11 +8,6 @@ foreach name : ['framing', 'json', 'manifest', 'schema', 'session', 'uri-templat
 endforeach
 
 if have_http
-  openapi_sources = []
-  foreach name : ['encode', 'json', 'openapi', 'openapi-operation', 'openapi-request', 'openapi-schema', 'yaml']
-    openapi_sources += files('../../plugins/http/http-@0@.c'.format(name))
-  endforeach
-
   fuzz_targets += {
     'events': {
       'sources': http_folder / 'client' / 'mcp-event-reader.c',
@@ -22,10 +17,14 @@ if have_http
       'sources': http_folder / 'server' / 'mcp-http-reader.c',
       'dependencies': [mcp_glib_static_dep, soup_dep],
     },
+  }
+endif
+
+if have_module['http']
+  fuzz_targets += {
     'openapi': {
-      'sources': openapi_sources,
-      'include_directories': [config_inc, include_directories('../../plugins/http')],
-      'dependencies': [mcp_glib_dep, mcp_glib_http_dep, yaml_dep],
+      'include_directories': config_inc,
+      'dependencies': [mcp_glib_dep, http_mapping_dep],
     },
   }
 endif

@@ -40,7 +40,7 @@ paths:
             schema: { type: object }
   /unmappable:
     post:
-      operationId: badUpload
+      operationId: upload
       requestBody: { content: { multipart/form-data: {} } }
     put:
       operationId: badExternal

@@ -16,3 +16,12 @@ foreach name : ['openapi', 'tools']
     kwargs: test_defaults,
   )
 endforeach
+
+test(
+  'http-module-documents',
+  build_python,
+  args: [files('test_documents.py'), mcp_glib_server],
+  depends: [modules['http']],
+  suite: 'integration',
+  kwargs: python_test_defaults,
+)

@@ -43,11 +43,11 @@ test_definitions (Fixture *f, gconstpointer data)
   mcp_assert_json_absent (list, "inputSchema.properties.X-Key");
 
   mcp_assert_json (find_tool (f, "updateBook"), "inputSchema.properties.body",
-                   "{'type': 'object', 'required': ['title'], 'properties': {"
-                   "'title': {'type': ['string', 'null']}, 'sequel': {'type': 'object'},"
-                   "'copies': {'type': 'integer', 'description': '(default: 1)'}}}");
+                   "{'type': 'object', 'properties': {'title': {'type': ['string', 'null']},"
+                   "'sequel': {'type': ['object', 'null']},"
+                   "'copies': {'type': ['integer', 'null'], 'description': '(default: 1)'}}}");
   mcp_assert_json (find_tool (f, "delete_books_id"), "inputSchema.required", "['id']");
-  g_assert_null (find_tool (f, "badUpload"));
+  g_assert_nonnull (find_tool (f, "upload"));
 }
 
 static void
@@ -97,7 +97,6 @@ test_unmappable_operations_are_reported (Fixture *f, gconstpointer data)
   g_autofree char *filtered = NULL;
 
   g_assert_cmpint (fixture_check (f, LIBRARY (""), &all), ==, 1);
-  mcp_assert_contains (all, "badUpload (POST /unmappable): a body of the type multipart/form-data");
   mcp_assert_contains (all, "other.yaml#/Id");
   mcp_assert_contains (all, "badLoop");
   mcp_assert_contains (all, "updateBook");
@@ -145,7 +144,7 @@ test_bad_documents (Fixture *f, gconstpointer data)
   assert_refused (f, "", "empty");
   assert_refused (f, "a: 1\n b: 2", "2:3");
   assert_refused (f, "{\"openapi\": ", "document: ");
-  assert_refused (f, "swagger: '2.0'", "not an OpenAPI 3 document");
+  assert_refused (f, "swagger: '1.2'", "OpenAPI 3");
   assert_refused (f, "openapi: 3.1.0\nservers: [url: /v1]", "base_url");
   assert_refused (f, "a: &a [*a]", "refers to itself");
   assert_refused (f, deep, "too deeply");

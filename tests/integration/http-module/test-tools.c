@@ -359,7 +359,7 @@ test_sample (Fixture *f, gconstpointer name)
   g_assert_cmpint (mcp_test_run (MCP_TEST_STRV (SERVER, "--check", "--plugin", path),
                                  MCP_TEST_STRV ("WEATHER_TOKEN=" TOKEN), NULL, &output, NULL),
                    ==, 0);
-  mcp_assert_contains (output, "Tools: 1,");
+  mcp_assert_contains (output, "Tools: 2,");
 }
 
 /* The key is the parent's, so the repeat is answered although the module's process is a new one. */

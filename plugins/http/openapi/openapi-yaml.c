@@ -2,10 +2,9 @@
 
 #include "config.h"
 
-#include "http-yaml.h"
+#include "openapi-yaml.h"
 
 #include <glib/gi18n-lib.h>
-#include <math.h>
 #include <yaml.h>
 
 #include "http-json.h"
@@ -28,6 +27,7 @@ typedef struct
   yaml_parser_t parser;
   yaml_event_t event;
   GTree *anchors;
+  GHashTable *texts;
   gsize weight;
 } Reader;
 
@@ -71,31 +71,59 @@ is_one_of (const char *text, const char *lower, const char *title, const char *u
   return g_str_equal (text, lower) || g_str_equal (text, title) || g_str_equal (text, upper);
 }
 
+/* The number that YAML reads in @text, with all its digits, or NULL. JSON has no +1, 007 or .5. */
 static JsonNode *
-read_scalar (const yaml_event_t *event)
+read_number (const char *text)
 {
-  const char *text = (const char *) event->data.scalar.value;
-  JsonNode *node = json_node_alloc ();
-  gint64 integer;
-  double number;
-  char *end;
+  const char *digits = text + (text[0] == '+' || text[0] == '-');
+  g_autoptr (GString) json = NULL;
+  const char *rest;
+  guint64 integer;
 
-  /* Quoted or tagged. */
-  if (!event->data.scalar.plain_implicit)
-    return json_node_init_string (node, text);
+  if (text[0] == '0' && (text[1] == 'x' || text[1] == 'o') &&
+      g_ascii_string_to_unsigned (text + 2, text[1] == 'x' ? 16 : 8, 0, G_MAXINT64, &integer, NULL))
+    return json_node_init_int (json_node_alloc (), (gint64) integer);
+  if (!g_ascii_isdigit (digits[digits[0] == '.']) ||
+      digits[strspn (digits, G_CSET_DIGITS ".eE+-")] != '\0')
+    return NULL;
 
+  digits += strspn (digits, "0");
+  rest = digits + strspn (digits, G_CSET_DIGITS);
+
+  json = g_string_new (text[0] == '-' ? "-" : "");
+  g_string_append_len (json, rest > digits ? digits : "0", MAX (rest - digits, 1));
+  g_string_append (json, rest + (rest[0] == '.' && strchr ("eE", rest[1]) != NULL));
+  return mcp_json_parse_full (json->str, json->len, MCP_JSON_FLAGS_EXACT, NULL);
+}
+
+static gboolean
+may_be_other_than_text (const yaml_event_t *event)
+{
+  static const char *const tags[] = { YAML_NULL_TAG, YAML_BOOL_TAG, YAML_INT_TAG, YAML_FLOAT_TAG,
+                                      NULL };
+  const char *tag = (const char *) event->data.scalar.tag;
+
+  return tag != NULL ? g_strv_contains (tags, tag) : event->data.scalar.plain_implicit;
+}
+
+static JsonNode *
+read_scalar (Reader *self)
+{
+  const char *text = (const char *) self->event.data.scalar.value;
+  JsonNode *node;
+
+  if (!may_be_other_than_text (&self->event))
+    return json_node_init_string (json_node_alloc (), text);
   if (text[0] == '\0' || g_str_equal (text, "~") || is_one_of (text, "null", "Null", "NULL"))
-    return json_node_init_null (node);
+    return json_node_init_null (json_node_alloc ());
+
   if (is_one_of (text, "true", "True", "TRUE") || is_one_of (text, "false", "False", "FALSE"))
-    return json_node_init_boolean (node, g_ascii_tolower (text[0]) == 't');
-  if (g_ascii_string_to_signed (text, 10, G_MININT64, G_MAXINT64, &integer, NULL))
-    return json_node_init_int (node, integer);
+    node = json_node_init_boolean (json_node_alloc (), g_ascii_tolower (text[0]) == 't');
+  else if ((node = read_number (text)) == NULL)
+    return json_node_init_string (json_node_alloc (), text);
 
-  number = g_ascii_strtod (text, &end);
-  if (*end == '\0' && isfinite (number))
-    return json_node_init_double (node, number);
-
-  return json_node_init_string (node, text);
+  g_hash_table_insert (self->texts, json_node_ref (node), g_strdup (text));
+  return node;
 }
 
 static JsonNode *
@@ -120,16 +148,17 @@ read_sequence (Reader *self, guint depth, GError **error)
 static void
 merge (JsonObject *object, JsonNode *source)
 {
-  JsonArray *several = http_json_as_array (source);
-  JsonObject *members = http_json_as_object (source);
+  JsonArray *several = mcp_json_node_get_array (source);
+  JsonObject *members = mcp_json_node_get_object (source);
   g_autoptr (GList) keys = http_json_list_keys (members);
 
-  for (guint i = 0; i < http_json_count (several); i++)
+  for (guint i = 0; i < mcp_json_array_get_length (several); i++)
     merge (object, json_array_get_element (several, i));
 
   for (GList *l = keys; l != NULL; l = l->next)
     if (!json_object_has_member (object, l->data))
-      json_object_set_member (object, l->data, json_node_copy (http_json_get (members, l->data)));
+      json_object_set_member (object, l->data,
+                              json_node_ref (mcp_json_object_get (members, l->data)));
 }
 
 /* A JsonObject compares a key with all others of its hash. @counts has how many each hash has. */
@@ -164,7 +193,7 @@ read_mapping (Reader *self, guint depth, GError **error)
           (value = read_node (self, depth + 1, error)) == NULL)
         break;
       if (name == NULL)
-        name = http_json_to_text (key);
+        name = mcp_json_node_dup_text (key);
 
       if (g_str_equal (name, "<<"))
         merge (object, value);
@@ -190,7 +219,7 @@ read_alias (Reader *self, GError **error)
   if (self->weight > MAX_WEIGHT)
     return fail_at (&self->event.start_mark, _ ("the aliases expand to too much"), error);
 
-  return json_node_copy (anchor->node);
+  return json_node_ref (anchor->node);
 }
 
 /* Reads the value that starts with the current event, up to its last event. */
@@ -213,7 +242,7 @@ read_node (Reader *self, guint depth, GError **error)
     case YAML_SCALAR_EVENT:
       anchor_name = g_strdup ((const char *) event->data.scalar.anchor);
       self->weight += event->data.scalar.length;
-      node = read_scalar (event);
+      node = read_scalar (self);
       break;
     case YAML_SEQUENCE_START_EVENT:
       anchor_name = g_strdup ((const char *) event->data.sequence_start.anchor);
@@ -229,7 +258,7 @@ read_node (Reader *self, guint depth, GError **error)
 
   if (node != NULL && anchor_name != NULL)
     {
-      Anchor anchor = { json_node_copy (node), self->weight - weight_before };
+      Anchor anchor = { json_node_ref (node), self->weight - weight_before };
 
       g_tree_insert (self->anchors, g_steal_pointer (&anchor_name),
                      g_memdup2 (&anchor, sizeof anchor));
@@ -239,14 +268,14 @@ read_node (Reader *self, guint depth, GError **error)
 }
 
 JsonNode *
-http_yaml_parse (const char *text, gsize length, GError **error)
+openapi_yaml_parse (const char *text, GHashTable *texts, gsize *weight, GError **error)
 {
   g_autoptr (GTree) anchors = g_tree_new_full (compare_names, NULL, g_free, anchor_free);
-  Reader self = { .anchors = anchors };
+  Reader self = { .anchors = anchors, .texts = texts, .weight = *weight };
   JsonNode *root = NULL;
 
   yaml_parser_initialize (&self.parser);
-  yaml_parser_set_input_string (&self.parser, (const guchar *) text, length);
+  yaml_parser_set_input_string (&self.parser, (const guchar *) text, strlen (text));
 
   while (advance (&self, error))
     if (self.event.type != YAML_STREAM_START_EVENT && self.event.type != YAML_DOCUMENT_START_EVENT)
@@ -255,6 +284,7 @@ http_yaml_parse (const char *text, gsize length, GError **error)
         break;
       }
 
+  *weight = self.weight;
   yaml_event_delete (&self.event);
   yaml_parser_delete (&self.parser);
   return root;
