@@ -1,14 +1,22 @@
 sources = [
+  'proxy-aliases.c',
+  'proxy-catalogue.c',
+  'proxy-deadline.c',
+  'proxy-failure.c',
+  'proxy-guest.c',
   'proxy-launcher.c',
-  'proxy-mirror.c',
+  'proxy-memory.c',
+  'proxy-messages.c',
   'proxy-module.c',
-  'proxy-relay-deadline.c',
-  'proxy-relay-failure.c',
-  'proxy-relay-questions.c',
-  'proxy-relay.c',
+  'proxy-params.c',
+  'proxy-questions.c',
+  'proxy-relays.c',
+  'proxy-rounds.c',
   'proxy-supervisor.c',
+  'proxy-upstream.c',
+  'proxy-util.c',
 ]
-dependencies += [dl_dep, environment_dep, gmodule_dep]
+dependencies += [dl_dep, environment_dep, gmodule_dep, sandbox_dep, workers_dep]
 
 # Opened only for a "url", so that a proxy for commands does not load libsoup.
 if have_http

@@ -10,17 +10,27 @@
 
 #include "environment.h"
 #include "proxy-http-client.h"
+#include "sandbox.h"
+#include "workers.h"
 
-/* A server of the handshake era has to be told before we know who will call it. */
-#define CAPABILITIES \
+/* A shared server of the handshake era has to be told before we know who will call it. */
+#define SHARED_CAPABILITIES \
   "{\"elicitation\": {\"form\": {}, \"url\": {}}, \"sampling\": {}, \"roots\": {}}"
 
-static JsonObject *
-get_object (JsonObject *settings, const char *key)
+struct _ProxyLauncher
 {
-  return json_object_has_member (settings, key) ? json_object_get_object_member (settings, key)
-                                                : NULL;
-}
+  McpPlugin *plugin;
+  GStrv argv; /* NULL for a URL */
+  GStrv envp;
+  char *cwd;
+};
+
+typedef struct
+{
+  Sandbox *sandbox;
+  GStrv private_paths;
+  ProxyLauncher *launcher;
+} Preparation;
 
 static void
 apply_variable (JsonObject *env, const char *name, JsonNode *value, gpointer user_data)
@@ -43,7 +53,7 @@ static GStrv
 build_environment (McpPlugin *plugin, GError **error)
 {
   JsonObject *settings = mcp_plugin_get_settings (plugin);
-  JsonObject *env = get_object (settings, "env");
+  JsonObject *env = mcp_json_object_get_object (settings, "env");
   g_autoptr (GList) names = env != NULL ? json_object_get_members (env) : NULL;
   GStrv envp;
 
@@ -57,37 +67,129 @@ build_environment (McpPlugin *plugin, GError **error)
       }
 
   envp = json_object_get_boolean_member (settings, "inherit_env") ? g_get_environ ()
-                                                                  : environment_new_small ();
+                                                                  : environment_new_for_session ();
   if (env != NULL)
     json_object_foreach_member (env, apply_variable, &envp);
   return envp;
 }
 
-static McpClient *
-create_for_command (McpPlugin *plugin, GError **error)
+static GStrv
+build_argv (McpPlugin *plugin)
 {
-  JsonObject *settings = mcp_plugin_get_settings (plugin);
-  const char *command = json_object_get_string_member (settings, "command");
-  const char *cwd = json_object_get_string_member_with_default (settings, "cwd", ".");
-  g_autofree char *directory = mcp_plugin_resolve_path (plugin, cwd);
-  g_autofree char *program = NULL;
+  const char *command = json_object_get_string_member (mcp_plugin_get_settings (plugin), "command");
   g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
   g_auto (GStrv) args = mcp_plugin_dup_setting_strv (plugin, "args");
-  g_auto (GStrv) envp = build_environment (plugin, error);
-  g_auto (GStrv) argv = NULL;
-
-  if (envp == NULL)
-    return NULL;
+  g_autofree char *program = NULL;
 
   if (strchr (command, G_DIR_SEPARATOR) != NULL)
     command = program = mcp_plugin_resolve_path (plugin, command);
 
   g_strv_builder_add (builder, command);
   g_strv_builder_addv (builder, (const char **) args);
-  argv = g_strv_builder_end (builder);
 
-  return mcp_client_new_for_command ((const char *const *) argv, (const char *const *) envp,
-                                     directory);
+  return g_strv_builder_end (builder);
+}
+
+static gboolean
+read_settings (ProxyLauncher *self, GError **error)
+{
+  JsonObject *settings = mcp_plugin_get_settings (self->plugin);
+  gboolean has_command = json_object_has_member (settings, "command");
+
+  if (has_command == json_object_has_member (settings, "url"))
+    {
+      g_set_error_literal (error, MCP_ERROR, MCP_ERROR_FAILED,
+                           _ ("The proxy needs either a “command” or a “url”"));
+      return FALSE;
+    }
+
+  if (!has_command)
+    return TRUE;
+
+  self->argv = build_argv (self->plugin);
+  self->cwd =
+      mcp_plugin_resolve_path (self->plugin, mcp_json_object_get_string (settings, "cwd") ?: ".");
+  self->envp = build_environment (self->plugin, error);
+
+  return self->envp != NULL;
+}
+
+static void
+wrap_in_sandbox (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
+{
+  Preparation *preparation = data;
+  ProxyLauncher *self = preparation->launcher;
+  g_auto (GStrv) argv = g_steal_pointer (&self->argv);
+  GError *error = NULL;
+
+  if (sandbox_check (preparation->sandbox, &error))
+    self->argv =
+        sandbox_wrap (preparation->sandbox, (const char *const *) preparation->private_paths,
+                      self->cwd, (const char *const *) argv, &error);
+
+  if (error != NULL)
+    g_task_return_error (task, error);
+  else
+    g_task_return_boolean (task, TRUE);
+}
+
+void
+proxy_launcher_new_async (McpPlugin *plugin, GAsyncReadyCallback callback, gpointer user_data)
+{
+  g_autoptr (GTask) task = g_task_new (NULL, NULL, callback, user_data);
+  Preparation *preparation = g_new0 (Preparation, 1);
+  ProxyLauncher *self = g_new0 (ProxyLauncher, 1);
+  GError *error = NULL;
+  Workers *workers;
+
+  self->plugin = g_object_ref (plugin);
+  preparation->launcher = self;
+  g_task_set_source_tag (task, proxy_launcher_new_async);
+  g_task_set_task_data (task, preparation, g_free);
+
+  if (!read_settings (self, &error))
+    {
+      g_task_return_error (task, error);
+      return;
+    }
+
+  if (self->argv != NULL)
+    preparation->sandbox = sandbox_new (
+        plugin, mcp_json_object_get (mcp_plugin_get_settings (plugin), "sandbox"), self->cwd);
+
+  if (preparation->sandbox == NULL)
+    {
+      g_task_return_boolean (task, TRUE);
+      return;
+    }
+
+  preparation->private_paths = mcp_plugin_dup_private_paths (plugin);
+  workers = workers_new ();
+  workers_run (workers, task, wrap_in_sandbox);
+  workers_free (workers);
+}
+
+ProxyLauncher *
+proxy_launcher_new_finish (GAsyncResult *result, GError **error)
+{
+  Preparation *preparation = g_task_get_task_data (G_TASK (result));
+
+  g_clear_pointer (&preparation->sandbox, sandbox_unref);
+  g_clear_pointer (&preparation->private_paths, g_strfreev);
+  if (!g_task_propagate_boolean (G_TASK (result), error))
+    g_clear_pointer (&preparation->launcher, proxy_launcher_free);
+
+  return preparation->launcher;
+}
+
+void
+proxy_launcher_free (ProxyLauncher *self)
+{
+  g_strfreev (self->argv);
+  g_strfreev (self->envp);
+  g_free (self->cwd);
+  g_object_unref (self->plugin);
+  g_free (self);
 }
 
 static HttpClientFunc *
@@ -99,7 +201,7 @@ find_http_support (GError **error)
   GModule *library;
   Dl_info self;
 
-  dladdr (launcher_create_client, &self);
+  dladdr (proxy_launcher_create_client, &self);
   directory = g_path_get_dirname (self.dli_fname);
   path = g_build_filename (directory, HTTP_CLIENT_FILE, NULL);
 
@@ -124,40 +226,55 @@ create_for_url (McpPlugin *plugin, GError **error)
 
   if (create != NULL)
     client = create (json_object_get_string_member (settings, "url"),
-                     get_object (settings, "headers"), error);
+                     mcp_json_object_get_object (settings, "headers"), error);
   if (client == NULL)
     mcp_plugin_locate_error (plugin, NULL, "url", error);
 
   return client;
 }
 
-McpClient *
-launcher_create_client (McpPlugin *plugin, GError **error)
+static void
+speak_as (McpClient *client, McpPeer *peer)
 {
-  JsonObject *settings = mcp_plugin_get_settings (plugin);
-  gboolean has_command = json_object_has_member (settings, "command");
-  g_autoptr (JsonNode) capabilities = NULL;
-  double input_timeout;
-  guint max_message_size;
+  g_autoptr (JsonNode) capabilities = peer != NULL ? mcp_peer_dup_capabilities (peer)
+                                                   : mcp_json_parse (SHARED_CAPABILITIES, -1, NULL);
+  g_autoptr (JsonNode) info = peer != NULL ? mcp_peer_dup_client_info (peer) : NULL;
+
+  mcp_client_set_capabilities (client, capabilities);
+  if (peer != NULL)
+    mcp_client_set_preferred_version (client, mcp_peer_get_protocol_version (peer));
+
+  if (info != NULL)
+    {
+      mcp_client_set_name (client,
+                           mcp_json_object_get_string (json_node_get_object (info), "name"));
+      mcp_client_set_version (client,
+                              mcp_json_object_get_string (json_node_get_object (info), "version"));
+    }
+}
+
+McpClient *
+proxy_launcher_create_client (ProxyLauncher *self, McpPeer *peer, GError **error)
+{
+  JsonObject *settings = mcp_plugin_get_settings (self->plugin);
+  McpServer *server = mcp_plugin_get_server (self->plugin);
   McpClient *client;
 
-  if (has_command == json_object_has_member (settings, "url"))
-    {
-      g_set_error_literal (error, MCP_ERROR, MCP_ERROR_FAILED,
-                           _ ("The proxy needs either a “command” or a “url”"));
-      return NULL;
-    }
-
-  client = has_command ? create_for_command (plugin, error) : create_for_url (plugin, error);
+  if (self->argv != NULL)
+    client = mcp_client_new_for_command ((const char *const *) self->argv,
+                                         (const char *const *) self->envp, self->cwd);
+  else
+    client = create_for_url (self->plugin, error);
   if (client == NULL)
     return NULL;
 
-  capabilities = mcp_json_parse (CAPABILITIES, -1, NULL);
-  g_object_get (mcp_plugin_get_server (plugin), "input-timeout", &input_timeout, "max-message-size",
-                &max_message_size, NULL);
-  g_object_set (client, "capabilities", capabilities, "input-timeout", input_timeout,
-                "validate-results", FALSE, "max-message-size", max_message_size, "timeout",
-                json_object_get_double_member (settings, "start_timeout"), NULL);
+  speak_as (client, peer);
+  mcp_client_set_protocol_version (client,
+                                   mcp_json_object_get_string (settings, "protocol_version"));
+  mcp_client_set_timeout (client, json_object_get_double_member (settings, "start_timeout"));
+  mcp_client_set_input_timeout (client, mcp_server_get_input_timeout (server));
+  mcp_client_set_max_message_size (client, mcp_server_get_max_message_size (server));
+  mcp_client_set_validate_results (client, FALSE);
 
   return client;
 }

@@ -2,193 +2,256 @@
 
 #include "config.h"
 
-#include "proxy-module.h"
+#include "proxy-supervisor.h"
 
 #include <glib/gi18n-lib.h>
 
-#include "proxy-launcher.h"
-#include "proxy-relay.h"
+#include "proxy-util.h"
 
 #define FIRST_BACK_OFF 0.1
 #define LAST_BACK_OFF 30.0
-/* A call waits for a restart that is no further away than this. */
-#define LONGEST_WAIT (5 * G_TIME_SPAN_SECOND)
 
-static void restart (Proxy *self, const char *cause);
+struct _ProxySupervisor
+{
+  char *name;
+  double ping_timeout;
+  const ProxySupervisorFuncs *funcs;
+  gpointer user_data;
+
+  ProxySupervisorState state;
+  McpClient *client; /* NULL between two starts */
+  gboolean closing;  /* the one before has not ended yet */
+  GSource *timer;
+  gint64 start_time; /* of the next start */
+  gint64 ready_time;
+  guint n_failures;
+  GError *failure;
+
+  gint64 ping_time; /* of the ping that is out, or 0 */
+  gint64 pong_time;
+  gint64 suspect_time; /* when the call that the ping is about was sent */
+};
+
+static void launch (ProxySupervisor *self);
+
+ProxySupervisor *
+proxy_supervisor_new (const char *name,
+                      double ping_timeout,
+                      const ProxySupervisorFuncs *funcs,
+                      gpointer user_data)
+{
+  ProxySupervisor *self = g_rc_box_new0 (ProxySupervisor);
+
+  self->name = g_strdup (name);
+  self->ping_timeout = ping_timeout;
+  self->funcs = funcs;
+  self->user_data = user_data;
+  return self;
+}
+
+static void
+supervisor_clear (gpointer data)
+{
+  ProxySupervisor *self = data;
+
+  g_warn_if_fail (!proxy_supervisor_is_running (self));
+
+  g_clear_error (&self->failure);
+  g_free (self->name);
+}
+
+ProxySupervisor *
+proxy_supervisor_ref (ProxySupervisor *self)
+{
+  return g_rc_box_acquire (self);
+}
+
+void
+proxy_supervisor_unref (ProxySupervisor *self)
+{
+  g_rc_box_release_full (self, supervisor_clear);
+}
+
+ProxySupervisorState
+proxy_supervisor_get_state (ProxySupervisor *self)
+{
+  return self->state;
+}
+
+gboolean
+proxy_supervisor_is_running (ProxySupervisor *self)
+{
+  return self->state != PROXY_SUPERVISOR_STOPPED || self->closing;
+}
+
+McpClient *
+proxy_supervisor_get_client (ProxySupervisor *self)
+{
+  return self->state == PROXY_SUPERVISOR_READY ? self->client : NULL;
+}
+
+const GError *
+proxy_supervisor_get_failure (ProxySupervisor *self)
+{
+  return self->failure;
+}
+
+double
+proxy_supervisor_get_delay (ProxySupervisor *self)
+{
+  return (double) MAX (self->start_time - g_get_monotonic_time (), 0) / G_USEC_PER_SEC;
+}
+
+void
+proxy_supervisor_note_success (ProxySupervisor *self)
+{
+  self->n_failures = 0;
+}
 
 static gboolean
-on_restart_due (gpointer user_data)
+on_start_due (gpointer user_data)
 {
-  g_autoptr (GError) error = NULL;
-  Proxy *self = user_data;
+  ProxySupervisor *self = user_data;
 
-  g_clear_pointer (&self->restart, g_source_unref);
-  if (!supervisor_start (self, &error))
-    restart (self, error->message);
-
+  proxy_timer_clear (&self->timer);
+  launch (self);
   return G_SOURCE_REMOVE;
 }
 
+/* The next child starts only once the last is gone, which may have held a lock or a port. */
 static void
-schedule_restart (Proxy *self)
+schedule_start (ProxySupervisor *self)
 {
-  gint64 delay = MAX (self->restart_time - g_get_monotonic_time (), 0);
-
-  self->restart = g_timeout_source_new (delay / G_TIME_SPAN_MILLISECOND);
-  g_source_set_callback (self->restart, on_restart_due, self, NULL);
-  g_source_attach (self->restart, self->context);
+  if (!self->closing)
+    self->timer = proxy_timer_start (proxy_supervisor_get_delay (self), on_start_due, self);
 }
 
-/* The next child starts only now, because the last may have held a lock or a port. */
 static void
 on_client_ended (GObject *client, GAsyncResult *result, gpointer user_data)
 {
-  g_autoptr (Proxy) self = user_data;
+  g_autoptr (ProxySupervisor) self = user_data;
 
   mcp_client_close_finish (MCP_CLIENT (client), result, NULL);
   g_signal_handlers_disconnect_by_data (client, self);
+  g_signal_handlers_disconnect_by_data (client, self->user_data);
   self->closing = FALSE;
 
-  if (self->state == PROXY_STOPPED)
-    mcp_plugin_finish_unload (self->plugin);
+  if (self->state == PROXY_SUPERVISOR_STOPPED)
+    self->funcs->stopped (self->user_data);
   else
-    schedule_restart (self);
+    schedule_start (self);
 }
 
 static void
-end_client (Proxy *self, gboolean at_once)
+end_client (ProxySupervisor *self, gboolean at_once)
 {
   g_autoptr (McpClient) client = g_steal_pointer (&self->client);
 
   if (client == NULL)
     return;
 
-  if (at_once)
-    mcp_client_abort (client);
-
   self->ping_time = 0;
   self->closing = TRUE;
-  mcp_client_close_async (client, NULL, on_client_ended, proxy_ref (self));
+  if (at_once)
+    mcp_client_abort (client);
+  mcp_client_close_async (client, NULL, on_client_ended, proxy_supervisor_ref (self));
 }
 
 static void
-restart (Proxy *self, const char *cause)
+fail (ProxySupervisor *supervisor, const GError *error)
 {
+  g_autoptr (ProxySupervisor) self = proxy_supervisor_ref (supervisor);
+  gboolean was_ready = self->state == PROXY_SUPERVISOR_READY;
   gint64 now = g_get_monotonic_time ();
-  gboolean was_ready = self->state == PROXY_READY;
+  double delay;
 
   if (was_ready && now - self->ready_time > LAST_BACK_OFF * G_USEC_PER_SEC)
-    self->back_off = 0;
-  self->back_off = CLAMP (self->back_off * 2, FIRST_BACK_OFF, LAST_BACK_OFF);
-  self->restart_time = now + (gint64) (self->back_off * G_USEC_PER_SEC);
-  self->state = PROXY_RESTARTING;
-
-  g_free (self->last_failure);
-  self->last_failure = g_strdup (cause);
-  g_message (_ ("Restarting “%s” in %g s: %s"), mcp_plugin_get_name (self->plugin), self->back_off,
-             cause);
+    self->n_failures = 0;
+  delay = mcp_back_off (self->n_failures++, FIRST_BACK_OFF, LAST_BACK_OFF);
+  self->start_time = now + (gint64) (delay * G_USEC_PER_SEC);
+  self->state = PROXY_SUPERVISOR_FAILED;
+  g_clear_error (&self->failure);
+  self->failure = g_error_copy (error);
 
   end_client (self, TRUE);
-  if (!self->closing)
-    schedule_restart (self);
+  schedule_start (self);
+  self->funcs->failed (self->failure, was_ready, self->user_data);
 
-  relay_fail_waiting (self);
-}
-
-void
-supervisor_fail_load (Proxy *self, const GError *cause)
-{
-  /* After an upstream error the loader tries again. A module that refuses its manifest would only
-   * refuse it again. */
-  gboolean is_final =
-      self->is_isolated && !g_error_matches (cause, MCP_CLIENT_ERROR, MCP_CLIENT_ERROR_TIMEOUT);
-  g_autoptr (GError) error = g_error_new_literal (
-      MCP_ERROR, is_final ? MCP_ERROR_FAILED : MCP_ERROR_UPSTREAM_ERROR, cause->message);
-
-  mcp_plugin_locate_error (self->plugin, NULL, self->has_child ? "command" : "url", &error);
-  mcp_plugin_finish_load (self->plugin, error);
+  if (self->state == PROXY_SUPERVISOR_FAILED)
+    g_message (_ ("Restarting “%s” in %g s: %s"), self->name, delay, self->failure->message);
 }
 
 static void
-on_lost (McpClient *client, const GError *error, Proxy *self)
+on_lost (McpClient *client, const GError *error, ProxySupervisor *self)
 {
-  g_autoptr (Proxy) guard = proxy_ref (self);
-
-  if (client != guard->client || error == NULL)
-    return;
-
-  if (self->state == PROXY_LOADING)
-    supervisor_fail_load (self, error);
-  else
-    restart (self, error->message);
+  if (client == self->client && error != NULL)
+    fail (self, error);
 }
 
 static void
 on_opened (GObject *object, GAsyncResult *result, gpointer user_data)
 {
-  g_autoptr (Proxy) self = user_data;
+  g_autoptr (ProxySupervisor) self = user_data;
   g_autoptr (GError) error = NULL;
   McpClient *client = MCP_CLIENT (object);
 
   if (!mcp_client_open_finish (client, result, &error))
-    on_lost (client, error, self);
-  if (client != self->client || error != NULL)
-    return;
-
-  self->ready_time = g_get_monotonic_time ();
-  for (McpListKind kind = 0; kind < N_LISTS; kind++)
-    mirror_refresh (self, kind);
-
-  if (self->state == PROXY_RESTARTING)
     {
-      self->state = PROXY_READY;
-      proxy_subscribe_all (self);
-      relay_send_waiting (self);
+      on_lost (client, error, self);
+    }
+  else if (client == self->client)
+    {
+      self->state = PROXY_SUPERVISOR_READY;
+      self->ready_time = g_get_monotonic_time ();
+      self->funcs->ready (self->user_data);
     }
 }
 
-gboolean
-supervisor_start (Proxy *self, GError **error)
+static void
+launch (ProxySupervisor *self)
 {
-  self->client = launcher_create_client (self->plugin, error);
-  if (self->client == NULL)
-    return FALSE;
+  g_autoptr (GError) error = NULL;
 
-  proxy_listen (self, self->client);
+  self->client = self->funcs->create (self->user_data, &error);
+  if (self->client == NULL)
+    {
+      fail (self, error);
+      return;
+    }
+
+  self->state = PROXY_SUPERVISOR_STARTING;
   g_signal_connect (self->client, "closed", G_CALLBACK (on_lost), self);
-  mcp_client_open_async (self->client, NULL, NULL, on_opened, proxy_ref (self));
-  return TRUE;
+  mcp_client_open_async (self->client, NULL, NULL, on_opened, proxy_supervisor_ref (self));
 }
 
 void
-supervisor_stop (Proxy *self)
+proxy_supervisor_start (ProxySupervisor *self)
 {
-  /* One that has not answered yet, or not lately, would not notice the end of its input. */
-  gboolean at_once = self->state != PROXY_READY || self->ping_time != 0;
+  if (self->state != PROXY_SUPERVISOR_STOPPED)
+    return;
 
-  self->state = PROXY_STOPPED;
-  if (self->restart != NULL)
-    g_source_destroy (self->restart);
-  g_clear_pointer (&self->restart, g_source_unref);
-
-  relay_drop_parked (self);
-  end_client (self, at_once);
-  if (self->closing)
-    mcp_plugin_defer_unload (self->plugin);
+  self->state = PROXY_SUPERVISOR_STARTING;
+  self->start_time = 0;
+  schedule_start (self);
 }
 
-gboolean
-supervisor_restarts_soon (Proxy *self)
+void
+proxy_supervisor_stop (ProxySupervisor *self)
 {
-  return self->restart_time - g_get_monotonic_time () <= LONGEST_WAIT;
+  /* One that has not answered yet, or not lately, would not notice the end of its input. */
+  gboolean at_once = self->state != PROXY_SUPERVISOR_READY || self->ping_time != 0;
+
+  self->state = PROXY_SUPERVISOR_STOPPED;
+  self->start_time = 0;
+  proxy_timer_clear (&self->timer);
+  end_client (self, at_once);
 }
 
 static void
 on_pinged (GObject *client, GAsyncResult *result, gpointer user_data)
 {
-  g_autoptr (Proxy) self = user_data;
+  g_autoptr (ProxySupervisor) self = user_data;
   g_autoptr (GError) error = NULL;
-  Relay *oldest = g_queue_peek_head (&self->sent);
 
   mcp_client_ping_finish (MCP_CLIENT (client), result, &error);
   if (MCP_CLIENT (client) != self->client)
@@ -199,18 +262,25 @@ on_pinged (GObject *client, GAsyncResult *result, gpointer user_data)
   /* A refusal is a sign of life too. And a server that does one thing at a time may be busy with
    * an older call, which has a deadline of its own. */
   if (!g_error_matches (error, MCP_CLIENT_ERROR, MCP_CLIENT_ERROR_TIMEOUT))
-    self->pong_time = g_get_monotonic_time ();
-  else if (oldest == NULL || oldest->sent_time >= self->suspect_time)
-    restart (self, "The server stopped responding and was killed");
+    {
+      self->pong_time = g_get_monotonic_time ();
+    }
+  else if (!self->funcs->is_busy (self->suspect_time, self->user_data))
+    {
+      g_autoptr (GError) cause =
+          g_error_new_literal (MCP_CLIENT_ERROR, MCP_CLIENT_ERROR_DISCONNECTED,
+                               "The server stopped responding and was killed");
+
+      fail (self, cause);
+    }
 }
 
 void
-supervisor_suspect (Proxy *self, gint64 sent_time)
+proxy_supervisor_suspect (ProxySupervisor *self, gint64 sent_time)
 {
-  JsonObject *settings = mcp_plugin_get_settings (self->plugin);
   g_autoptr (McpCall) call = NULL;
 
-  if (!self->has_child || self->state != PROXY_READY || self->ping_time != 0 ||
+  if (self->ping_timeout == 0 || self->state != PROXY_SUPERVISOR_READY || self->ping_time != 0 ||
       sent_time < self->ready_time)
     return;
 
@@ -218,6 +288,13 @@ supervisor_suspect (Proxy *self, gint64 sent_time)
   self->suspect_time = sent_time;
 
   call = mcp_call_new ();
-  mcp_call_set_timeout (call, json_object_get_double_member (settings, "ping_timeout"));
-  mcp_client_ping_async (self->client, call, NULL, on_pinged, proxy_ref (self));
+  mcp_call_set_timeout (call, self->ping_timeout);
+  mcp_client_ping_async (self->client, call, NULL, on_pinged, proxy_supervisor_ref (self));
+}
+
+gboolean
+proxy_supervisor_is_mute (ProxySupervisor *self, gint64 since, double seconds)
+{
+  return self->pong_time < since && self->ping_time != 0 &&
+         g_get_monotonic_time () - self->ping_time >= seconds * G_USEC_PER_SEC;
 }

@@ -5,8 +5,10 @@ import os
 import shutil
 import subprocess
 import sys
+import tempfile
 import traceback
 from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -66,6 +68,16 @@ def collect(namespace: Mapping[str, Any]) -> list[Case]:
         for name, function in namespace.items()
         if name.startswith("test_")
     ]
+
+
+def collect_with_folders(namespace: Mapping[str, Any]) -> list[Case]:
+    """The same, for functions that take an empty folder."""
+
+    def run_in_folder(function: Callable[..., None]) -> None:
+        with tempfile.TemporaryDirectory() as folder:
+            function(Path(folder).resolve())
+
+    return [(name, partial(run_in_folder, function)) for name, function in collect(namespace)]
 
 
 def main(cases: Iterable[Case], only: Iterable[str] = ()) -> int:

@@ -53,3 +53,14 @@ test(
   suite: 'interop',
   kwargs: test_defaults,
 )
+
+test(
+  'differential',
+  build_python,
+  args: [files('test_differential.py'), mcp_glib_server],
+  depends: proxy_test_depends,
+  env: python_test_env,
+  protocol: 'tap',
+  suite: 'interop',
+  timeout: 300,
+)

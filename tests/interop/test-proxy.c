@@ -169,7 +169,7 @@ test_everything (const char *revision)
   mcp_test_dir_write_json (dir, "host.json", "{'mcpServers': {'all': {'command': '%s'}}}", program);
   peer = serve_when_loaded (revision, dir, "{}");
 
-  mcp_assert_json_contains (mcp_test_peer_call (peer, "get-sum", "{'a': '2', 'b': 3}"),
+  mcp_assert_json_contains (mcp_test_peer_call (peer, "get-sum", "{'a': 2, 'b': 3}"),
                             "result.content[0].text", "5");
   mcp_assert_json_string (mcp_test_peer_call (peer, "get-tiny-image", "{}"),
                           "result.content[1].type", "image");

@@ -14,3 +14,16 @@ foreach name : ['host-files', 'relay', 'supervision'] + (have_http ? ['url'] : [
     kwargs: test_defaults,
   )
 endforeach
+
+if not have_http
+  subdir_done()
+endif
+
+test(
+  'proxy-transparency',
+  build_python,
+  args: [files('test_transparency.py'), mcp_glib_server],
+  depends: [modules['proxy']],
+  suite: 'integration',
+  kwargs: python_test_defaults,
+)

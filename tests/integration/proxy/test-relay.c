@@ -75,10 +75,10 @@ test_environment (void)
   g_autoptr (McpTestDir) dir = mcp_test_dir_new ();
   g_autoptr (McpTestPeer) peer = NULL;
 
-  mcp_test_dir_write_json (dir, "a.json", "{'command': '" OLD_SERVER "', 'prefix': 'all_'}");
-  mcp_test_dir_write_json (dir, "b.json",
-                           "{'command': '" OLD_SERVER "', 'prefix': 'small_',"
-                           "'settings': {'inherit_env': false}}");
+  mcp_test_dir_write_json (dir, "a.json",
+                           "{'command': '" OLD_SERVER
+                           "', 'prefix': 'all_', 'settings': {'inherit_env': true}}");
+  mcp_test_dir_write_json (dir, "b.json", "{'command': '" OLD_SERVER "', 'prefix': 'small_'}");
   mcp_test_dir_write_json (dir, "c.json",
                            "{'command': '" OLD_SERVER "', 'prefix': 'named_',"
                            "'settings': {'inherit_env': false}, 'env': {'WORD': '${WORD}'}}");
