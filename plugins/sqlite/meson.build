@@ -3,6 +3,8 @@ sources = [
   'sqlite-declared.c',
   'sqlite-module.c',
   'sqlite-query.c',
+  'sqlite-script.c',
+  'sqlite-text.c',
   'sqlite-values.c',
 ]
 dependencies += sqlite_dep

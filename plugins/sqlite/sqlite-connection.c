@@ -2,6 +2,8 @@
 
 #include "sqlite-connection.h"
 
+#include "sqlite-text.h"
+
 #define MAX_VALUE_BYTES (64 << 20)
 #define MAX_HEAP_BYTES (512 << 20)
 #define STEPS_BETWEEN_CHECKS 1000
@@ -20,6 +22,9 @@ struct _SqlConnection
   gulong cancelled_id;
   gint64 last_chance; /* no wait for a lock goes on past this */
   gint64 busy_deadline;
+  gboolean is_trusted; /* the statement is our own */
+  gboolean in_script;
+  gboolean drops_table;
   const char *refusal; /* why the authorizer said no */
 };
 
@@ -47,7 +52,8 @@ find_refusal (int action, const char *first, const char *second)
       return "ATTACH, DETACH and VACUUM are not allowed: they open other files.";
     case SQLITE_TRANSACTION:
     case SQLITE_SAVEPOINT:
-      return "A transaction cannot span calls. Each statement is committed by itself.";
+      return "A transaction cannot span calls. Each statement is committed by itself, and "
+             "sql_script runs several in one transaction.";
     case SQLITE_PRAGMA:
       return second == NULL || may_take_value (first) ? NULL : "This PRAGMA may not be set.";
     case SQLITE_FUNCTION:
@@ -60,6 +66,16 @@ find_refusal (int action, const char *first, const char *second)
     }
 }
 
+static gboolean
+makes_temporary (int action, const char *schema)
+{
+  return action == SQLITE_CREATE_TEMP_TABLE || action == SQLITE_CREATE_TEMP_VIEW ||
+         action == SQLITE_CREATE_TEMP_TRIGGER ||
+         (g_strcmp0 (schema, "temp") == 0 &&
+          (action == SQLITE_CREATE_TABLE || action == SQLITE_CREATE_VIEW ||
+           action == SQLITE_CREATE_VTABLE));
+}
+
 static int
 authorize (void *user_data,
            int action,
@@ -69,7 +85,12 @@ authorize (void *user_data,
            const char *trigger)
 {
   SqlConnection *self = user_data;
-  const char *refusal = find_refusal (action, first, second);
+  const char *refusal = self->is_trusted ? NULL : find_refusal (action, first, second);
+
+  self->drops_table |= action == SQLITE_DROP_TABLE;
+  if (self->database->writable && !self->in_script && makes_temporary (action, schema))
+    refusal = "A temporary object would be gone at the next call, which has a new connection. Use "
+              "an ordinary one, or use it within one sql_script.";
 
   if (refusal == NULL)
     return SQLITE_OK;
@@ -170,26 +191,114 @@ is_only_comments (SqlConnection *self, const char *sql)
          statement == NULL;
 }
 
+/* SQLite reads a "name" that it does not know as a string, so a misspelt column matches every row.
+ * Turning that off would break the views and triggers of databases that rely on it. So only the
+ * statement itself is compiled once more, with quotes that always mean a name. */
+static gboolean
+check_names (SqlConnection *self, const char *sql, gsize length, GError **error)
+{
+  g_autoptr (sqlite3_stmt) statement = NULL;
+  g_autofree char *strict = NULL;
+
+  if (memchr (sql, '"', length) == NULL)
+    return TRUE;
+
+  strict = sql_text_quote_strictly (sql, length);
+
+  return sqlite3_prepare_v2 (self->handle, strict, -1, &statement, NULL) == SQLITE_OK ||
+         sql_connection_fail (self, error);
+}
+
+gboolean
+sql_connection_prepare_next (SqlConnection *self,
+                             const char **sql,
+                             sqlite3_stmt **out_statement,
+                             GError **error)
+{
+  g_autoptr (sqlite3_stmt) statement = NULL;
+  const char *start = *sql;
+
+  self->refusal = NULL;
+  if (sqlite3_prepare_v2 (self->handle, start, -1, &statement, sql) != SQLITE_OK)
+    return sql_connection_fail (self, error);
+  if (!check_names (self, start, *sql - start, error))
+    return FALSE;
+
+  if (!self->database->writable && !sqlite3_stmt_readonly (statement) &&
+      sqlite3_column_count (statement) == 0)
+    {
+      g_set_error_literal (error, MCP_ERROR, MCP_ERROR_DENIED, READ_ONLY_MESSAGE);
+      return FALSE;
+    }
+
+  *out_statement = g_steal_pointer (&statement);
+
+  return TRUE;
+}
+
 sqlite3_stmt *
 sql_connection_prepare (SqlConnection *self, const char *sql, GError **error)
 {
   g_autoptr (sqlite3_stmt) statement = NULL;
-  const char *rest;
 
-  self->refusal = NULL;
-
-  if (sqlite3_prepare_v2 (self->handle, sql, -1, &statement, &rest) != SQLITE_OK)
-    sql_connection_fail (self, error);
-  else if (statement == NULL || !is_only_comments (self, rest))
-    g_set_error_literal (error, MCP_ERROR, MCP_ERROR_INVALID_ARGUMENTS,
-                         "'sql' must hold exactly one statement. Nothing was run.");
-  else if (!self->database->writable && !sqlite3_stmt_readonly (statement) &&
-           sqlite3_column_count (statement) == 0)
-    g_set_error_literal (error, MCP_ERROR, MCP_ERROR_DENIED, READ_ONLY_MESSAGE);
-  else
+  if (!sql_connection_prepare_next (self, &sql, &statement, error))
+    return NULL;
+  if (statement != NULL && is_only_comments (self, sql))
     return g_steal_pointer (&statement);
 
+  g_set_error_literal (error, MCP_ERROR, MCP_ERROR_INVALID_ARGUMENTS,
+                       "'sql' must hold exactly one statement. Nothing was run.");
+
   return NULL;
+}
+
+gboolean
+sql_connection_execute (SqlConnection *self, const char *sql, GError **error)
+{
+  int status;
+
+  self->refusal = NULL;
+  self->is_trusted = TRUE;
+  status = sqlite3_exec (self->handle, sql, NULL, NULL, NULL);
+  self->is_trusted = FALSE;
+
+  return status == SQLITE_OK || sql_connection_fail (self, error);
+}
+
+void
+sql_connection_allow_temporary (SqlConnection *self)
+{
+  self->in_script = TRUE;
+}
+
+gboolean
+sql_connection_drops_table (SqlConnection *self)
+{
+  return self->drops_table;
+}
+
+sqlite3 *
+sql_connection_get_handle (SqlConnection *self)
+{
+  return self->handle;
+}
+
+/* For when it is not the statement that wants to write. */
+static const char *
+explain_read_only (SqlConnection *self)
+{
+  switch (sqlite3_extended_errcode (self->handle))
+    {
+    case SQLITE_READONLY_ROLLBACK:
+    case SQLITE_READONLY_RECOVERY:
+      return "A program was interrupted while it changed the database, and left a journal. The "
+             "database cannot be read until a program that may write to it has opened it once.";
+    case SQLITE_READONLY_DBMOVED:
+      return "The database file was moved or deleted while it was open.";
+    default:
+      return "SQLite needs to write a journal beside the database, and its folder does not allow "
+             "that.";
+    }
 }
 
 gboolean
@@ -214,8 +323,11 @@ sql_connection_fail (SqlConnection *self, GError **error)
                            "The database is locked by another connection. Nothing was changed.");
       break;
     case SQLITE_READONLY:
-      g_set_error (error, MCP_ERROR, MCP_ERROR_DENIED, "%s",
-                   self->database->writable ? message : READ_ONLY_MESSAGE);
+      if (sqlite3_extended_errcode (self->handle) != SQLITE_READONLY)
+        g_set_error (error, MCP_ERROR, MCP_ERROR_FAILED, "%s", explain_read_only (self));
+      else
+        g_set_error (error, MCP_ERROR, MCP_ERROR_DENIED, "%s",
+                     self->database->writable ? message : READ_ONLY_MESSAGE);
       break;
     case SQLITE_TOOBIG:
     case SQLITE_NOMEM:

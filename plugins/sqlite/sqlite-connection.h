@@ -31,6 +31,19 @@ void sql_connection_close (SqlConnection *self);
 /* Fails unless @sql is exactly one statement, and one that the settings permit. */
 sqlite3_stmt *sql_connection_prepare (SqlConnection *self, const char *sql, GError **error);
 
+/* The same for the first statement at *@sql, which moves past it. There may be none. */
+gboolean sql_connection_prepare_next (SqlConnection *self,
+                                      const char **sql,
+                                      sqlite3_stmt **out_statement,
+                                      GError **error);
+
+/* Runs statements of our own, which may begin and end transactions. */
+gboolean sql_connection_execute (SqlConnection *self, const char *sql, GError **error);
+void sql_connection_allow_temporary (SqlConnection *self);
+/* Whether any statement that was prepared is DROP TABLE. */
+gboolean sql_connection_drops_table (SqlConnection *self);
+sqlite3 *sql_connection_get_handle (SqlConnection *self);
+
 /* Sets @error from the last call that failed, and returns FALSE. */
 gboolean sql_connection_fail (SqlConnection *self, GError **error);
 

@@ -5,6 +5,7 @@
 #include "sqlite-declared.h"
 
 #include "sqlite-query.h"
+#include "sqlite-text.h"
 #include "sqlite-values.h"
 
 #include <glib/gi18n-lib.h>
@@ -16,30 +17,6 @@ struct _SqlDeclared
   GStrv properties; /* of the input schema */
 };
 
-/* Follows SQL's quoting through @text, from inside what @closer ends or from "" for outside. */
-static const char *
-follow_quotes (const char *text, const char *closer)
-{
-  static const char *const pairs[][2] = {
-    { "'", "'" }, { "\"", "\"" }, { "`", "`" }, { "[", "]" }, { "--", "\n" }, { "/*", "*/" },
-  };
-
-  for (const char *p = text; *p != '\0'; p++)
-    if (*closer == '\0')
-      {
-        for (gsize i = 0; i < G_N_ELEMENTS (pairs); i++)
-          if (g_str_has_prefix (p, pairs[i][0]))
-            closer = pairs[i][1];
-      }
-    else if (g_str_has_prefix (p, closer))
-      {
-        p += strlen (closer) - 1;
-        closer = "";
-      }
-
-  return closer;
-}
-
 static gboolean
 check_placeholders (SqlDeclared *self, GError **error)
 {
@@ -47,7 +24,7 @@ check_placeholders (SqlDeclared *self, GError **error)
 
   for (guint i = 0; self->parts[i + 1] != NULL; i += 2)
     {
-      closer = follow_quotes (self->parts[i], closer);
+      closer = sql_text_follow_quotes (self->parts[i], closer);
       if (*closer != '\0' && strchr ("'\"`]", *closer) != NULL)
         {
           g_set_error (error, MCP_ERROR, MCP_ERROR_INVALID_ARGUMENTS,

@@ -3,6 +3,7 @@
 #include "sqlite-declared.h"
 #include "sqlite-query.h"
 #include "sqlite-schemas.h"
+#include "sqlite-script.h"
 
 /* Queries use the processor and writers exclude each other, so more threads gain nothing. */
 #define MAX_CONCURRENCY 8
@@ -21,6 +22,11 @@ static const char query_schema[] =
     "    \"sql\": { \"type\": \"string\", \"description\": \"One SQLite statement\" },"
     "    \"params\": { \"type\": [\"array\", \"object\"], \"items\": {}, \"description\":"
     "      \"Values to bind: an array for ?, or an object for :name\" } } }";
+
+static const char script_schema[] =
+    "{ \"type\": \"object\", \"required\": [\"sql\"], \"additionalProperties\": false,"
+    "  \"properties\": {"
+    "  \"sql\": { \"type\": \"string\", \"description\": \"Statements, each ending in ;\" } } }";
 
 static const char schema_schema[] =
     "{ \"type\": \"object\", \"additionalProperties\": false, \"properties\": {"
@@ -46,6 +52,12 @@ sql_query (McpRequest *request, gpointer user_data, GError **error)
 
   return sql_query_answer (user_data, request, mcp_request_get_string (request, "sql"),
                            json_object_get_member (arguments, "params"), error);
+}
+
+static gboolean
+sql_script (McpRequest *request, gpointer user_data, GError **error)
+{
+  return sql_script_answer (user_data, request, mcp_request_get_string (request, "sql"), error);
 }
 
 static gboolean
@@ -76,6 +88,7 @@ add_tool (McpPlugin *plugin,
           GError **error)
 {
   mcp_feature_set_blocking (MCP_FEATURE (tool), TRUE);
+  mcp_tool_set_exact_numbers (tool, TRUE);
   if (read_only)
     mcp_tool_set_hints (tool, mcp_tool_get_hints (tool) | MCP_TOOL_HINTS_READ_ONLY |
                                   MCP_TOOL_HINTS_CLOSED_WORLD);
@@ -96,9 +109,18 @@ add_tools (McpPlugin *plugin, Module *module, GError **error)
   g_autofree char *schema_text = g_strdup_printf (
       "Lists the tables, views, indexes and triggers of %s, with their CREATE statements.", name);
   g_autoptr (McpTool) query = mcp_tool_new ("sql_query", query_text, query_schema);
+  g_autofree char *script_text = g_strdup_printf (
+      "Runs several SQL statements on %s in one transaction, all or none, and returns no rows. "
+      "Leave out BEGIN and COMMIT. To rebuild a table, create the new one, copy the rows, drop the "
+      "old one and rename the new one here: rows that refer to it are kept.",
+      name);
+  /* Whoever hides sql_query wants no way to run just any statement. */
+  gboolean has_script = database->writable && mcp_plugin_wants_tool (plugin, "sql_query");
+  g_autoptr (McpTool) script = mcp_tool_new ("sql_script", script_text, script_schema);
   g_autoptr (McpTool) schema = mcp_tool_new ("sql_schema", schema_text, schema_schema);
 
   if (!add_tool (plugin, query, !database->writable, sql_query, database, error) ||
+      (has_script && !add_tool (plugin, script, FALSE, sql_script, database, error)) ||
       !add_tool (plugin, schema, TRUE, sql_schema, database, error))
     return FALSE;
 

@@ -2,6 +2,7 @@
 
 #include "sqlite-query.h"
 
+#include "sqlite-script.h"
 #include "sqlite-values.h"
 
 static JsonArray *
@@ -75,6 +76,9 @@ sql_query_answer (const SqlDatabase *database,
   statement = sql_connection_prepare (connection, sql, error);
   if (statement == NULL || !sql_values_bind (statement, params, error))
     return FALSE;
+
+  if (sql_connection_drops_table (connection) && !sqlite3_stmt_isexplain (statement))
+    return sql_script_answer (database, request, sql, error);
 
   status = collect_rows (database, statement, rows, &notice);
   if (status != SQLITE_ROW && status != SQLITE_DONE)

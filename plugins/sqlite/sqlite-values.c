@@ -35,11 +35,51 @@ bind_blob (sqlite3_stmt *statement, int index, const char *base64)
   return sqlite3_bind_blob64 (statement, index, data, length, g_free);
 }
 
+/* Without the sign, the point, the exponent and the zeros at either end. */
+static char *
+dup_significant_digits (const char *number)
+{
+  GString *digits = g_string_new (NULL);
+
+  for (const char *p = number; *p != '\0' && *p != 'e' && *p != 'E'; p++)
+    if (g_ascii_isdigit (*p) && (*p != '0' || digits->len > 0))
+      g_string_append_c (digits, *p);
+  while (digits->len > 0 && digits->str[digits->len - 1] == '0')
+    g_string_truncate (digits, digits->len - 1);
+
+  return g_string_free (digits, FALSE);
+}
+
+static int
+bind_number (sqlite3_stmt *statement, int index, JsonNode *value)
+{
+  double nearest = mcp_json_node_get_double (value, 0);
+  g_autoptr (JsonNode) rounded = json_node_init_double (json_node_alloc (), nearest);
+  g_autofree char *text = mcp_json_to_string (value, FALSE);
+  g_autofree char *rounded_text = mcp_json_to_string (rounded, FALSE);
+  g_autofree char *digits = dup_significant_digits (text);
+  g_autofree char *rounded_digits = dup_significant_digits (rounded_text);
+
+  return g_str_equal (digits, rounded_digits) ? sqlite3_bind_double (statement, index, nearest)
+                                              : SQLITE_RANGE;
+}
+
+static const char *
+explain (int status)
+{
+  if (status == SQLITE_RANGE)
+    return "SQLite's numbers cannot hold all its digits; pass it as a string";
+
+  return status == SQLITE_MISMATCH ? "it is not base64" : sqlite3_errstr (status);
+}
+
 static int
 bind_value (sqlite3_stmt *statement, int index, JsonNode *value)
 {
   if (JSON_NODE_HOLDS_NULL (value))
     return sqlite3_bind_null (statement, index);
+  if (mcp_json_node_is_number (value) && json_node_get_value_type (value) != G_TYPE_INT64)
+    return bind_number (statement, index, value);
   if (get_base64 (value) != NULL)
     return bind_blob (statement, index, get_base64 (value));
 
@@ -49,8 +89,6 @@ bind_value (sqlite3_stmt *statement, int index, JsonNode *value)
       return sqlite3_bind_int (statement, index, json_node_get_boolean (value));
     case G_TYPE_INT64:
       return sqlite3_bind_int64 (statement, index, json_node_get_int (value));
-    case G_TYPE_DOUBLE:
-      return sqlite3_bind_double (statement, index, json_node_get_double (value));
     case G_TYPE_STRING:
       return sqlite3_bind_text (statement, index, json_node_dup_string (value), -1, g_free);
     default: /* for json_each() and its kin */
@@ -101,23 +139,12 @@ sql_values_bind (sqlite3_stmt *statement, JsonNode *params, GError **error)
       if (status != SQLITE_OK)
         {
           g_set_error (error, MCP_ERROR, MCP_ERROR_INVALID_ARGUMENTS,
-                       "Parameter %d cannot be bound: %s.", index,
-                       status == SQLITE_MISMATCH ? "it is not base64" : sqlite3_errstr (status));
+                       "Parameter %d cannot be bound: %s.", index, explain (status));
           return FALSE;
         }
     }
 
   return TRUE;
-}
-
-static void
-add_text (JsonArray *row, sqlite3_stmt *statement, int column)
-{
-  const char *raw = (const char *) sqlite3_column_text (statement, column);
-  g_autofree char *text =
-      g_utf8_make_valid (raw != NULL ? raw : "", sqlite3_column_bytes (statement, column));
-
-  json_array_add_string_element (row, text);
 }
 
 static void
@@ -129,6 +156,18 @@ add_blob (JsonArray *row, sqlite3_stmt *statement, int column)
 
   json_object_set_string_member (blob, "base64", base64);
   json_array_add_object_element (row, blob);
+}
+
+/* SQLite lets text hold any bytes. */
+static void
+add_text (JsonArray *row, sqlite3_stmt *statement, int column)
+{
+  const char *text = (const char *) sqlite3_column_text (statement, column) ?: "";
+
+  if (g_utf8_validate (text, sqlite3_column_bytes (statement, column), NULL))
+    json_array_add_string_element (row, text);
+  else
+    add_blob (row, statement, column);
 }
 
 static void

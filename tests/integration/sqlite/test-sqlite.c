@@ -78,7 +78,7 @@ test_values_stay_intact (Fixture *f, gconstpointer keys)
   assert_rows (f, "SELECT hex(:a), @b", "{'a': {'base64': 'AP8='}, '@b': true}", "[['00FF', 1]]");
   assert_rows (f, "SELECT sum(value) FROM json_each(?)", "[[1, 2]]", "[[3]]");
   assert_rows (f, "SELECT -9e999, CAST(x'61ff0062' AS TEXT); -- fine", "[]",
-               "[['-Infinity', 'a\\ufffd\\ufffdb']]");
+               "[['-Infinity', {'base64': 'Yf8AYg=='}]]");
 }
 
 static void
@@ -296,6 +296,90 @@ test_sample (Fixture *f, gconstpointer keys)
   mcp_test_peer_finish (peer);
 }
 
+static JsonNode *
+script (Fixture *f, const char *sql)
+{
+  return mcp_test_peer_call (f->peer, "sql_script", "{'sql': \"%s\"}", sql);
+}
+
+static void
+test_misspelt_column (Fixture *f, gconstpointer keys)
+{
+  g_assert_true (try_directly (f, "CREATE VIEW figs AS SELECT id FROM item WHERE name = \"fig\""));
+
+  assert_fails (f, "DELETE FROM item WHERE \\\"nmae\\\" != 'keep'", "[]", "invalid_arguments",
+                "no such column: nmae");
+  assert_fails (f, "SELECT \\\"di\\\" FROM figs", "[]", "invalid_arguments", "no such column: di");
+  assert_rows (f, "SELECT count(*) FROM item", "[]", "[[3]]");
+  assert_rows (f, "SELECT \\\"id\\\" AS \\\"a`\\\"\\\"b\\\", '\\\"x\\\"' FROM figs", "[]",
+               "[[2, '\"x\"']]");
+}
+
+static void
+test_rebuild_keeps_other_rows (Fixture *f, gconstpointer keys)
+{
+  g_assert_true (try_directly (f, "CREATE TABLE tag (item REFERENCES item ON DELETE CASCADE);"
+                                  "INSERT INTO tag VALUES (1), (2);"
+                                  "CREATE VIEW names AS SELECT name FROM item"));
+
+  assert_fails (f, "DROP TABLE item", "[]", "invalid_arguments", "in a single sql_script");
+  mcp_assert_json (script (f, "CREATE TABLE new (id INTEGER PRIMARY KEY, name TEXT NOT NULL);"
+                              "INSERT INTO new SELECT * FROM item; DROP TABLE item;"
+                              "ALTER TABLE new RENAME TO item; -- done"),
+                   "result.structuredContent", "{'statements': 4, 'changes': 3}");
+  assert_rows (f, "SELECT (SELECT count(*) FROM tag), count(*) FROM names", "[]", "[[2, 3]]");
+
+  mcp_assert_json_absent (script (f, "DELETE FROM item WHERE id = 1"), "result.isError");
+  assert_rows (f, "SELECT * FROM tag", "[]", "[[2]]");
+  mcp_assert_json_absent (query (f, "DROP TABLE tag", "[]"), "result.isError");
+}
+
+static void
+test_script_is_all_or_none (Fixture *f, gconstpointer keys)
+{
+  mcp_assert_json_contains (
+      mcp_assert_failure (script (f, "DELETE FROM item; SELECT nothing_here"), "invalid_arguments"),
+      "message", "statement 2");
+  mcp_assert_failure (script (f, "DELETE FROM item; COMMIT; SELECT nothing_here"), "denied");
+  assert_rows (f, "SELECT count(*) FROM item", "[]", "[[3]]");
+}
+
+static void
+test_temporary_table (Fixture *f, gconstpointer keys)
+{
+  assert_fails (f, "CREATE TEMP TABLE t (a)", "[]", "denied", "gone at the next call");
+  assert_fails (f, "CREATE TABLE temp.t (a)", "[]", "denied", "gone at the next call");
+  mcp_assert_json (script (f, "CREATE TEMP TABLE t AS SELECT 1; INSERT INTO sale SELECT * FROM t"),
+                   STRUCTURED ("statements"), "2");
+}
+
+static void
+test_nothing_is_rounded (Fixture *f, gconstpointer keys)
+{
+  assert_fails (f, "SELECT ?", "[9223372036854775809]", "invalid_arguments", "all its digits");
+  assert_fails (f, "SELECT ?", "[0.12345678901234567890123]", "invalid_arguments",
+                "all its digits");
+  assert_rows (f, "SELECT ?, ?", "[1.10, [9223372036854775809]]",
+               "[[1.1, '[9223372036854775809]']]");
+}
+
+static void
+test_hot_journal (Fixture *f, gconstpointer keys)
+{
+  g_autofree char *journal = NULL;
+  gsize length;
+
+  g_assert_true (try_directly (
+      f, "PRAGMA cache_size = 1; BEGIN; INSERT INTO sale VALUES (zeroblob(1000000))"));
+  g_assert_true (
+      g_file_get_contents (mcp_test_dir_path (f->dir, "shop.db-journal"), &journal, &length, NULL));
+  g_assert_true (try_directly (f, "ROLLBACK"));
+  g_assert_true (g_file_set_contents (mcp_test_dir_path (f->dir, "shop.db-journal"), journal,
+                                      (gssize) length, NULL));
+
+  assert_fails (f, "SELECT * FROM item", "[]", "failed", "left a journal");
+}
+
 int
 main (int argc, char **argv)
 {
@@ -315,6 +399,12 @@ main (int argc, char **argv)
   ADD ("deadline-interrupts", test_deadline_interrupts, "'timeout': 0.5, " WRITABLE);
   ADD ("lock-is-retryable", test_lock_is_retryable,
        "'settings': {'path': 'shop.db', 'writable': true, 'busy_timeout': 0.1}");
+  ADD ("misspelt-column", test_misspelt_column, WRITABLE);
+  ADD ("rebuild-keeps-other-rows", test_rebuild_keeps_other_rows, WRITABLE);
+  ADD ("script-is-all-or-none", test_script_is_all_or_none, WRITABLE);
+  ADD ("temporary-table", test_temporary_table, WRITABLE);
+  ADD ("nothing-is-rounded", test_nothing_is_rounded, READ_ONLY);
+  ADD ("hot-journal", test_hot_journal, READ_ONLY);
   ADD ("schema", test_schema, READ_ONLY);
   ADD ("declared", test_declared, declared);
   ADD ("sample", test_sample, READ_ONLY);
