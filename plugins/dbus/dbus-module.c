@@ -14,24 +14,11 @@
 #define FIRST_PAUSE_MS 50
 #define MAX_ATTEMPTS 8
 /* Before connecting to the bus again. */
-#define FIRST_BACK_OFF_MS 500
-#define MAX_DOUBLINGS 5
+#define FIRST_BACK_OFF 0.5
+#define LAST_BACK_OFF 16.0
 
 static gboolean introspect (gpointer data);
 static gboolean connect_to_bus (gpointer data);
-
-void
-service_report (Service *self, const char *format, ...)
-{
-  g_autofree char *message = NULL;
-  va_list arguments;
-
-  va_start (arguments, format);
-  message = g_strdup_vprintf (format, arguments);
-  va_end (arguments);
-
-  mcp_plugin_report_problem (self->plugin, message);
-}
 
 static void
 finish_loading (Service *self, const GError *error)
@@ -183,7 +170,9 @@ connect_later (Service *self, const char *cause)
   if (self->loading)
     finish_loading (self, error);
   else
-    start_timer (self, FIRST_BACK_OFF_MS << MIN (self->n_attempts, MAX_DOUBLINGS), connect_to_bus);
+    start_timer (self,
+                 (guint) (1000 * mcp_back_off (self->n_attempts, FIRST_BACK_OFF, LAST_BACK_OFF)),
+                 connect_to_bus);
 }
 
 static void

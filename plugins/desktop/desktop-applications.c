@@ -4,6 +4,8 @@
 
 #include "desktop-module.h"
 
+#include "environment.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <gio/gdesktopappinfo.h>
@@ -68,9 +70,25 @@ detach (gpointer user_data)
   sigprocmask (SIG_SETMASK, &none, NULL);
 }
 
+/* The server's other variables may be the secrets of other plugins. */
+static GAppLaunchContext *
+create_launch_context (void)
+{
+  GAppLaunchContext *context = g_app_launch_context_new ();
+  g_auto (GStrv) kept = environment_new_for_session ();
+  g_auto (GStrv) names = g_listenv ();
+
+  for (char **name = names; *name != NULL; name++)
+    if (g_environ_getenv (kept, *name) == NULL)
+      g_app_launch_context_unsetenv (context, *name);
+
+  return context;
+}
+
 static gboolean
 spawn (GDesktopAppInfo *info, const char *uri, GError **error)
 {
+  g_autoptr (GAppLaunchContext) context = create_launch_context ();
   GList uris = { (gpointer) uri };
   gboolean spawned;
   int null_fd;
@@ -93,7 +111,7 @@ spawn (GDesktopAppInfo *info, const char *uri, GError **error)
 
   /* Without G_SPAWN_DO_NOT_REAP_CHILD it is forked twice, and is no child of ours. */
   spawned = g_desktop_app_info_launch_uris_as_manager_with_fds (
-      info, uri != NULL ? &uris : NULL, NULL, G_SPAWN_SEARCH_PATH, detach, NULL, NULL, NULL,
+      info, uri != NULL ? &uris : NULL, context, G_SPAWN_SEARCH_PATH, detach, NULL, NULL, NULL,
       null_fd, null_fd, null_fd, error);
   close (null_fd);
   return spawned;

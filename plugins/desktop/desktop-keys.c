@@ -115,3 +115,19 @@ desktop_check_backend (McpRequest *request, GError **error)
   reply = desktop_call (request, &dconf, "Ping", NULL, NULL, error);
   return reply != NULL;
 }
+
+gboolean
+desktop_withholds (Desktop *self, const char *id, GSettings *settings, const char *key)
+{
+  g_autoptr (GSettingsSchema) schema = desktop_dup_schema (settings);
+  g_autoptr (GSettingsSchemaKey) description = g_settings_schema_get_key (schema, key);
+  const char *type =
+      g_variant_type_peek_string (g_settings_schema_key_get_value_type (description));
+
+  /* A switch such as show-password holds none. */
+  return *type != 'b' && !g_strv_contains ((const char *const *) self->secret_schemas, id) &&
+         !g_strv_contains ((const char *const *) self->writable_schemas, id) &&
+         g_regex_match_simple ("token|passw|passphrase|secret|credential|cookie|(api|access|"
+                               "private|licen[sc]e)-?key|(^|-)(pass|pin|psk|pwd)$",
+                               key, 0, 0);
+}

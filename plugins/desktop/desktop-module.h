@@ -11,6 +11,7 @@ typedef struct
 {
   McpPlugin *plugin;
   GStrv writable_schemas;
+  GStrv secret_schemas;
   GStrv uri_schemes;
   double reply_timeout;
   GHashTable *watches; /* by URI; main context only */
@@ -24,6 +25,8 @@ typedef struct
   McpToolHints hints;
   McpHandler handler; /* its data is the Desktop */
 } DesktopTool;
+
+/* In desktop-tool.c */
 
 gboolean desktop_add_tool (Desktop *self, const DesktopTool *definition, GError **error);
 /* Answers with an object that has the one member @key. Takes over @items. */
@@ -93,6 +96,10 @@ GSettings *desktop_open_settings (McpRequest *request,
                                   const char *key,
                                   GError **error);
 GSettingsSchema *desktop_dup_schema (GSettings *settings);
+#define DESKTOP_WITHHELD \
+  "It may be a secret, and the setting secret_schemas does not list this schema"
+/* Whether the value of @key may be a secret that the manifest has not opened. */
+gboolean desktop_withholds (Desktop *self, const char *id, GSettings *settings, const char *key);
 /* Whether a write could reach the user's settings. */
 gboolean desktop_check_backend (McpRequest *request, GError **error);
 

@@ -69,7 +69,7 @@ describe_values (GSettingsSchemaKey *key)
 }
 
 static JsonObject *
-describe_key (GSettings *settings, const char *name, gboolean listed)
+describe_key (Desktop *self, const char *id, GSettings *settings, const char *name)
 {
   g_autoptr (GSettingsSchema) schema = desktop_dup_schema (settings);
   g_autoptr (GSettingsSchemaKey) key = g_settings_schema_get_key (schema, name);
@@ -78,12 +78,20 @@ describe_key (GSettings *settings, const char *name, gboolean listed)
   JsonObject *entry = json_object_new ();
 
   json_object_set_string_member (entry, "key", name);
-  json_object_set_member (entry, "value", mcp_variant_to_json (value));
-  json_object_set_member (entry, "default", mcp_variant_to_json (fallback));
+  if (desktop_withholds (self, id, settings, name))
+    {
+      json_object_set_string_member (entry, "withheld", DESKTOP_WITHHELD);
+    }
+  else
+    {
+      json_object_set_member (entry, "value", mcp_variant_to_json (value));
+      json_object_set_member (entry, "default", mcp_variant_to_json (fallback));
+    }
+
   desktop_set_text (entry, "summary", g_settings_schema_key_get_summary (key));
   json_object_set_member (entry, "accepts", describe_values (key));
   json_object_set_boolean_member (entry, "writable",
-                                  listed && g_settings_is_writable (settings, name));
+                                  may_write (self, id) && g_settings_is_writable (settings, name));
   return entry;
 }
 
@@ -105,8 +113,7 @@ get_settings (McpRequest *request, gpointer user_data, GError **error)
   entries = json_array_new ();
   for (gsize i = 0; names[i] != NULL; i++)
     if (wanted == NULL || g_str_equal (wanted, names[i]))
-      json_array_add_object_element (entries,
-                                     describe_key (settings, names[i], may_write (user_data, id)));
+      json_array_add_object_element (entries, describe_key (user_data, id, settings, names[i]));
 
   desktop_return_list (request, "keys", entries);
   return TRUE;
@@ -206,7 +213,7 @@ set_setting (McpRequest *request, gpointer user_data, GError **error)
     return FALSE;
 
   result = json_node_new (JSON_NODE_OBJECT);
-  json_node_take_object (result, describe_key (settings, name, TRUE));
+  json_node_take_object (result, describe_key (user_data, id, settings, name));
   mcp_request_return_structured (request, result);
   return TRUE;
 }

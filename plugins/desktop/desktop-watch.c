@@ -30,6 +30,12 @@ read_key (McpRequest *request, gpointer user_data, GError **error)
   if (settings == NULL)
     return FALSE;
 
+  if (desktop_withholds (user_data, id, settings, key))
+    {
+      g_set_error_literal (error, MCP_ERROR, MCP_ERROR_DENIED, DESKTOP_WITHHELD);
+      return FALSE;
+    }
+
   value = g_settings_get_value (settings, key);
   json = mcp_variant_to_json (value);
   mcp_request_return_structured (request, json);

@@ -7,6 +7,8 @@ sources = [
   'desktop-notifications.c',
   'desktop-search.c',
   'desktop-settings.c',
+  'desktop-tool.c',
   'desktop-watch.c',
 ]
 dependencies += [bus_errors_dep, gio_unix_dep]
+dependencies += environment_dep

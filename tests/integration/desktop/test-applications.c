@@ -22,14 +22,14 @@ add_entry (const char *id, const char *program, const char *more)
   mcp_test_dir_write (session_get_home (), name, text);
 }
 
-/* The viewer notes its process and its argument, and stays. */
+/* The viewer notes its process, its argument and any secret that it was given, and stays. */
 static McpTestPeer *
 serve (const char *display)
 {
   const char *home = session_get_home ();
   const char *viewer = mcp_test_dir_write_script (
       home, "viewer",
-      "#!/bin/sh\necho noise; echo noise >&2\nprintf '%s %s' $$ \"$1\" >~/new\n"
+      "#!/bin/sh\necho noise; echo noise >&2\nprintf '%s %s' $$ \"$1$API_TOKEN\" >~/new\n"
       "mv ~/new ~/started\nexec sleep 60\n");
 
   add_entry ("viewer", viewer,
@@ -40,7 +40,7 @@ serve (const char *display)
   mcp_test_dir_write (home, "config/mimeapps.list",
                       "[Default Applications]\nx-scheme-handler/https=viewer.desktop\n"
                       "text/plain=viewer.desktop\n");
-  return session_serve (MCP_TEST_STATELESS, MCP_TEST_STRV (display), manifest);
+  return session_serve (MCP_TEST_STATELESS, MCP_TEST_STRV ("API_TOKEN=hunter2", display), manifest);
 }
 
 static GPid

@@ -24,7 +24,8 @@ static const char schemas[] =
     "  <child name='profile' schema='org.example.Profile'/>"
     "</schema>"
     "<schema id='org.example.Profile'><key name='on' "
-    "type='b'><default>false</default></key></schema>"
+    "type='b'><default>false</default></key>"
+    "<key name='api-token' type='s'><default>'hunter2'</default></key></schema>"
     "</schemalist>";
 
 static const char manifest[] = "{'module': 'desktop', 'settings': {'allow': ['settings'],"
@@ -214,6 +215,31 @@ test_frozen_service (void)
   assert_stored ("/org/example/editor/width", "");
 }
 
+static void
+test_secrets_are_withheld (void)
+{
+  g_autoptr (Service) dconf = start_dconf ();
+  g_autoptr (McpTestPeer) peer = NULL;
+  JsonNode *reply;
+
+  if (dconf == NULL)
+    return;
+
+  peer = session_serve (MCP_TEST_HANDSHAKE, MCP_TEST_STRV (WITH_DCONF), manifest);
+  reply = mcp_test_peer_call (peer, "get_settings", "{'schema': 'org.example.Profile:/two/'}");
+  mcp_assert_json_contains (reply, "result.structuredContent.keys[0].withheld", "secret_schemas");
+  g_assert_null (strstr (mcp_test_peer_get_source (peer, reply), "hunter2"));
+
+  reply =
+      mcp_test_peer_request (peer, "resources/read",
+                             "{'uri': 'gsettings://org.example.Profile%%3A%%2Ftwo%%2F/api-token'}");
+  mcp_assert_json_string (reply, "error.data.error", "denied");
+
+  reply = mcp_test_peer_call (peer, "get_settings", "{'schema': 'org.example.Profile:/one/'}");
+  mcp_assert_json_string (reply, "result.structuredContent.keys[0].value", "hunter2");
+  mcp_test_peer_finish (peer);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -221,6 +247,7 @@ main (int argc, char **argv)
 
   g_test_add_func ("/settings/read-and-write", test_read_and_write);
   g_test_add_func ("/settings/refusals", test_refusals);
+  g_test_add_func ("/settings/secrets-are-withheld", test_secrets_are_withheld);
   mcp_test_add_eras ("/settings/watch", test_watch);
   g_test_add_func ("/settings/no-pretended-write", test_no_pretended_write);
   g_test_add_func ("/settings/frozen-service", test_frozen_service);
