@@ -16,6 +16,7 @@ test_defaults = {'env': test_env, 'protocol': 'tap', 'timeout': 300}
 
 # For the tests that use common/mcp_tap.py.
 python_test_env = {'PYTHONPATH': meson.current_source_dir() / 'common', 'LC_ALL': 'C.UTF-8'}
+python_test_defaults = {'env': python_test_env, 'protocol': 'tap', 'timeout': 300}
 
 # For the tests that read what earlier releases wrote.
 samples_arg = '-DSAMPLES="@0@"'.format(meson.current_source_dir() / 'samples')

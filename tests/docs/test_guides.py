@@ -40,6 +40,7 @@ extern const char *path, *text, *token;
 C_TOP_LEVEL = re.compile(
     r"^(?:#(?:.*\\\n)*.*\n"
     r"|\w[\w *]*\n\w+ \((?s:.*?)^}\n"
+    r"|struct \w+\n(?s:.*?)^};\n"
     r"|typedef (?:struct|enum)(?s:.*?)^} \w+;\n"
     r"|\w+_(?:DEFINE|DECLARE)_\w+ \((?s:.*?)\);?\n)",
     re.MULTILINE,

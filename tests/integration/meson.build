@@ -17,3 +17,4 @@ subdir('locale')
 if have_http
   subdir('network')
 endif
+subdir('values')

@@ -28,6 +28,11 @@ def processes():
         yield int(entry.name), int(parent), state, text
 
 
+def barrier(stateless):
+    """A request that is answered at any load, and that unlike a ping waits for its turn."""
+    return ("server/discover", {}) if stateless else ("resources/unsubscribe", {"uri": "none:"})
+
+
 class Rig:
     """Speaks raw JSON-RPC to the server, and fails on any message that it should not get."""
 
@@ -137,7 +142,7 @@ class Rig:
 
     def ping(self):
         """Once this is answered, the server has read all that came before it."""
-        reply = self.request("server/discover" if self.revision == STATELESS else "ping", {})
+        reply = self.request(*barrier(self.revision == STATELESS))
         assert "result" in reply, reply
         for request, next_id in list(self.cancelled.items()):
             if next_id <= reply["id"]:

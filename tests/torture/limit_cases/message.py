@@ -97,7 +97,8 @@ def members(trial, n):
 
 @case(MAX_VALUES - ENVELOPE)
 def duplicate_keys(trial, n):
-    return reflect(trial, "{" + ",".join(f'"k{i % 5000}":0' for i in range(n)) + "}")
+    refusal = reflect(trial, "{" + ",".join(f'"k{i % 5000}":0' for i in range(n)) + "}")
+    assert n <= 5000 or "given twice" in refusal, refusal
 
 
 @case(256_000)

@@ -160,8 +160,9 @@ class Session:
         return find_refusal([self.receive() for _ in lines])
 
     def sync(self):
-        """Return all that the server says before it answers a ping."""
-        self.send(self.request("server/discover" if self.meta else "ping", "sync"))
+        """Return all that the server says before it answers a request that, unlike a ping, waits its turn."""
+        method = "server/discover" if self.meta else "resources/unsubscribe"
+        self.send(self.request(method, "sync", uri="none:"))
         messages = []
         while (message := self.receive()).get("id") != "sync":
             messages.append(message)
