@@ -91,14 +91,17 @@ type_of_value (JsonNode *value)
   if (value == NULL)
     return MCP_CLI_TYPES_UNKNOWN;
 
+  if (mcp_json_node_is_number (value))
+    {
+      g_autofree char *digits = mcp_json_node_dup_text (value);
+
+      return strpbrk (digits, ".eE") == NULL ? MCP_CLI_TYPES_INTEGER : MCP_CLI_TYPES_NUMBER;
+    }
+
   switch (json_node_get_value_type (value))
     {
     case G_TYPE_STRING:
       return MCP_CLI_TYPES_STRING;
-    case G_TYPE_INT64:
-      return MCP_CLI_TYPES_INTEGER;
-    case G_TYPE_DOUBLE:
-      return MCP_CLI_TYPES_NUMBER;
     case G_TYPE_BOOLEAN:
       return MCP_CLI_TYPES_BOOLEAN;
     default:
@@ -165,7 +168,7 @@ mcp_cli_schema_requires (JsonObject *schema, const char *name)
 JsonNode *
 mcp_cli_parse_value (const char *text, McpCliTypes types, GError **error)
 {
-  g_autoptr (JsonNode) value = mcp_json_parse (text, -1, NULL);
+  g_autoptr (JsonNode) value = mcp_json_parse_full (text, -1, MCP_JSON_FLAGS_EXACT, NULL);
   McpCliTypes accepted = types != MCP_CLI_TYPES_UNKNOWN ? types : (McpCliTypes) ~0;
   g_autofree char *expected = NULL;
 
@@ -200,7 +203,8 @@ mcp_cli_check_pairs (const char *const *pairs, GError **error)
       if (equals == NULL || equals == *pairs)
         return mcp_cli_usage_error (error, _ ("“%s” is not KEY=VALUE"), *pairs);
 
-      if (equals[-1] == ':' && (value = mcp_json_parse (equals + 1, -1, &cause)) == NULL)
+      if (equals[-1] == ':' &&
+          (value = mcp_json_parse_full (equals + 1, -1, MCP_JSON_FLAGS_EXACT, &cause)) == NULL)
         return mcp_cli_usage_error (error, "%s: %s", *pairs, cause->message);
     }
 
@@ -259,7 +263,8 @@ mcp_cli_add_pairs (JsonObject *arguments,
 
       if (is_json)
         {
-          json_object_set_member (arguments, key, mcp_json_parse (equals + 1, -1, NULL));
+          json_object_set_member (arguments, key,
+                                  mcp_json_parse_full (equals + 1, -1, MCP_JSON_FLAGS_EXACT, NULL));
         }
       else if (!add_typed (arguments, key, equals + 1, schema, error))
         {

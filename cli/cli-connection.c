@@ -48,10 +48,18 @@ mcp_cli_connection_new (McpCli *cli)
   return self;
 }
 
+/* What mcp-glib-server says about its plugins explains a tool that is missing. */
+#define PLUGIN_LOG_PREFIX " message Mcp-Plugins: "
+
 static void
-on_stderr_line (McpClient *client, const char *line, gpointer user_data)
+on_stderr_line (McpClient *client, const char *line, McpCliConnection *self)
 {
-  mcp_cli_print_styled (stderr, MCP_CLI_STYLE_DIM, "%s\n", line);
+  const char *report = strstr (line, PLUGIN_LOG_PREFIX);
+
+  if (self->verbose)
+    mcp_cli_print_styled (stderr, MCP_CLI_STYLE_DIM, "%s\n", line);
+  else if (report != NULL)
+    mcp_cli_print_styled (stderr, MCP_CLI_STYLE_DIM, "%s\n", report + strlen (PLUGIN_LOG_PREFIX));
 }
 
 static void
@@ -89,10 +97,10 @@ mcp_cli_connection_open (McpCliConnection *self, GError **error)
   if (self->protocol_version != NULL)
     g_object_set (self->client, "protocol-version", self->protocol_version, NULL);
 
+  g_signal_connect (self->client, "stderr-line", G_CALLBACK (on_stderr_line), self);
   if (self->verbose)
     {
       g_object_set (self->client, "log-level", MCP_LOG_LEVEL_DEBUG, NULL);
-      g_signal_connect (self->client, "stderr-line", G_CALLBACK (on_stderr_line), NULL);
       g_signal_connect (self->client, "log-message", G_CALLBACK (on_log_message), NULL);
     }
 

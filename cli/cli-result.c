@@ -54,7 +54,8 @@ show_failure (McpResult *result)
 {
   GPtrArray *contents = mcp_result_get_contents (result);
   const char *text = contents->len > 0 ? mcp_content_get_text (contents->pdata[0]) : NULL;
-  g_autoptr (JsonNode) node = text != NULL ? mcp_json_parse (text, -1, NULL) : NULL;
+  g_autoptr (JsonNode) node =
+      text != NULL ? mcp_json_parse_full (text, -1, MCP_JSON_FLAGS_EXACT, NULL) : NULL;
   JsonObject *failure = mcp_node_get_object (node);
   const char *kind = mcp_object_get_string (failure, "error");
   const char *message = mcp_object_get_string (failure, "message");
@@ -111,9 +112,9 @@ mcp_cli_show_result (McpCliConnection *connection, McpResult *result, McpCliShow
 
   if (connection->json)
     {
-      g_autoptr (JsonNode) json = mcp_result_to_json (result);
+      g_autofree char *text = mcp_result_dup_json_text (result);
 
-      mcp_cli_print_json (json);
+      mcp_cli_print_json_text (text);
       return;
     }
 
@@ -121,7 +122,9 @@ mcp_cli_show_result (McpCliConnection *connection, McpResult *result, McpCliShow
     first = 1;
   else if (is_only_structured (result))
     {
-      mcp_cli_print_json (mcp_result_get_structured (result));
+      g_autofree char *text = mcp_result_dup_structured_text (result);
+
+      mcp_cli_print_json_text (text);
       return;
     }
 

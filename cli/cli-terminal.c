@@ -167,6 +167,20 @@ mcp_cli_print_json (JsonNode *node)
 }
 
 void
+mcp_cli_print_json_text (const char *text)
+{
+  McpJsonFlags flags = MCP_JSON_FLAGS_EXACT | MCP_JSON_FLAGS_TRUSTED;
+  g_autoptr (JsonNode) node = mcp_json_parse_full (text, -1, flags, NULL);
+  g_autofree char *escaped = node == NULL ? escape (text, TRUE) : NULL;
+
+  /* What nodes cannot hold, such as U+0000, goes without indentation. */
+  if (node != NULL)
+    mcp_cli_print_json (node);
+  else
+    mcp_cli_print_text (stdout, escaped);
+}
+
+void
 mcp_cli_write_bytes (gconstpointer data, gsize size)
 {
   emit (stdout, MCP_CLI_STYLE_PLAIN, data, size);

@@ -34,6 +34,7 @@ void mcp_cli_print_styled (FILE *stream, McpCliStyle style, const char *format, 
 void mcp_cli_print_text (FILE *stream, const char *text);
 /* To standard output: indented on a terminal, otherwise on one line. */
 void mcp_cli_print_json (JsonNode *node);
+void mcp_cli_print_json_text (const char *text);
 /* To standard output, exactly. Never call it for a terminal. */
 void mcp_cli_write_bytes (gconstpointer data, gsize size);
 /* Blanks standard output, a terminal. */

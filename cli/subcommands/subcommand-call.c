@@ -22,7 +22,7 @@ load_arguments (const char *path, GError **error)
   if (text == NULL)
     return NULL;
 
-  arguments = mcp_json_parse (text, -1, &cause);
+  arguments = mcp_json_parse_full (text, -1, MCP_JSON_FLAGS_EXACT, &cause);
   if (mcp_node_get_object (arguments) != NULL)
     return g_steal_pointer (&arguments);
 

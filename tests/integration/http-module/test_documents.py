@@ -8,6 +8,7 @@ import sys
 from contextlib import contextmanager
 from email import message_from_bytes
 from urllib.parse import parse_qs, unquote
+from xml.etree import ElementTree
 
 from mcp_tap import collect_with_folders, main
 from mcp_wire import Number, dumps, failure_of, recorder, serve, text_of
@@ -101,9 +102,9 @@ def test_media_type_fits_the_body(folder):
     with api(folder, operation("patch", content=content)) as (client, requests):
         client.call("op", body={"a": 1})
         client.call("op", body=[{"op": "remove", "path": "/a"}])
-        client.call("op", body={"a": 1}, content_type="application/strategic-merge-patch+json")
+        client.call("op", body={"a": 1}, content_type="application/merge-patch+json")
         assert [request.headers["Content-Type"] for request in requests] == [
-            f"application/{kinds[i]}+json" for i in (1, 0, 2)
+            f"application/{kinds[i]}+json" for i in (2, 0, 1)
         ]
 
 
@@ -131,7 +132,7 @@ def test_swagger_with_an_upload(folder):
     ]
     post = {"operationId": "op", "consumes": ["multipart/form-data"], "parameters": fields}
     with api(folder, {"swagger": "2.0", "paths": {"/a": {"post": post}}}) as (client, requests):
-        upload = {"filename": 'a"\r\n.bin', "base64": base64.b64encode(b"\0\xff").decode()}
+        upload = {"filename": 'a"é.bin', "base64": base64.b64encode(b"\0\xff").decode()}
         client.call("op", body={"file": upload, "note": "Köln"})
         head = f"Content-Type: {requests[0].headers['Content-Type']}\r\n\r\n".encode()
         parts = message_from_bytes(head + requests[0].body).get_payload()
@@ -154,7 +155,8 @@ def test_binary_and_xml_bodies(folder):
         requests,
     ):
         client.call("op", body={"id": 1, "name": "<&>"})
-        assert requests[0].body.endswith(b'<pet id="1"><name>&lt;&amp;&gt;</name></pet>')
+        pet = ElementTree.fromstring(requests[0].body)
+        assert (pet.tag, pet.attrib, pet.findtext("name")) == ("pet", {"id": "1"}, "<&>")
 
 
 def test_labels_mean_what_they_do_on_the_web(folder):

@@ -354,16 +354,6 @@ test_temporary_table (Fixture *f, gconstpointer keys)
 }
 
 static void
-test_nothing_is_rounded (Fixture *f, gconstpointer keys)
-{
-  assert_fails (f, "SELECT ?", "[9223372036854775809]", "invalid_arguments", "all its digits");
-  assert_fails (f, "SELECT ?", "[0.12345678901234567890123]", "invalid_arguments",
-                "all its digits");
-  assert_rows (f, "SELECT ?, ?", "[1.10, [9223372036854775809]]",
-               "[[1.1, '[9223372036854775809]']]");
-}
-
-static void
 test_hot_journal (Fixture *f, gconstpointer keys)
 {
   g_autofree char *journal = NULL;
@@ -403,7 +393,6 @@ main (int argc, char **argv)
   ADD ("rebuild-keeps-other-rows", test_rebuild_keeps_other_rows, WRITABLE);
   ADD ("script-is-all-or-none", test_script_is_all_or_none, WRITABLE);
   ADD ("temporary-table", test_temporary_table, WRITABLE);
-  ADD ("nothing-is-rounded", test_nothing_is_rounded, READ_ONLY);
   ADD ("hot-journal", test_hot_journal, READ_ONLY);
   ADD ("schema", test_schema, READ_ONLY);
   ADD ("declared", test_declared, declared);

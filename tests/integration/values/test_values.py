@@ -7,6 +7,7 @@ MCP_TEST_SEED chooses other values.
 import json
 import os
 import random
+import subprocess
 import sys
 from decimal import Decimal
 from pathlib import Path
@@ -100,6 +101,9 @@ def test_sqlite(folder):
                 assert "all its digits" in failure_of(reply)
                 assert Decimal(repr(float(value))) != value
 
+        reply = client.call("sql_query", sql="SELECT ?", params=[[2**63 + 1]])
+        assert value_of(reply)["rows"] == [[f"[{2**63 + 1}]"]]
+
 
 def test_files(folder):
     (folder / "root").mkdir()
@@ -118,11 +122,21 @@ def test_command_line(folder):
     (folder / "m.json").write_text(json.dumps(MIRROR))
     arguments = {"v": values()}
     server = [SERVER, "--plugin", folder / "m.json", "--state-dir", folder / "state"]
-    printed = run(CLI, "call", "--json", "mirror", dumps(arguments), "--", *server)
+    printed = run(CLI, "call", "--json", "mirror", f"v:={dumps(values())}", "--", *server)
     assert loads(printed)["params"]["arguments"] == arguments
 
     printed = run(CLI, "call", "--json", "mirror", f"n={2**63 + 1}", "--", *server)
     assert loads(printed)["params"]["arguments"] == {"n": 2**63 + 1}
+
+
+def test_command_line_shows_a_broken_manifest(folder):
+    (folder / "broken.json").write_text('{"module": "exec",')
+    server = [SERVER, "--plugin-dir", folder, "--state-dir", folder / "state"]
+    for command in (["list"], ["call", "run_command"]):
+        done = subprocess.run(
+            [CLI, *command, "--", *server], capture_output=True, text=True, timeout=30, check=False
+        )
+        assert "broken.json:1:" in done.stderr
 
 
 sys.exit(main(collect_with_folders(globals()), sys.argv[3:]))
