@@ -3,7 +3,7 @@
 /* Where a request ends must not depend on how its bytes arrive. */
 
 #include "fuzz.h"
-#include "http/server/mcp-http-reader-private.h"
+#include "http/server/wire/mcp-http-reader-private.h"
 
 #define MAX_BODY 100
 

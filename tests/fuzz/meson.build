@@ -14,7 +14,7 @@ if have_http
       'dependencies': mcp_glib_static_dep,
     },
     'http': {
-      'sources': http_folder / 'server' / 'mcp-http-reader.c',
+      'sources': http_folder / 'server' / 'wire' / 'mcp-http-reader.c',
       'dependencies': [mcp_glib_static_dep, soup_dep],
     },
   }

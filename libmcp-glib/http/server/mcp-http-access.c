@@ -2,8 +2,11 @@
 
 #include "config.h"
 
-#include "http/server/mcp-http-server-private.h"
+#include "http/server/mcp-http-access-private.h"
+#include "http/server/mcp-http-address-private.h"
+#include "http/server/mcp-http-headers-private.h"
 #include "runtime/mcp-random-private.h"
+#include "server/mcp-server-private.h"
 
 #define METHODS "POST, GET, DELETE, OPTIONS"
 #define METRICS_PATH "/metrics"
@@ -30,38 +33,29 @@ get_host (const char *authority)
   return host;
 }
 
-gboolean
-mcp_http_is_loopback (const char *host)
-{
-  g_autoptr (GInetAddress) address = g_inet_address_new_from_string (host);
-
-  return address != NULL ? g_inet_address_get_is_loopback (address)
-                         : g_ascii_strcasecmp (host, "localhost") == 0;
-}
-
 static gboolean
-is_resource_host (McpHttpServer *server, const char *host)
+is_resource_host (McpHttpAccess *self, const char *host)
 {
   g_autofree char *own = NULL;
 
-  return server->resource != NULL &&
-         g_uri_split_network (server->resource, G_URI_FLAGS_NONE, NULL, &own, NULL, NULL) &&
+  return self->rules.resource != NULL &&
+         g_uri_split_network (self->rules.resource, G_URI_FLAGS_NONE, NULL, &own, NULL, NULL) &&
          g_ascii_strcasecmp (host, own) == 0;
 }
 
 /* DNS rebinding needs a name that the attacker controls, and gains nothing against a token. */
 static gboolean
-host_is_allowed (McpHttpServer *server, const char *host)
+host_is_allowed (McpHttpAccess *self, const char *host)
 {
   return g_hostname_is_ip_address (host) || mcp_http_is_loopback (host) ||
-         g_ascii_strcasecmp (host, server->host) == 0 ||
-         list_contains (server->allowed_hosts, host) || is_resource_host (server, host) ||
-         (server->allowed_hosts == NULL && (server->token != NULL || server->verifier != NULL) &&
-          !server->is_loopback);
+         g_ascii_strcasecmp (host, self->host) == 0 || list_contains (self->allowed_hosts, host) ||
+         is_resource_host (self, host) ||
+         (self->allowed_hosts == NULL && (self->token != NULL || self->oauth != NULL) &&
+          !self->is_loopback);
 }
 
 static gboolean
-check_host (McpHttpServer *server, McpHttpConnection *connection)
+check_host (McpHttpAccess *self, McpHttpConnection *connection)
 {
   const char *authority = mcp_http_get_header (connection, "Host");
   g_autofree char *host = authority != NULL ? get_host (authority) : NULL;
@@ -69,7 +63,7 @@ check_host (McpHttpServer *server, McpHttpConnection *connection)
   if (host == NULL)
     mcp_http_refuse (connection, SOUP_STATUS_BAD_REQUEST,
                      "The request needs one valid Host header");
-  else if (!host_is_allowed (server, host))
+  else if (!host_is_allowed (self, host))
     mcp_http_refuse (connection, SOUP_STATUS_FORBIDDEN,
                      "The host %.200s is not among this server's allowed hosts", host);
   else
@@ -94,14 +88,14 @@ origin_is_local (const char *origin, const char *own_authority)
 
 /* Only a listed origin gets CORS headers, so a browser keeps all other pages out by itself too. */
 static gboolean
-check_origin (McpHttpServer *server, McpHttpConnection *connection)
+check_origin (McpHttpAccess *self, McpHttpConnection *connection)
 {
   const char *origin = mcp_http_get_header (connection, "Origin");
 
   if (origin == NULL)
     return TRUE;
 
-  if (list_contains (server->allowed_origins, origin))
+  if (list_contains (self->allowed_origins, origin))
     {
       mcp_http_response_add_header (connection, "Access-Control-Allow-Origin", origin);
       mcp_http_response_add_header (connection, "Access-Control-Expose-Headers",
@@ -127,18 +121,18 @@ is_get (McpHttpConnection *connection)
 
 /* Health is answered here, from the main loop, so a loop that is stuck fails the probe. */
 static gboolean
-check_open_paths (McpHttpServer *server, McpHttpConnection *connection)
+check_open_paths (McpHttpAccess *self, McpHttpConnection *connection)
 {
   const char *path = connection->request.path;
-  gboolean healthy = server->state == MCP_HTTP_SERVER_LISTENING;
+  gboolean healthy = !self->is_stopping;
   const char *health = healthy ? "ok\n" : "stopping\n";
 
   if (is_get (connection) && g_str_equal (path, "/healthz"))
     mcp_http_respond_text (connection, healthy ? SOUP_STATUS_OK : SOUP_STATUS_SERVICE_UNAVAILABLE,
                            "text/plain", health, strlen (health));
-  else if (is_get (connection) && server->verifier != NULL &&
+  else if (is_get (connection) && self->oauth != NULL &&
            g_str_has_prefix (path, MCP_HTTP_METADATA_PATH))
-    mcp_http_oauth_respond_metadata (server, connection);
+    mcp_http_oauth_respond_metadata (self->oauth, connection);
   else if (!g_str_equal (path, MCP_HTTP_PATH) && !g_str_equal (path, MCP_HTTP_PATH "/") &&
            !(is_get (connection) && g_str_equal (path, METRICS_PATH)))
     mcp_http_refuse (connection, SOUP_STATUS_NOT_FOUND, "The endpoint is " MCP_HTTP_PATH);
@@ -149,7 +143,7 @@ check_open_paths (McpHttpServer *server, McpHttpConnection *connection)
 }
 
 static gboolean
-check_metrics_path (McpHttpServer *server, McpHttpConnection *connection)
+check_metrics_path (McpHttpAccess *self, McpHttpConnection *connection)
 {
   g_autoptr (GString) text = NULL;
 
@@ -157,7 +151,7 @@ check_metrics_path (McpHttpServer *server, McpHttpConnection *connection)
     return TRUE;
 
   text = g_string_new (NULL);
-  mcp_server_write_metrics (server->server, text);
+  mcp_server_write_metrics (self->server, text);
   mcp_http_respond_text (connection, SOUP_STATUS_OK, "text/plain; version=0.0.4; charset=utf-8",
                          text->str, text->len);
   return FALSE;
@@ -165,7 +159,7 @@ check_metrics_path (McpHttpServer *server, McpHttpConnection *connection)
 
 /* A browser sends its preflight without credentials. */
 static gboolean
-check_preflight (McpHttpServer *server, McpHttpConnection *connection)
+check_preflight (McpHttpAccess *self, McpHttpConnection *connection)
 {
   const char *headers;
 
@@ -182,33 +176,7 @@ check_preflight (McpHttpServer *server, McpHttpConnection *connection)
 }
 
 static gboolean
-check_token (McpHttpServer *server, McpHttpConnection *connection)
-{
-  const char *credentials = mcp_http_get_header (connection, "Authorization");
-  const char *token = NULL;
-
-  if (server->token == NULL && server->verifier == NULL &&
-      (server->is_loopback || server->allow_anonymous))
-    return TRUE;
-
-  if (credentials != NULL && g_ascii_strncasecmp (credentials, "Bearer ", strlen ("Bearer ")) == 0)
-    token = credentials + strlen ("Bearer") + strspn (credentials + strlen ("Bearer"), " ");
-  if (token != NULL && server->verifier != NULL)
-    return mcp_http_oauth_check (server, connection, token);
-  if (token != NULL && server->token != NULL && mcp_secret_equal (token, server->token))
-    {
-      connection->grant = mcp_http_grant_new_unlimited (TOKEN_CALLER);
-      return TRUE;
-    }
-
-  mcp_http_add_challenge (server, connection, token != NULL ? "invalid_token" : NULL, NULL);
-  mcp_http_refuse (connection, SOUP_STATUS_UNAUTHORIZED,
-                   token != NULL ? "The bearer token is wrong" : "A bearer token is required");
-  return FALSE;
-}
-
-static gboolean
-check_method (McpHttpServer *server, McpHttpConnection *connection)
+check_method (McpHttpAccess *self, McpHttpConnection *connection)
 {
   const char *method = connection->request.method;
 
@@ -223,60 +191,13 @@ check_method (McpHttpServer *server, McpHttpConnection *connection)
   return FALSE;
 }
 
-/* The length of the media type that @value starts with, without its parameters. */
-static gsize
-get_type_length (const char *value)
-{
-  return strcspn (value, ";, \t");
-}
-
-static gboolean
-has_type (const char *value, const char *media_type, gsize length)
-{
-  return get_type_length (value) == length && g_ascii_strncasecmp (value, media_type, length) == 0;
-}
-
-static gboolean
-range_covers (const char *range, const char *media_type)
-{
-  gsize family = strcspn (media_type, "/") + 1;
-
-  return has_type (range, media_type, strlen (media_type)) || has_type (range, "*/*", 3) ||
-         (get_type_length (range) == family + 1 && range[family] == '*' &&
-          g_ascii_strncasecmp (range, media_type, family) == 0);
-}
-
-gboolean
-mcp_http_accepts (McpHttpConnection *connection, const char *media_type)
-{
-  const char *range = mcp_http_get_header (connection, "Accept");
-
-  if (range == NULL)
-    return TRUE;
-
-  while (*(range += strspn (range, ", \t")) != '\0')
-    {
-      gsize length = strcspn (range, ",");
-      const char *weight = g_strstr_len (range, length, "q=");
-
-      if (range_covers (range, media_type) &&
-          (weight == NULL || g_ascii_strtod (weight + 2, NULL) > 0))
-        return TRUE;
-      range += length;
-    }
-
-  return FALSE;
-}
-
 /* A page on another site can send a form or plain text without a preflight, but not JSON. */
 static gboolean
-check_media_types (McpHttpServer *server, McpHttpConnection *connection)
+check_media_types (McpHttpAccess *self, McpHttpConnection *connection)
 {
-  const char *type = mcp_http_get_header (connection, "Content-Type");
   gboolean is_post = g_str_equal (connection->request.method, "POST");
 
-  if (is_post &&
-      (type == NULL || !has_type (type, "application/json", strlen ("application/json"))))
+  if (is_post && !mcp_http_has_content_type (connection, "application/json"))
     mcp_http_refuse (connection, SOUP_STATUS_UNSUPPORTED_MEDIA_TYPE,
                      "Content-Type must be application/json");
   else if (is_post && mcp_http_get_header (connection, "Content-Encoding") != NULL)
@@ -293,19 +214,60 @@ check_media_types (McpHttpServer *server, McpHttpConnection *connection)
   return FALSE;
 }
 
+/* The checks that follow authentication. */
+static void
+check_admitted (McpHttpConnection *connection, gpointer self)
+{
+  if (check_metrics_path (self, connection) && check_method (self, connection))
+    check_media_types (self, connection);
+}
+
+static gboolean
+check_token (McpHttpAccess *self, McpHttpConnection *connection)
+{
+  const char *credentials = mcp_http_get_header (connection, "Authorization");
+  const char *token = NULL;
+
+  if (self->token == NULL && self->oauth == NULL && (self->is_loopback || self->allow_anonymous))
+    return TRUE;
+
+  if (credentials != NULL && g_ascii_strncasecmp (credentials, "Bearer ", strlen ("Bearer ")) == 0)
+    token = credentials + strlen ("Bearer") + strspn (credentials + strlen ("Bearer"), " ");
+  if (token != NULL && self->oauth != NULL)
+    return mcp_http_oauth_check (self->oauth, connection, token, check_admitted, self);
+  if (token != NULL && self->token != NULL && mcp_secret_equal (token, self->token))
+    {
+      connection->grant = mcp_http_grant_new_unlimited (TOKEN_CALLER);
+      return TRUE;
+    }
+
+  mcp_http_add_challenge (self->oauth, connection, token != NULL ? "invalid_token" : NULL, NULL);
+  mcp_http_refuse (connection, SOUP_STATUS_UNAUTHORIZED,
+                   token != NULL ? "The bearer token is wrong" : "A bearer token is required");
+  return FALSE;
+}
+
 /* Each check gives FALSE once it has taken the request out of our hands. */
 void
-mcp_http_check_request (McpHttpServer *server, McpHttpConnection *connection)
+mcp_http_access_check (McpHttpAccess *self, McpHttpConnection *connection)
 {
-  if (check_metrics_path (server, connection) && check_method (server, connection))
-    check_media_types (server, connection);
+  if (check_host (self, connection) && check_origin (self, connection) &&
+      check_preflight (self, connection) && check_open_paths (self, connection) &&
+      check_token (self, connection))
+    check_admitted (connection, self);
 }
 
 void
-mcp_http_check_access (McpHttpServer *server, McpHttpConnection *connection)
+mcp_http_access_clear (McpHttpAccess *self)
 {
-  if (check_host (server, connection) && check_origin (server, connection) &&
-      check_preflight (server, connection) && check_open_paths (server, connection) &&
-      check_token (server, connection))
-    mcp_http_check_request (server, connection);
+  g_free (self->host);
+  g_strfreev (self->allowed_hosts);
+  g_strfreev (self->allowed_origins);
+  g_free (self->token);
+  g_free (self->rules.issuer);
+  g_free (self->rules.resource);
+  g_free (self->rules.url);
+  g_free (self->rules.audience);
+  g_free (self->rules.scopes);
+  g_free (self->rules.scope_claim);
 }

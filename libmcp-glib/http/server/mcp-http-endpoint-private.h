@@ -2,122 +2,61 @@
 
 #pragma once
 
-#include "http/server/mcp-http-connection-private.h"
-#include "http/server/mcp-http-server.h"
+#include "http/server/mcp-http-headers-private.h"
+#include "http/server/mcp-http-oauth-private.h"
 #include "server/mcp-server-private.h"
 #include "server/mcp-session-private.h"
-#include "transport/mcp-acceptor-private.h"
 
 G_BEGIN_DECLS
-
-/* A request travels: acceptor → connection → access (on its head) → endpoint → session, and its
- * answers come back through a stream. */
-
-#define MCP_HTTP_PATH "/mcp"
-#define MCP_HTTP_METADATA_PATH "/.well-known/oauth-protected-resource"
-#define MCP_HTTP_SESSION_HEADER "Mcp-Session-Id"
-#define MCP_HTTP_VERSION_HEADER "MCP-Protocol-Version"
 
 typedef struct _McpHttpSession McpHttpSession;
 typedef struct _McpHttpStream McpHttpStream;
 
 typedef enum
 {
-  MCP_HTTP_SERVER_NEW,
-  MCP_HTTP_SERVER_LISTENING,
-  MCP_HTTP_SERVER_DRAINING,
-  MCP_HTTP_SERVER_CLOSING, /* the last answers are going out */
-  MCP_HTTP_SERVER_CLOSED,
-} McpHttpServerState;
+  MCP_HTTP_ENDPOINT_OPEN,
+  MCP_HTTP_ENDPOINT_DRAINING,
+  MCP_HTTP_ENDPOINT_CLOSED,
+} McpHttpEndpointState;
 
-struct _McpHttpServer
+/* What is behind /mcp. It gives each request to a session, whose answers come back through a
+ * stream. */
+typedef struct
 {
-  GObject parent_instance;
-
   McpServer *server;
-  McpHttpServerState state;
-  McpTimer stop_timer;
-
-  char *token;
-  gboolean allow_anonymous;
-  GStrv allowed_hosts;
-  GStrv allowed_origins;
-  GTlsCertificate *certificate;
-  McpHttpLimits limits;
+  McpHttpOAuth *oauth; /* nullable */
   double session_timeout;
   double keep_alive_interval;
-  guint max_connections;
   guint max_sessions;
+  void (*session_ended) (gpointer user_data);
+  gpointer user_data;
 
-  char *resource;
-  char *issuer;
-  char *scopes;
-  McpTokenVerifier verifier;
-  gpointer verifier_data;
-  GDestroyNotify verifier_destroy;
-  GHashTable *grants; /* the digest of a token → McpHttpGrant */
-
-  char *host; /* as it was given */
-  char *url;
-  gboolean is_loopback;
-  gboolean owns_socket; /* nobody else will accept on it */
-  McpAcceptor *acceptor;
-  McpHttpPool *pool;
-
+  McpHttpEndpointState state;
   GHashTable *exchanges; /* the McpSession of each stateless request */
   GHashTable *sessions;  /* id → McpHttpSession */
   GQueue session_order;  /* least recently used first */
   GQueue ended_streams;  /* kept for resumption, oldest first */
   gsize ended_bytes;
-};
+} McpHttpEndpoint;
 
-/* mcp-http-server-run.c: listening and stopping. */
-
-void mcp_http_server_tear_down (McpHttpServer *self);
-
-/* mcp-http-access.c: refuses what is wrong in a request's head, and notes the caller. */
-
-void mcp_http_check_access (McpHttpServer *server, McpHttpConnection *connection);
-/* The checks that follow authentication. */
-void mcp_http_check_request (McpHttpServer *server, McpHttpConnection *connection);
-gboolean mcp_http_is_loopback (const char *host);
-gboolean mcp_http_accepts (McpHttpConnection *connection, const char *media_type);
-
-/* mcp-http-oauth.c: the server as an OAuth protected resource. */
-
-/* FALSE if it has responded, or holds the connection until the verifier has answered. */
-gboolean mcp_http_oauth_check (McpHttpServer *server,
-                               McpHttpConnection *connection,
-                               const char *token);
-const char *mcp_http_oauth_get_resource (McpHttpServer *server);
-void mcp_http_oauth_respond_metadata (McpHttpServer *server, McpHttpConnection *connection);
-void mcp_http_oauth_clear (McpHttpServer *self);
-/* Adds WWW-Authenticate. @error and @more_scopes may be NULL. */
-void mcp_http_add_challenge (McpHttpServer *server,
-                             McpHttpConnection *connection,
-                             const char *error,
-                             const char *more_scopes);
-gboolean mcp_http_check_secure_url (const char *url, GError **error);
-
-/* mcp-http-route.c: serves a whole request in the way of its era. */
-
-void mcp_http_route (McpHttpServer *server, McpHttpConnection *connection);
-
-/* mcp-http-mirror.c: the headers that mirror the body in the stateless era. */
-
-gboolean mcp_http_check_mirrored_arguments (McpHttpConnection *connection,
-                                            McpTool *tool,
-                                            const McpJson *arguments,
-                                            GError **error);
-gboolean mcp_http_check_mirrors (McpHttpConnection *connection,
-                                 const McpMessage *message,
-                                 GError **error);
+void mcp_http_endpoint_init (McpHttpEndpoint *self,
+                             void (*session_ended) (gpointer),
+                             gpointer user_data);
+void mcp_http_endpoint_clear (McpHttpEndpoint *self);
+/* Looks at a request whose head has come. */
+void mcp_http_endpoint_expect (McpHttpConnection *connection);
+/* Serves a whole request in the way of its era. */
+void mcp_http_endpoint_serve (McpHttpEndpoint *self, McpHttpConnection *connection);
+/* Each does to every session what the method of McpSession with that name does. */
+void mcp_http_endpoint_drain (McpHttpEndpoint *self);
+void mcp_http_endpoint_close (McpHttpEndpoint *self);
+void mcp_http_endpoint_abort (McpHttpEndpoint *self);
 
 /* mcp-http-session.c: a session of the handshake era, which outlives its connections. */
 
 struct _McpHttpSession
 {
-  McpHttpServer *server;
+  McpHttpEndpoint *endpoint;
   McpSession *session;
   char *id;
   char *caller;
@@ -129,9 +68,11 @@ struct _McpHttpSession
 };
 
 /* NULL at the limit. The server owns it until its McpSession closes. */
-McpHttpSession *mcp_http_session_new (McpHttpServer *server, const char *caller);
+McpHttpSession *mcp_http_session_new (McpHttpEndpoint *endpoint, const char *caller);
 /* NULL also if it belongs to another caller. */
-McpHttpSession *mcp_http_session_find (McpHttpServer *server, const char *id, const char *caller);
+McpHttpSession *mcp_http_session_find (McpHttpEndpoint *endpoint,
+                                       const char *id,
+                                       const char *caller);
 void mcp_http_session_touch (McpHttpSession *self);
 
 /* mcp-http-stream.c: the sink of one POST, or of what no request caused. It becomes a JSON
@@ -146,7 +87,7 @@ typedef enum
 } McpHttpStreamFlags;
 
 /* Serves @document, in @owner or else in a session of its own. */
-void mcp_http_stream_serve (McpHttpServer *server,
+void mcp_http_stream_serve (McpHttpEndpoint *endpoint,
                             McpHttpSession *owner,
                             McpHttpConnection *connection,
                             McpJsonDocument *document,

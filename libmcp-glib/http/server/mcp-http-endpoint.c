@@ -2,12 +2,13 @@
 
 #include "config.h"
 
-#include "http/server/mcp-http-server-private.h"
+#include "http/server/mcp-http-endpoint-private.h"
 #include "runtime/mcp-error.h"
+#include "json/mcp-json-writer-private.h"
 
 typedef struct
 {
-  McpHttpServer *server;
+  McpHttpEndpoint *endpoint;
   McpHttpConnection *connection;
   McpJsonDocument *document;
   McpMessage message; /* MCP_MESSAGE_INVALID for a batch */
@@ -40,12 +41,13 @@ reject (Post *post, int code, const char *message, const char *data)
 static void
 reject_version (Post *post, const char *version)
 {
-  g_autoptr (GString) data = g_string_new ("{\"supported\":");
+  g_autoptr (GString) data = g_string_new (NULL);
 
+  mcp_json_begin_object (data, NULL);
+  mcp_json_add_key (data, "supported");
   mcp_revision_write_all (MCP_HAS_STATELESS | MCP_HAS_HANDSHAKE, data);
-  MCP_JSON_APPEND (data, ",\"requested\":");
-  mcp_json_write_string (data, version, -1);
-  MCP_JSON_APPEND (data, "}");
+  mcp_json_add_string (data, "requested", version);
+  mcp_json_end_object (data);
   reject (post, MCP_PROTOCOL_ERROR_UNSUPPORTED_VERSION, "Unsupported protocol version", data->str);
 }
 
@@ -56,7 +58,7 @@ is_handshake_version (const char *version)
 }
 
 static McpHttpSession *
-require_session (McpHttpServer *server, McpHttpConnection *connection)
+require_session (McpHttpEndpoint *endpoint, McpHttpConnection *connection)
 {
   const char *version = mcp_http_get_header (connection, MCP_HTTP_VERSION_HEADER);
   const char *id = mcp_http_get_header (connection, MCP_HTTP_SESSION_HEADER);
@@ -70,7 +72,7 @@ require_session (McpHttpServer *server, McpHttpConnection *connection)
                      "Send " MCP_HTTP_SESSION_HEADER " from the answer to initialize, or "
                      "the protocol version in _meta");
   else if ((session = mcp_http_session_find (
-                server, id, mcp_http_grant_get_caller (connection->grant))) == NULL)
+                endpoint, id, mcp_http_grant_get_caller (connection->grant))) == NULL)
     mcp_http_refuse (connection, SOUP_STATUS_NOT_FOUND,
                      "The session is unknown or has ended; send initialize again");
   else
@@ -82,26 +84,26 @@ require_session (McpHttpServer *server, McpHttpConnection *connection)
 static void
 open_session (Post *post)
 {
-  McpHttpServer *server = post->server;
+  McpHttpEndpoint *endpoint = post->endpoint;
   g_autoptr (McpSession) session = NULL;
   McpHttpSession *owner;
 
-  if (server->state != MCP_HTTP_SERVER_LISTENING)
+  if (endpoint->state != MCP_HTTP_ENDPOINT_OPEN)
     {
       mcp_http_refuse (post->connection, SOUP_STATUS_SERVICE_UNAVAILABLE, "The server is stopping");
       return;
     }
 
-  owner = mcp_http_session_new (server, mcp_http_grant_get_caller (post->connection->grant));
+  owner = mcp_http_session_new (endpoint, mcp_http_grant_get_caller (post->connection->grant));
   if (owner == NULL)
     {
       mcp_http_refuse (post->connection, SOUP_STATUS_SERVICE_UNAVAILABLE,
-                       "The server is at its limit of %u sessions", server->max_sessions);
+                       "The server is at its limit of %u sessions", endpoint->max_sessions);
       return;
     }
 
   session = g_object_ref (owner->session);
-  mcp_http_stream_serve (server, owner, post->connection, post->document,
+  mcp_http_stream_serve (endpoint, owner, post->connection, post->document,
                          MCP_HTTP_STREAM_EXPECTS_ANSWER | MCP_HTTP_STREAM_OPENS_SESSION);
   if (mcp_session_get_revision (session) == MCP_REVISION_NONE)
     mcp_session_abort (session);
@@ -110,10 +112,10 @@ open_session (Post *post)
 static void
 post_in_session (Post *post)
 {
-  McpHttpSession *owner = require_session (post->server, post->connection);
+  McpHttpSession *owner = require_session (post->endpoint, post->connection);
 
   if (owner != NULL)
-    mcp_http_stream_serve (post->server, owner, post->connection, post->document,
+    mcp_http_stream_serve (post->endpoint, owner, post->connection, post->document,
                            post->message.kind == MCP_MESSAGE_REQUEST
                                ? MCP_HTTP_STREAM_EXPECTS_ANSWER
                                : MCP_HTTP_STREAM_NONE);
@@ -140,16 +142,16 @@ post_stateless (Post *post)
     reject (post, MCP_PROTOCOL_ERROR_INVALID_PARAMS,
             "_meta must have " MCP_META_PROTOCOL_VERSION " and " MCP_META_CLIENT_CAPABILITIES,
             NULL);
-  else if (!mcp_http_check_mirrors (post->connection, message, &error))
+  else if (!mcp_http_check_mcp_headers (post->connection, message, &error))
     reject (post, error->code, error->message, NULL);
   else if (!g_str_equal (message->method, "subscriptions/listen"))
-    mcp_http_stream_serve (post->server, NULL, post->connection, post->document,
+    mcp_http_stream_serve (post->endpoint, NULL, post->connection, post->document,
                            MCP_HTTP_STREAM_EXPECTS_ANSWER);
   else if (!mcp_http_accepts (post->connection, "text/event-stream"))
     mcp_http_refuse (post->connection, SOUP_STATUS_NOT_ACCEPTABLE,
                      "Accept must list text/event-stream");
   else
-    mcp_http_stream_serve (post->server, NULL, post->connection, post->document,
+    mcp_http_stream_serve (post->endpoint, NULL, post->connection, post->document,
                            MCP_HTTP_STREAM_EXPECTS_ANSWER | MCP_HTTP_STREAM_ENDLESS);
 }
 
@@ -172,14 +174,14 @@ route_message (Post *post)
 }
 
 static void
-route_post (McpHttpServer *server, McpHttpConnection *connection)
+route_post (McpHttpEndpoint *endpoint, McpHttpConnection *connection)
 {
   McpBuffer *body = &connection->request.body;
   const char *text = body->length > 0 ? mcp_buffer_peek (body) : "";
   g_autoptr (GError) error = NULL;
   g_autoptr (McpJsonDocument) document =
-      mcp_server_parse (server->server, text, body->length, &error);
-  Post post = { server, connection, document };
+      mcp_server_parse (endpoint->server, text, body->length, &error);
+  Post post = { endpoint, connection, document };
 
   if (document == NULL)
     {
@@ -196,16 +198,16 @@ route_post (McpHttpServer *server, McpHttpConnection *connection)
 }
 
 void
-mcp_http_route (McpHttpServer *server, McpHttpConnection *connection)
+mcp_http_endpoint_serve (McpHttpEndpoint *self, McpHttpConnection *connection)
 {
   const char *method = connection->request.method;
   McpHttpSession *owner;
 
-  if (server->state > MCP_HTTP_SERVER_DRAINING)
+  if (self->state == MCP_HTTP_ENDPOINT_CLOSED)
     mcp_http_refuse (connection, SOUP_STATUS_SERVICE_UNAVAILABLE, "The server is stopping");
   else if (g_str_equal (method, "POST"))
-    route_post (server, connection);
-  else if ((owner = require_session (server, connection)) == NULL)
+    route_post (self, connection);
+  else if ((owner = require_session (self, connection)) == NULL)
     return;
   else if (g_str_equal (method, "GET"))
     mcp_http_stream_resume (owner, connection, mcp_http_get_header (connection, "Last-Event-ID"));
@@ -214,4 +216,77 @@ mcp_http_route (McpHttpServer *server, McpHttpConnection *connection)
       mcp_http_respond (connection, SOUP_STATUS_NO_CONTENT, NULL, 0);
       mcp_session_close (owner->session);
     }
+}
+
+/* Only the stateless era takes the end of a client's input for a cancellation. */
+void
+mcp_http_endpoint_expect (McpHttpConnection *connection)
+{
+  const char *version = mcp_http_get_header (connection, MCP_HTTP_VERSION_HEADER);
+
+  connection->outlives_input = g_str_equal (connection->request.method, "POST") &&
+                               (version == NULL || is_handshake_version (version));
+}
+
+/* Each call can end any session, so they are collected first. */
+static void
+for_each_session (McpHttpEndpoint *self, void (*func) (McpSession *session))
+{
+  g_autoptr (GPtrArray) sessions = g_ptr_array_new_with_free_func (g_object_unref);
+  GHashTableIter iter;
+  gpointer session;
+
+  for (GList *link = self->session_order.head; link != NULL; link = link->next)
+    g_ptr_array_add (sessions, g_object_ref (((McpHttpSession *) link->data)->session));
+  g_hash_table_iter_init (&iter, self->exchanges);
+  while (g_hash_table_iter_next (&iter, &session, NULL))
+    g_ptr_array_add (sessions, g_object_ref (session));
+
+  for (guint i = 0; i < sessions->len; i++)
+    func (sessions->pdata[i]);
+}
+
+void
+mcp_http_endpoint_drain (McpHttpEndpoint *self)
+{
+  GHashTableIter iter;
+  gpointer session;
+
+  self->state = MCP_HTTP_ENDPOINT_DRAINING;
+  for_each_session (self, mcp_session_drain);
+
+  /* Disconnecting reorders the queue, but leaves the table alone. */
+  g_hash_table_iter_init (&iter, self->sessions);
+  while (g_hash_table_iter_next (&iter, NULL, &session))
+    mcp_http_stream_disconnect (((McpHttpSession *) session)->standalone);
+}
+
+void
+mcp_http_endpoint_close (McpHttpEndpoint *self)
+{
+  self->state = MCP_HTTP_ENDPOINT_CLOSED;
+  for_each_session (self, mcp_session_close);
+}
+
+void
+mcp_http_endpoint_abort (McpHttpEndpoint *self)
+{
+  self->state = MCP_HTTP_ENDPOINT_CLOSED;
+  for_each_session (self, mcp_session_abort);
+}
+
+void
+mcp_http_endpoint_init (McpHttpEndpoint *self, void (*session_ended) (gpointer), gpointer user_data)
+{
+  self->session_ended = session_ended;
+  self->user_data = user_data;
+  self->exchanges = g_hash_table_new (NULL, NULL);
+  self->sessions = g_hash_table_new (g_str_hash, g_str_equal);
+}
+
+void
+mcp_http_endpoint_clear (McpHttpEndpoint *self)
+{
+  g_hash_table_unref (self->exchanges);
+  g_hash_table_unref (self->sessions);
 }

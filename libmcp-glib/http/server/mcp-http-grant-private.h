@@ -6,6 +6,23 @@
 
 G_BEGIN_DECLS
 
+/* What a token has to say, and how it is read. Each may be NULL. */
+typedef struct
+{
+  char *issuer;
+  char *resource;
+  char *url;      /* where the server listens, which stands in for the resource */
+  char *audience; /* in place of the resource */
+  char *scopes;
+  char *scope_claim;
+} McpHttpTokenRules;
+
+static inline const char *
+mcp_http_token_rules_get_resource (const McpHttpTokenRules *self)
+{
+  return self->resource ?: self->url;
+}
+
 /* What a request's credentials allow. Immutable and reference counted. */
 typedef struct
 {
@@ -18,8 +35,7 @@ typedef struct
 McpHttpGrant *mcp_http_grant_new_unlimited (const char *caller);
 /* NULL, with a @problem that the client may be told, unless the claims hold for this server now. */
 McpHttpGrant *mcp_http_grant_new_from_claims (const McpJson *claims,
-                                              const char *resource,
-                                              const char *issuer,
+                                              const McpHttpTokenRules *rules,
                                               const char **problem);
 McpHttpGrant *mcp_http_grant_ref (McpHttpGrant *self);
 void mcp_http_grant_unref (McpHttpGrant *self);

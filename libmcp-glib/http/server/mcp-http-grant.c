@@ -61,10 +61,61 @@ name_caller (const McpJson *claims)
   return client != NULL && *client != '\0' ? g_strconcat ("client:", client, NULL) : NULL;
 }
 
+/* @name is a claim, or a path such as realm_access.roles. */
+static const McpJson *
+find_claim (const McpJson *claims, const char *name)
+{
+  g_auto (GStrv) path = g_strsplit (name, ".", -1);
+
+  if (mcp_json_get (claims, name) != NULL)
+    return mcp_json_get (claims, name);
+
+  for (char **key = path; *key != NULL; key++)
+    claims = mcp_json_get (claims, *key);
+  return claims;
+}
+
+/* A group called "not admin" must not pass for two scopes. */
+static void
+add_name (GString *scopes, const McpJson *name)
+{
+  const char *text = mcp_json_as_string (name);
+
+  if (text != NULL && strchr (text, ' ') == NULL)
+    g_string_append_printf (scopes, " %s", text);
+}
+
+static void
+add_names (GString *scopes, const McpJson *names)
+{
+  if (!mcp_json_is (names, MCP_JSON_ARRAY))
+    {
+      add_name (scopes, names);
+      return;
+    }
+
+  MCP_JSON_FOREACH (name, names)
+    add_name (scopes, name);
+}
+
+/* Microsoft and Okta say "scp" for "scope", as a string and as an array. */
+static char *
+collect_scopes (const McpJson *claims, const char *scope_claim)
+{
+  const McpJson *granted = mcp_json_get (claims, "scope") ?: mcp_json_get (claims, "scp");
+  GString *scopes = g_string_new (mcp_json_as_string (granted));
+
+  if (mcp_json_is (granted, MCP_JSON_ARRAY))
+    add_names (scopes, granted);
+  if (scope_claim != NULL)
+    add_names (scopes, find_claim (claims, scope_claim));
+
+  return g_strstrip (g_string_free (scopes, FALSE));
+}
+
 McpHttpGrant *
 mcp_http_grant_new_from_claims (const McpJson *claims,
-                                const char *resource,
-                                const char *issuer,
+                                const McpHttpTokenRules *rules,
                                 const char **problem)
 {
   double now = (double) g_get_real_time () / G_USEC_PER_SEC;
@@ -72,10 +123,11 @@ mcp_http_grant_new_from_claims (const McpJson *claims,
   g_autofree char *caller = name_caller (claims);
   McpHttpGrant *self = NULL;
 
-  if (!has_audience (mcp_json_get (claims, "aud"), resource))
+  if (!has_audience (mcp_json_get (claims, "aud"),
+                     rules->audience ?: mcp_http_token_rules_get_resource (rules)))
     *problem = "The token was not issued for this server";
   else if (mcp_json_get (claims, "iss") != NULL &&
-           !is_same_url (mcp_json_get_string (claims, "iss"), issuer))
+           !is_same_url (mcp_json_get_string (claims, "iss"), rules->issuer))
     *problem = "The token has another issuer";
   else if (!read_time (claims, "exp", &expiry) || expiry <= now)
     *problem = "The token has expired";
@@ -86,7 +138,7 @@ mcp_http_grant_new_from_claims (const McpJson *claims,
   else
     {
       self = mcp_http_grant_new_unlimited (caller);
-      self->scopes = g_strdup (mcp_json_get_string (claims, "scope") ?: "");
+      self->scopes = collect_scopes (claims, rules->scope_claim);
       self->expiry = expiry;
       self->valid_until = (gint64) (MIN (expiry, now + TRUST_SECONDS) * G_USEC_PER_SEC);
     }

@@ -2,7 +2,7 @@
 
 #include "config.h"
 
-#include "http/server/mcp-http-server-private.h"
+#include "http/server/mcp-http-headers-private.h"
 #include "protocol/mcp-tool-private.h"
 #include "runtime/mcp-error.h"
 
@@ -105,10 +105,10 @@ check_plain (McpHttpConnection *connection, const char *name, const char *value,
 }
 
 gboolean
-mcp_http_check_mirrored_arguments (McpHttpConnection *connection,
-                                   McpTool *tool,
-                                   const McpJson *arguments,
-                                   GError **error)
+mcp_http_check_param_headers (McpHttpConnection *connection,
+                              McpTool *tool,
+                              const McpJson *arguments,
+                              GError **error)
 {
   guint n_headers;
   const McpToolHeader *headers = mcp_tool_get_headers (tool, &n_headers);
@@ -125,7 +125,9 @@ mcp_http_check_mirrored_arguments (McpHttpConnection *connection,
 }
 
 gboolean
-mcp_http_check_mirrors (McpHttpConnection *connection, const McpMessage *message, GError **error)
+mcp_http_check_mcp_headers (McpHttpConnection *connection,
+                            const McpMessage *message,
+                            GError **error)
 {
   const McpJson *meta = mcp_json_get (message->params, "_meta");
   const char *version = mcp_json_get_string (meta, MCP_META_PROTOCOL_VERSION);

@@ -4,9 +4,11 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "http/server/mcp-http-server-private.h"
+#include "http/server/mcp-http-address-private.h"
+#include "http/server/mcp-http-server.h"
 #include "http/upstream/mcp-upstream.h"
 #include "runtime/mcp-error.h"
+#include "json/mcp-json-private.h"
 #include "json/mcp-json.h"
 
 /* Less than a check may take, so that the error names the phase that stalled. */
@@ -160,7 +162,7 @@ mcp_http_server_use_token_introspection (McpHttpServer *self,
   Endpoint *endpoint;
 
   g_return_val_if_fail (MCP_IS_HTTP_SERVER (self), FALSE);
-  g_return_val_if_fail (self->state == MCP_HTTP_SERVER_NEW, FALSE);
+  g_return_val_if_fail (mcp_http_server_get_url (self) == NULL, FALSE);
   g_return_val_if_fail (url != NULL, FALSE);
   g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
 

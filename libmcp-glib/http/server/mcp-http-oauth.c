@@ -5,33 +5,41 @@
 #include <glib/gi18n-lib.h>
 
 #include "http/common/mcp-http-message-private.h"
-#include "http/server/mcp-http-server-private.h"
+#include "http/server/mcp-http-oauth-private.h"
 #include "http/server/mcp-token-check-private.h"
 #include "protocol/mcp-feature-private.h"
 #include "runtime/mcp-error.h"
+#include "server/mcp-server-private.h"
+#include "json/mcp-json-writer-private.h"
 
 #define CHECK_SECONDS 10
 #define MAX_CACHED_GRANTS 4096
 
+struct _McpHttpOAuth
+{
+  McpServer *server;
+  const McpHttpTokenRules *rules;
+  McpTokenVerifier verifier;
+  gpointer verifier_data;
+  GDestroyNotify verifier_destroy;
+  GHashTable *grants; /* the digest of a token → McpHttpGrant */
+};
+
 /* A request that waits for the verifier. */
 typedef struct
 {
-  McpHttpServer *server;
+  McpHttpOAuth *oauth;
   McpHttpConnection *connection;
   McpTokenCheck *check;
   char *digest;
+  McpHttpAdmittedFunc admitted;
+  gpointer user_data;
   McpTimer deadline;
 } Wait;
 
-const char *
-mcp_http_oauth_get_resource (McpHttpServer *server)
-{
-  return server->resource ?: server->url;
-}
-
 /* RFC 9728 puts the well-known part between the host and the path. */
 static char *
-get_metadata_url (McpHttpServer *server)
+get_metadata_url (McpHttpOAuth *self)
 {
   g_autofree char *scheme = NULL;
   g_autofree char *host = NULL;
@@ -39,27 +47,32 @@ get_metadata_url (McpHttpServer *server)
   g_autofree char *full_path = NULL;
   int port;
 
-  g_uri_split (mcp_http_oauth_get_resource (server), G_URI_FLAGS_ENCODED, &scheme, NULL, &host,
-               &port, &path, NULL, NULL, NULL);
+  g_uri_split (mcp_http_token_rules_get_resource (self->rules), G_URI_FLAGS_ENCODED, &scheme, NULL,
+               &host, &port, &path, NULL, NULL, NULL);
   full_path = g_strconcat (MCP_HTTP_METADATA_PATH, g_strcmp0 (path, "/") != 0 ? path : NULL, NULL);
   return g_uri_join (G_URI_FLAGS_ENCODED, scheme, NULL, host, port, full_path, NULL, NULL);
 }
 
 void
-mcp_http_oauth_respond_metadata (McpHttpServer *server, McpHttpConnection *connection)
+mcp_http_oauth_respond_metadata (McpHttpOAuth *self, McpHttpConnection *connection)
 {
-  g_autoptr (GString) json = g_string_new ("{\"resource\":");
-  g_auto (GStrv) scopes = g_strsplit (server->scopes ?: "", " ", -1);
+  g_autoptr (GString) json = g_string_new (NULL);
+  g_auto (GStrv) scopes = g_strsplit (self->rules->scopes ?: "", " ", -1);
 
-  mcp_json_write_string (json, mcp_http_oauth_get_resource (server), -1);
-  MCP_JSON_APPEND (json, ",\"authorization_servers\":[");
-  mcp_json_write_string (json, server->issuer, -1);
-  for (char **scope = scopes; *scope != NULL; scope++)
+  mcp_json_begin_object (json, NULL);
+  mcp_json_add_string (json, "resource", mcp_http_token_rules_get_resource (self->rules));
+  mcp_json_begin_array (json, "authorization_servers");
+  mcp_json_add_string (json, NULL, self->rules->issuer);
+  mcp_json_end_array (json);
+  if (*scopes != NULL)
     {
-      g_string_append (json, scope == scopes ? "],\"scopes_supported\":[" : ",");
-      mcp_json_write_string (json, *scope, -1);
+      mcp_json_begin_array (json, "scopes_supported");
+      for (char **scope = scopes; *scope != NULL; scope++)
+        mcp_json_add_string (json, NULL, *scope);
+      mcp_json_end_array (json);
     }
-  MCP_JSON_APPEND (json, "],\"bearer_methods_supported\":[\"header\"]}");
+  mcp_json_add_raw (json, "bearer_methods_supported", "[\"header\"]");
+  mcp_json_end_object (json);
 
   mcp_http_respond (connection, SOUP_STATUS_OK, json->str, json->len);
 }
@@ -79,7 +92,7 @@ append_parameter (GString *challenge, const char *name, const char *value)
 }
 
 void
-mcp_http_add_challenge (McpHttpServer *server,
+mcp_http_add_challenge (McpHttpOAuth *self,
                         McpHttpConnection *connection,
                         const char *error,
                         const char *more_scopes)
@@ -87,10 +100,10 @@ mcp_http_add_challenge (McpHttpServer *server,
   g_autoptr (GString) challenge = g_string_new ("Bearer");
 
   append_parameter (challenge, "error", error);
-  if (server->verifier != NULL)
+  if (self != NULL)
     {
-      g_autofree char *url = get_metadata_url (server);
-      g_autofree char *scopes = g_strjoin (" ", server->scopes ?: "", more_scopes, NULL);
+      g_autofree char *url = get_metadata_url (self);
+      g_autofree char *scopes = g_strjoin (" ", self->rules->scopes ?: "", more_scopes, NULL);
 
       append_parameter (challenge, "scope", g_strstrip (scopes));
       append_parameter (challenge, "resource_metadata", url);
@@ -100,17 +113,17 @@ mcp_http_add_challenge (McpHttpServer *server,
 }
 
 static gboolean
-admit (McpHttpServer *server, McpHttpConnection *connection, McpHttpGrant *grant)
+admit (McpHttpOAuth *self, McpHttpConnection *connection, McpHttpGrant *grant)
 {
-  if (mcp_scopes_cover (mcp_http_grant_get_scopes (grant), server->scopes))
+  if (mcp_scopes_cover (mcp_http_grant_get_scopes (grant), self->rules->scopes))
     {
       connection->grant = mcp_http_grant_ref (grant);
       return TRUE;
     }
 
-  mcp_http_add_challenge (server, connection, "insufficient_scope", NULL);
+  mcp_http_add_challenge (self, connection, "insufficient_scope", NULL);
   mcp_http_refuse (connection, SOUP_STATUS_FORBIDDEN, "This server needs the scopes: %s",
-                   server->scopes);
+                   self->rules->scopes);
   return FALSE;
 }
 
@@ -130,34 +143,33 @@ wait_free (gpointer data)
 static void
 accept_grant (Wait *wait, McpHttpGrant *grant)
 {
-  McpHttpServer *server = wait->server;
+  McpHttpOAuth *self = wait->oauth;
 
-  if (g_hash_table_size (server->grants) >= MAX_CACHED_GRANTS)
-    g_hash_table_remove_all (server->grants);
-  g_hash_table_insert (server->grants, g_steal_pointer (&wait->digest), mcp_http_grant_ref (grant));
+  if (g_hash_table_size (self->grants) >= MAX_CACHED_GRANTS)
+    g_hash_table_remove_all (self->grants);
+  g_hash_table_insert (self->grants, g_steal_pointer (&wait->digest), mcp_http_grant_ref (grant));
 
   mcp_http_connection_proceed (wait->connection);
-  if (admit (server, wait->connection, grant))
-    mcp_http_check_request (server, wait->connection);
+  if (admit (self, wait->connection, grant))
+    wait->admitted (wait->connection, wait->user_data);
 }
 
 static void
 on_checked (const McpJson *claims, const GError *error, gpointer data)
 {
   Wait *wait = data;
-  McpHttpServer *server = wait->server;
+  McpHttpOAuth *self = wait->oauth;
   const char *problem = "The token is not valid";
   g_autoptr (McpHttpGrant) grant = NULL;
 
   if (claims != NULL)
-    grant = mcp_http_grant_new_from_claims (claims, mcp_http_oauth_get_resource (server),
-                                            server->issuer, &problem);
+    grant = mcp_http_grant_new_from_claims (claims, self->rules, &problem);
 
   if (grant != NULL)
     accept_grant (wait, grant);
   else if (error == NULL || g_error_matches (error, MCP_ERROR, MCP_ERROR_DENIED))
     {
-      mcp_http_add_challenge (server, wait->connection, "invalid_token", NULL);
+      mcp_http_add_challenge (self, wait->connection, "invalid_token", NULL);
       mcp_http_refuse (wait->connection, SOUP_STATUS_UNAUTHORIZED, "%s", problem);
     }
   else
@@ -180,23 +192,28 @@ on_deadline (gpointer wait)
 }
 
 static void
-ask_verifier (McpHttpServer *server, McpHttpConnection *connection, const char *token, char *digest)
+ask_verifier (McpHttpOAuth *self,
+              McpHttpConnection *connection,
+              const char *token,
+              char *digest,
+              McpHttpAdmittedFunc admitted,
+              gpointer user_data)
 {
   static const McpHttpObserver observer = { .released = wait_free };
   Wait *wait = g_new0 (Wait, 1);
   g_autoptr (McpTokenCheck) check =
-      mcp_token_check_new (token, mcp_server_get_context (server->server), on_checked, wait);
+      mcp_token_check_new (token, mcp_server_get_context (self->server), on_checked, wait);
   g_autoptr (GError) error = NULL;
 
-  *wait = (Wait){ server, connection, g_object_ref (check), digest };
-  mcp_timer_start (&wait->deadline, mcp_server_get_timers (server->server),
+  *wait = (Wait){ self, connection, g_object_ref (check), digest, admitted, user_data };
+  mcp_timer_start (&wait->deadline, mcp_server_get_timers (self->server),
                    g_get_monotonic_time () + mcp_seconds_to_span (CHECK_SECONDS), on_deadline,
                    wait);
   connection->observer = &observer;
   connection->observer_data = wait;
-  mcp_http_connection_set_phase (connection, MCP_HTTP_PHASE_HELD);
+  mcp_http_connection_enter_phase (connection, MCP_HTTP_PHASE_HELD);
 
-  if (server->verifier (check, server->verifier_data, &error))
+  if (self->verifier (check, self->verifier_data, &error))
     return;
 
   /* An exception in some languages leaves no error. */
@@ -206,77 +223,50 @@ ask_verifier (McpHttpServer *server, McpHttpConnection *connection, const char *
 }
 
 gboolean
-mcp_http_oauth_check (McpHttpServer *server, McpHttpConnection *connection, const char *token)
+mcp_http_oauth_check (McpHttpOAuth *self,
+                      McpHttpConnection *connection,
+                      const char *token,
+                      McpHttpAdmittedFunc admitted,
+                      gpointer user_data)
 {
   g_autofree char *digest = g_compute_checksum_for_string (G_CHECKSUM_SHA256, token, -1);
-  McpHttpGrant *grant = g_hash_table_lookup (server->grants, digest);
+  McpHttpGrant *grant = g_hash_table_lookup (self->grants, digest);
 
   if (!mcp_http_is_bearer_token (token))
     {
-      mcp_http_add_challenge (server, connection, "invalid_request", NULL);
+      mcp_http_add_challenge (self, connection, "invalid_request", NULL);
       mcp_http_refuse (connection, SOUP_STATUS_BAD_REQUEST, "The bearer token is malformed");
       return FALSE;
     }
 
   if (grant != NULL && g_get_real_time () < grant->valid_until)
-    return admit (server, connection, grant);
+    return admit (self, connection, grant);
 
-  ask_verifier (server, connection, token, g_steal_pointer (&digest));
+  ask_verifier (self, connection, token, g_steal_pointer (&digest), admitted, user_data);
   return FALSE;
 }
 
-gboolean
-mcp_http_check_secure_url (const char *url, GError **error)
+McpHttpOAuth *
+mcp_http_oauth_new (McpServer *server,
+                    const McpHttpTokenRules *rules,
+                    McpTokenVerifier verifier,
+                    gpointer verifier_data,
+                    GDestroyNotify destroy)
 {
-  g_autoptr (GUri) uri = g_uri_parse (url, G_URI_FLAGS_ENCODED, NULL);
-  const char *host = uri != NULL ? g_uri_get_host (uri) : NULL;
+  McpHttpOAuth *self = g_new (McpHttpOAuth, 1);
 
-  if (host != NULL && *host != '\0' && g_uri_get_userinfo (uri) == NULL &&
-      g_uri_get_fragment (uri) == NULL &&
-      (g_str_equal (g_uri_get_scheme (uri), "https") ||
-       (g_str_equal (g_uri_get_scheme (uri), "http") && mcp_http_is_loopback (host))))
-    return TRUE;
-
-  g_set_error (
-      error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT,
-      _ ("OAuth needs URLs that are https, or http on loopback, with no user or fragment"));
-  return FALSE;
+  *self = (McpHttpOAuth){ server, rules, verifier, verifier_data, destroy };
+  self->grants = g_hash_table_new_full (g_str_hash, g_str_equal, g_free,
+                                        (GDestroyNotify) mcp_http_grant_unref);
+  return self;
 }
 
 void
-mcp_http_oauth_clear (McpHttpServer *self)
+mcp_http_oauth_free (McpHttpOAuth *self)
 {
-  GDestroyNotify destroy = g_steal_pointer (&self->verifier_destroy);
+  if (self->verifier_destroy != NULL)
+    self->verifier_destroy (self->verifier_data);
 
-  self->verifier = NULL;
-  if (destroy != NULL)
-    destroy (g_steal_pointer (&self->verifier_data));
-}
-
-/**
- * mcp_http_server_set_verifier:
- * @self: an HTTP server that has not listened yet
- * @verifier: (scope notified) (closure user_data) (destroy destroy): verifies access tokens
- * @user_data: data for @verifier
- * @destroy: (nullable): frees @user_data
- *
- * Makes the server an OAuth protected resource, in place of [property@HttpServer:token].
- *
- * It then publishes its metadata, and every request needs a token from
- * [property@HttpServer:issuer]. A token that was found good is not verified again for 30 seconds.
- */
-void
-mcp_http_server_set_verifier (McpHttpServer *self,
-                              McpTokenVerifier verifier,
-                              gpointer user_data,
-                              GDestroyNotify destroy)
-{
-  g_return_if_fail (MCP_IS_HTTP_SERVER (self));
-  g_return_if_fail (self->state == MCP_HTTP_SERVER_NEW);
-  g_return_if_fail (verifier != NULL);
-
-  mcp_http_oauth_clear (self);
-  self->verifier = verifier;
-  self->verifier_data = user_data;
-  self->verifier_destroy = destroy;
+  g_hash_table_unref (self->grants);
+  g_free (self);
 }

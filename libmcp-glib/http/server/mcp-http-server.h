@@ -38,4 +38,67 @@ void mcp_http_server_drain (McpHttpServer *self);
 MCP_AVAILABLE_IN_ALL
 void mcp_http_server_close (McpHttpServer *self);
 
+MCP_AVAILABLE_IN_1_2
+void mcp_http_server_set_token (McpHttpServer *self, const char *value);
+MCP_AVAILABLE_IN_1_2
+gboolean mcp_http_server_get_allow_anonymous (McpHttpServer *self);
+MCP_AVAILABLE_IN_1_2
+void mcp_http_server_set_allow_anonymous (McpHttpServer *self, gboolean value);
+MCP_AVAILABLE_IN_1_2
+const char *mcp_http_server_get_issuer (McpHttpServer *self);
+MCP_AVAILABLE_IN_1_2
+void mcp_http_server_set_issuer (McpHttpServer *self, const char *value);
+MCP_AVAILABLE_IN_1_2
+const char *mcp_http_server_get_resource (McpHttpServer *self);
+MCP_AVAILABLE_IN_1_2
+void mcp_http_server_set_resource (McpHttpServer *self, const char *value);
+MCP_AVAILABLE_IN_1_2
+const char *mcp_http_server_get_audience (McpHttpServer *self);
+MCP_AVAILABLE_IN_1_2
+void mcp_http_server_set_audience (McpHttpServer *self, const char *value);
+MCP_AVAILABLE_IN_1_2
+const char *mcp_http_server_get_scopes (McpHttpServer *self);
+MCP_AVAILABLE_IN_1_2
+void mcp_http_server_set_scopes (McpHttpServer *self, const char *value);
+MCP_AVAILABLE_IN_1_2
+const char *mcp_http_server_get_scope_claim (McpHttpServer *self);
+MCP_AVAILABLE_IN_1_2
+void mcp_http_server_set_scope_claim (McpHttpServer *self, const char *value);
+MCP_AVAILABLE_IN_1_2
+const char *const *mcp_http_server_get_allowed_hosts (McpHttpServer *self);
+MCP_AVAILABLE_IN_1_2
+void mcp_http_server_set_allowed_hosts (McpHttpServer *self, const char *const *value);
+MCP_AVAILABLE_IN_1_2
+const char *const *mcp_http_server_get_allowed_origins (McpHttpServer *self);
+MCP_AVAILABLE_IN_1_2
+void mcp_http_server_set_allowed_origins (McpHttpServer *self, const char *const *value);
+MCP_AVAILABLE_IN_1_2
+GTlsCertificate *mcp_http_server_get_tls_certificate (McpHttpServer *self);
+MCP_AVAILABLE_IN_1_2
+void mcp_http_server_set_tls_certificate (McpHttpServer *self, GTlsCertificate *value);
+MCP_AVAILABLE_IN_1_2
+guint mcp_http_server_get_max_connections (McpHttpServer *self);
+MCP_AVAILABLE_IN_1_2
+void mcp_http_server_set_max_connections (McpHttpServer *self, guint value);
+MCP_AVAILABLE_IN_1_2
+guint mcp_http_server_get_max_sessions (McpHttpServer *self);
+MCP_AVAILABLE_IN_1_2
+void mcp_http_server_set_max_sessions (McpHttpServer *self, guint value);
+MCP_AVAILABLE_IN_1_2
+double mcp_http_server_get_idle_timeout (McpHttpServer *self);
+MCP_AVAILABLE_IN_1_2
+void mcp_http_server_set_idle_timeout (McpHttpServer *self, double value);
+MCP_AVAILABLE_IN_1_2
+double mcp_http_server_get_io_timeout (McpHttpServer *self);
+MCP_AVAILABLE_IN_1_2
+void mcp_http_server_set_io_timeout (McpHttpServer *self, double value);
+MCP_AVAILABLE_IN_1_2
+double mcp_http_server_get_session_timeout (McpHttpServer *self);
+MCP_AVAILABLE_IN_1_2
+void mcp_http_server_set_session_timeout (McpHttpServer *self, double value);
+MCP_AVAILABLE_IN_1_2
+double mcp_http_server_get_keep_alive_interval (McpHttpServer *self);
+MCP_AVAILABLE_IN_1_2
+void mcp_http_server_set_keep_alive_interval (McpHttpServer *self, double value);
+
 G_END_DECLS

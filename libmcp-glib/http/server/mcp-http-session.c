@@ -2,7 +2,7 @@
 
 #include "config.h"
 
-#include "http/server/mcp-http-server-private.h"
+#include "http/server/mcp-http-endpoint-private.h"
 #include "runtime/mcp-random-private.h"
 
 static gboolean
@@ -26,12 +26,12 @@ on_expiry (gpointer user_data)
 void
 mcp_http_session_touch (McpHttpSession *self)
 {
-  McpHttpServer *server = self->server;
+  McpHttpEndpoint *endpoint = self->endpoint;
 
-  g_queue_unlink (&server->session_order, &self->order_link);
-  g_queue_push_tail_link (&server->session_order, &self->order_link);
-  mcp_timer_start (&self->expiry, mcp_server_get_timers (server->server),
-                   g_get_monotonic_time () + mcp_seconds_to_span (server->session_timeout),
+  g_queue_unlink (&endpoint->session_order, &self->order_link);
+  g_queue_push_tail_link (&endpoint->session_order, &self->order_link);
+  mcp_timer_start (&self->expiry, mcp_server_get_timers (endpoint->server),
+                   g_get_monotonic_time () + mcp_seconds_to_span (endpoint->session_timeout),
                    on_expiry, self);
 }
 
@@ -39,11 +39,10 @@ static void
 on_closed (McpSession *session, McpHttpSession *self)
 {
   g_signal_handlers_disconnect_by_data (session, self);
-  g_hash_table_remove (self->server->sessions, self->id);
-  g_queue_unlink (&self->server->session_order, &self->order_link);
+  g_hash_table_remove (self->endpoint->sessions, self->id);
+  g_queue_unlink (&self->endpoint->session_order, &self->order_link);
   mcp_timer_stop (&self->expiry);
-  if (self->server->pool != NULL && self->server->pool->draining)
-    mcp_http_pool_wake (self->server->pool);
+  self->endpoint->session_ended (self->endpoint->user_data);
 
   g_hash_table_unref (self->streams);
   g_object_unref (self->session);
@@ -54,9 +53,9 @@ on_closed (McpSession *session, McpHttpSession *self)
 
 /* Many clients never end their session, and one that comes back just starts another. */
 static gboolean
-evict (McpHttpServer *server)
+evict (McpHttpEndpoint *endpoint)
 {
-  for (GList *link = server->session_order.head; link != NULL; link = link->next)
+  for (GList *link = endpoint->session_order.head; link != NULL; link = link->next)
     {
       McpHttpSession *oldest = link->data;
 
@@ -71,15 +70,15 @@ evict (McpHttpServer *server)
 }
 
 McpHttpSession *
-mcp_http_session_new (McpHttpServer *server, const char *caller)
+mcp_http_session_new (McpHttpEndpoint *endpoint, const char *caller)
 {
   McpHttpSession *self;
 
-  if (server->session_order.length >= server->max_sessions && !evict (server))
+  if (endpoint->session_order.length >= endpoint->max_sessions && !evict (endpoint))
     return NULL;
 
   self = g_new0 (McpHttpSession, 1);
-  self->server = server;
+  self->endpoint = endpoint;
   self->caller = g_strdup (caller);
   self->streams = g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) mcp_http_stream_disown);
   self->order_link.data = self;
@@ -88,16 +87,16 @@ mcp_http_session_new (McpHttpServer *server, const char *caller)
   mcp_http_stream_init_session (self);
   g_signal_connect (self->session, "closed", G_CALLBACK (on_closed), self);
 
-  g_hash_table_insert (server->sessions, self->id, self);
-  g_queue_push_tail_link (&server->session_order, &self->order_link);
+  g_hash_table_insert (endpoint->sessions, self->id, self);
+  g_queue_push_tail_link (&endpoint->session_order, &self->order_link);
   mcp_http_session_touch (self);
   return self;
 }
 
 McpHttpSession *
-mcp_http_session_find (McpHttpServer *server, const char *id, const char *caller)
+mcp_http_session_find (McpHttpEndpoint *endpoint, const char *id, const char *caller)
 {
-  McpHttpSession *self = g_hash_table_lookup (server->sessions, id);
+  McpHttpSession *self = g_hash_table_lookup (endpoint->sessions, id);
 
   return self != NULL && g_strcmp0 (self->caller, caller) == 0 ? self : NULL;
 }

@@ -2,8 +2,8 @@
 
 #include "config.h"
 
+#include "http/server/mcp-http-endpoint-private.h"
 #include "http/server/mcp-http-history-private.h"
-#include "http/server/mcp-http-server-private.h"
 #include "protocol/mcp-feature-private.h"
 #include "runtime/mcp-error.h"
 
@@ -32,7 +32,7 @@ typedef enum
 struct _McpHttpStream
 {
   McpReplySink sink;
-  McpHttpServer *server; /* valid while there is a connection or an owner */
+  McpHttpEndpoint *endpoint; /* valid while there is a connection or an owner */
   McpSession *session;
   McpHttpSession *owner;
   McpHttpConnection *connection;
@@ -75,7 +75,7 @@ stream_unref (McpHttpStream *self)
 static void
 start_timer (McpHttpStream *self, double seconds, McpTimerFunc func)
 {
-  mcp_timer_start (&self->timer, mcp_server_get_timers (self->server->server),
+  mcp_timer_start (&self->timer, mcp_server_get_timers (self->endpoint->server),
                    g_get_monotonic_time () + mcp_seconds_to_span (seconds), func, self);
 }
 
@@ -90,8 +90,8 @@ mcp_http_stream_disown (McpHttpStream *self)
 {
   if (g_steal_pointer (&self->ended_link.data) != NULL)
     {
-      g_queue_unlink (&self->server->ended_streams, &self->ended_link);
-      self->server->ended_bytes -= get_footprint (self);
+      g_queue_unlink (&self->endpoint->ended_streams, &self->ended_link);
+      self->endpoint->ended_bytes -= get_footprint (self);
       mcp_timer_stop (&self->timer);
     }
 
@@ -111,14 +111,14 @@ forget (gpointer data)
 static void
 retain (McpHttpStream *self)
 {
-  McpHttpServer *server = self->server;
+  McpHttpEndpoint *endpoint = self->endpoint;
 
-  server->ended_bytes += get_footprint (self);
-  while (server->ended_bytes > RETENTION_BYTES && server->ended_streams.length > 0)
-    forget (server->ended_streams.head->data);
+  endpoint->ended_bytes += get_footprint (self);
+  while (endpoint->ended_bytes > RETENTION_BYTES && endpoint->ended_streams.length > 0)
+    forget (endpoint->ended_streams.head->data);
 
   self->ended_link.data = self;
-  g_queue_push_tail_link (&server->ended_streams, &self->ended_link);
+  g_queue_push_tail_link (&endpoint->ended_streams, &self->ended_link);
   start_timer (self, RETENTION_SECONDS, forget);
 }
 
@@ -137,7 +137,8 @@ get_time_left (McpHttpStream *self)
 static void
 await_quiet (McpHttpStream *self)
 {
-  start_timer (self, CLAMP (get_time_left (self), 0, self->server->keep_alive_interval), on_quiet);
+  start_timer (self, CLAMP (get_time_left (self), 0, self->endpoint->keep_alive_interval),
+               on_quiet);
 }
 
 /* Either is an orderly end, after which a client comes back and is asked for a new token. */
@@ -281,7 +282,7 @@ stream_send (McpReplySink *sink, McpMessageKind kind, int code, const char *json
         mcp_http_response_add_header (self->connection, MCP_HTTP_SESSION_HEADER, self->owner->id);
 
       if (status == SOUP_STATUS_FORBIDDEN)
-        mcp_http_add_challenge (self->server, self->connection, "insufficient_scope",
+        mcp_http_add_challenge (self->endpoint->oauth, self->connection, "insufficient_scope",
                                 self->lacking_scopes);
 
       if (is_answer && (self->takes_json || status != SOUP_STATUS_OK))
@@ -353,8 +354,16 @@ stream_check (McpReplySink *sink, McpFeature *feature, const McpJson *params, GE
     }
 
   return !self->stateless || !MCP_IS_TOOL (feature) ||
-         mcp_http_check_mirrored_arguments (self->connection, MCP_TOOL (feature),
-                                            mcp_json_get (params, "arguments"), error);
+         mcp_http_check_param_headers (self->connection, MCP_TOOL (feature),
+                                       mcp_json_get (params, "arguments"), error);
+}
+
+static gboolean
+stream_reserve (McpReplySink *sink, gsize length, GError **error)
+{
+  McpHttpStream *self = (McpHttpStream *) sink;
+
+  return self->connection == NULL || mcp_http_connection_reserve (self->connection, length, error);
 }
 
 static void
@@ -386,7 +395,7 @@ on_released (gpointer data)
   /* Only in the stateless era does a disconnect cancel. */
   if (self->stateless)
     {
-      g_hash_table_remove (self->server->exchanges, self->session);
+      g_hash_table_remove (self->endpoint->exchanges, self->session);
       mcp_session_abort (self->session);
     }
 
@@ -419,18 +428,15 @@ attach (McpHttpStream *self, McpHttpConnection *connection)
 }
 
 static McpHttpStream *
-stream_new (McpHttpServer *server, McpHttpSession *owner, const char *caller)
+stream_new (McpHttpEndpoint *endpoint, McpHttpSession *owner, const char *caller)
 {
   static const McpReplySinkFuncs funcs = {
-    stream_send,
-    stream_is_congested,
-    stream_finished,
-    stream_check,
+    stream_send, stream_is_congested, stream_finished, stream_check, stream_reserve,
   };
   McpHttpStream *self = g_rc_box_new0 (McpHttpStream);
 
   self->sink = (McpReplySink){ .funcs = &funcs, .holds = 1, .caller = g_strdup (caller) };
-  self->server = server;
+  self->endpoint = endpoint;
   self->owner = owner;
   self->stateless = owner == NULL;
 
@@ -444,13 +450,13 @@ stream_new (McpHttpServer *server, McpHttpSession *owner, const char *caller)
 }
 
 void
-mcp_http_stream_serve (McpHttpServer *server,
+mcp_http_stream_serve (McpHttpEndpoint *endpoint,
                        McpHttpSession *owner,
                        McpHttpConnection *connection,
                        McpJsonDocument *document,
                        McpHttpStreamFlags flags)
 {
-  McpHttpStream *self = stream_new (server, owner, mcp_http_grant_get_caller (connection->grant));
+  McpHttpStream *self = stream_new (endpoint, owner, mcp_http_grant_get_caller (connection->grant));
 
   self->flags = flags;
   self->grant = connection->grant != NULL ? mcp_http_grant_ref (connection->grant) : NULL;
@@ -458,16 +464,16 @@ mcp_http_stream_serve (McpHttpServer *server,
   self->takes_json = mcp_http_accepts (connection, "application/json");
   self->takes_events = mcp_http_accepts (connection, "text/event-stream");
   self->session = owner != NULL ? g_object_ref (owner->session)
-                                : mcp_server_open_session (server->server, NULL);
+                                : mcp_server_open_session (endpoint->server, NULL);
   if (self->stateless)
-    g_hash_table_add (server->exchanges, self->session);
+    g_hash_table_add (endpoint->exchanges, self->session);
 
   attach (self, connection);
   mcp_session_receive (self->session, document, &self->sink);
 
   if (self->state == STREAM_UNDECIDED && self->takes_events && self->connection != NULL)
-    start_timer (self, MIN (JSON_SECONDS, server->keep_alive_interval), on_quiet);
-  if (self->stateless && server->state == MCP_HTTP_SERVER_DRAINING)
+    start_timer (self, MIN (JSON_SECONDS, endpoint->keep_alive_interval), on_quiet);
+  if (self->stateless && endpoint->state == MCP_HTTP_ENDPOINT_DRAINING)
     mcp_session_drain (self->session);
   mcp_reply_sink_release (&self->sink);
 }
@@ -475,11 +481,11 @@ mcp_http_stream_serve (McpHttpServer *server,
 void
 mcp_http_stream_init_session (McpHttpSession *owner)
 {
-  McpHttpStream *self = stream_new (owner->server, owner, owner->caller);
+  McpHttpStream *self = stream_new (owner->endpoint, owner, owner->caller);
 
   self->state = STREAM_EVENTS;
   self->flags = MCP_HTTP_STREAM_ENDLESS;
-  self->session = mcp_server_open_session (owner->server->server, &self->sink);
+  self->session = mcp_server_open_session (owner->endpoint->server, &self->sink);
   owner->session = g_object_ref (self->session);
   owner->standalone = self;
   mcp_reply_sink_release (&self->sink);
@@ -518,7 +524,7 @@ mcp_http_stream_resume (McpHttpSession *owner,
       return;
     }
 
-  if (self == owner->standalone && owner->server->state != MCP_HTTP_SERVER_LISTENING)
+  if (self == owner->standalone && owner->endpoint->state != MCP_HTTP_ENDPOINT_OPEN)
     {
       mcp_http_refuse (connection, SOUP_STATUS_SERVICE_UNAVAILABLE, "The server is stopping");
       return;

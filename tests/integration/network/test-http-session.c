@@ -119,6 +119,22 @@ test_cancel (Site *site)
 }
 
 static void
+test_half_close (Site *site)
+{
+  const char *session = raw_initialize (site->client, MCP_TEST_HANDSHAKE);
+  McpRequest *request;
+
+  raw_call (site->client, site_join (session, "Accept: application/json\r\n"), 1, "hold", "{}");
+  raw_end_input (site->client);
+  request = site_wait_held (site);
+  site_assert_serves (site);
+
+  mcp_request_return_text (request, "late");
+  mcp_assert_json_string (raw_wait_json (site->client, 200), "result.content[0].text", "late");
+  MCP_TEST_WAIT_UNTIL (raw_is_closed (site->client));
+}
+
+static void
 test_resume (Site *site)
 {
   const char *session = raw_initialize (site->client, MCP_TEST_HANDSHAKE);
@@ -236,6 +252,8 @@ test_drain (Site *site)
 
   raw_call (site->client, session, 1, "hold", "{}");
   request = site_wait_held (site);
+  mcp_request_report_progress (request, 1, 2, NULL);
+  raw_wait_status (site->client);
   hang_up (site->client);
 
   mcp_http_server_drain (site->http);
@@ -295,6 +313,7 @@ main (int argc, char **argv)
   site_add_test ("/http/session/batch-where-allowed", test_batch);
   site_add_test ("/http/session/question-goes-with-its-call", test_question);
   site_add_test ("/http/session/cancel-ends-the-response", test_cancel);
+  site_add_test ("/http/session/half-closed-client-is-answered", test_half_close);
   site_add_test ("/http/session/call-is-resumed", test_resume);
   site_add_test ("/http/session/resuming-replaces-a-connection", test_take_over);
   site_add_test ("/http/session/lost-connection-holds-up-no-call", test_congested_connection_drops);

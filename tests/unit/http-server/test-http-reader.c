@@ -2,7 +2,7 @@
 
 #include "config.h"
 
-#include "http/server/mcp-http-reader-private.h"
+#include "http/server/wire/mcp-http-reader-private.h"
 
 #define MAX_BODY 64
 #define POST "POST /mcp HTTP/1.1\r\n"

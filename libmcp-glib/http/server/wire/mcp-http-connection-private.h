@@ -3,7 +3,8 @@
 #pragma once
 
 #include "http/server/mcp-http-grant-private.h"
-#include "http/server/mcp-http-reader-private.h"
+#include "http/server/wire/mcp-http-reader-private.h"
+#include "runtime/mcp-output-budget-private.h"
 #include "runtime/mcp-timer-private.h"
 
 G_BEGIN_DECLS
@@ -12,7 +13,7 @@ G_BEGIN_DECLS
  * a body to its end before it can refuse it, misses a disconnect while a reply is pending, has no
  * timeouts, leaks the connections that clients close, and ends a chunked reply with a blocking
  * write on GIO's shared pool. */
-typedef struct _McpHttpPool McpHttpPool;
+typedef struct _McpHttpConnectionSet McpHttpConnectionSet;
 typedef struct _McpHttpConnection McpHttpConnection;
 
 typedef struct
@@ -22,17 +23,17 @@ typedef struct
   const guint *max_body;
 } McpHttpLimits;
 
-/* These and the observers' functions are called only from the pool's own dispatch, or from
- * mcp_http_pool_free(). So responding never calls back. */
+/* These and the observers' functions are called only from the set's own dispatch, or from
+ * mcp_http_connection_set_free(). So responding never calls back. */
 typedef struct
 {
   /* The head has come. A response now spares reading the body. */
   void (*head) (McpHttpConnection *connection, gpointer owner);
   /* The body has come. Respond, or set an observer and respond later. */
   void (*request) (McpHttpConnection *connection, gpointer owner);
-  /* A pool that drains has no connection left. */
+  /* A set that drains has no connection left. */
   void (*emptied) (gpointer owner);
-} McpHttpPoolFuncs;
+} McpHttpConnectionSetFuncs;
 
 typedef struct
 {
@@ -43,12 +44,12 @@ typedef struct
 } McpHttpObserver;
 
 /* All connections on one epoll descriptor, so that idle ones cost the main loop nothing. */
-struct _McpHttpPool
+struct _McpHttpConnectionSet
 {
   GSource source;
   int epoll_fd;
   GObject *owner;
-  const McpHttpPoolFuncs *funcs;
+  const McpHttpConnectionSetFuncs *funcs;
   const McpHttpLimits *limits;
   McpTimerQueue *timers;
 
@@ -77,7 +78,7 @@ typedef enum
 
 struct _McpHttpConnection
 {
-  McpHttpPool *pool;
+  McpHttpConnectionSet *set;
   GList all_link;
   GList idle_link;
   GList scheduled_link; /* the data of these two is NULL while they are in no queue */
@@ -92,54 +93,69 @@ struct _McpHttpConnection
   McpTimer timer;
   gboolean timed_out;
   gboolean input_ended;
+  gboolean outlives_input; /* the end of input does not end the present request */
   gboolean was_used;
 
   McpBuffer input;
   McpHttpReader request;
-  gsize counted_bytes; /* its part of the pool's body_bytes */
+  gsize counted_bytes; /* its part of the set's body_bytes */
   gboolean continue_owed;
   McpHttpGrant *grant; /* of this request; NULL if nobody was authenticated */
 
   McpBuffer output;
-  GString *headers; /* of the coming response */
+  McpOutputAccount *account; /* from the first large message on */
+  GString *headers;          /* of the coming response */
   gboolean keep_alive;
   const McpHttpObserver *observer;
   gpointer observer_data;
 };
 
-/* mcp-http-pool.c */
+/* mcp-http-connection-set.c */
 
-McpHttpPool *mcp_http_pool_new (GObject *owner,
-                                const McpHttpPoolFuncs *funcs,
-                                const McpHttpLimits *limits,
-                                McpTimerQueue *timers,
-                                GError **error);
-void mcp_http_pool_free (McpHttpPool *self);
+McpHttpConnectionSet *mcp_http_connection_set_new (GObject *owner,
+                                                   const McpHttpConnectionSetFuncs *funcs,
+                                                   const McpHttpLimits *limits,
+                                                   McpTimerQueue *timers,
+                                                   GError **error);
+void mcp_http_connection_set_free (McpHttpConnectionSet *self);
 /* Closes the connection that has been idle longest, if one can be spared. */
-gboolean mcp_http_pool_evict (McpHttpPool *self);
+gboolean mcp_http_connection_set_evict (McpHttpConnectionSet *self);
 /* From now on, each connection closes after its next response or a short wait for a request. */
-void mcp_http_pool_drain (McpHttpPool *self);
-/* Has a pool that drains look again at whether it is empty. */
-void mcp_http_pool_wake (McpHttpPool *self);
+void mcp_http_connection_set_drain (McpHttpConnectionSet *self);
+/* Has a set that drains look again at whether it is empty. */
+void mcp_http_connection_set_wake (McpHttpConnectionSet *self);
 /* Closes every connection at the next dispatch. */
-void mcp_http_pool_expire (McpHttpPool *self);
-void mcp_http_pool_schedule (McpHttpPool *self, McpHttpConnection *connection);
-void mcp_http_pool_watch (McpHttpPool *self, McpHttpConnection *connection, guint32 events);
-void mcp_http_pool_set_idle (McpHttpPool *self, McpHttpConnection *connection, gboolean idle);
-void mcp_http_pool_remove (McpHttpPool *self, McpHttpConnection *connection);
+void mcp_http_connection_set_expire (McpHttpConnectionSet *self);
+void mcp_http_connection_set_schedule (McpHttpConnectionSet *self, McpHttpConnection *connection);
+void mcp_http_connection_set_watch (McpHttpConnectionSet *self,
+                                    McpHttpConnection *connection,
+                                    guint32 events);
+void mcp_http_connection_set_mark_idle (McpHttpConnectionSet *self,
+                                        McpHttpConnection *connection,
+                                        gboolean idle);
+void mcp_http_connection_set_remove (McpHttpConnectionSet *self, McpHttpConnection *connection);
 
-/* mcp-http-connection.c. A connection belongs to its pool until it is closed. */
+/* mcp-http-connection.c. A connection belongs to its set until it is closed. */
 
-void mcp_http_connection_open (McpHttpPool *pool,
+void mcp_http_connection_open (McpHttpConnectionSet *set,
                                GSocketConnection *socket,
                                GTlsCertificate *certificate);
 McpHttpConnection *mcp_http_connection_ref (McpHttpConnection *self);
 void mcp_http_connection_unref (McpHttpConnection *self);
 void mcp_http_connection_run (McpHttpConnection *self, guint32 events);
-void mcp_http_connection_set_phase (McpHttpConnection *self, McpHttpPhase phase);
+void mcp_http_connection_enter_phase (McpHttpConnection *self, McpHttpPhase phase);
 void mcp_http_connection_proceed (McpHttpConnection *self);
 void mcp_http_connection_update_deadline (McpHttpConnection *self);
+/* Whether the budget for unsent output has room for @length more bytes. */
+gboolean mcp_http_connection_reserve (McpHttpConnection *self, gsize length, GError **error);
+/* Has what was added to the output sent. */
+void mcp_http_connection_flush (McpHttpConnection *self);
 void mcp_http_connection_close (McpHttpConnection *self);
+
+/* mcp-http-media-type.c */
+
+gboolean mcp_http_accepts (McpHttpConnection *connection, const char *media_type);
+gboolean mcp_http_has_content_type (McpHttpConnection *connection, const char *media_type);
 
 /* mcp-http-response.c */
 

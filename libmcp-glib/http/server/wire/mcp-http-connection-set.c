@@ -6,7 +6,7 @@
 #include <sys/epoll.h>
 #include <unistd.h>
 
-#include "http/server/mcp-http-connection-private.h"
+#include "http/server/wire/mcp-http-connection-private.h"
 
 #define EVENTS_PER_DISPATCH 64
 /* How long a new connection is given to send its first request before it can be evicted. */
@@ -30,14 +30,14 @@ link_to (GQueue *queue, GList *link, McpHttpConnection *connection)
 }
 
 static gboolean
-mcp_http_pool_prepare (GSource *source, int *timeout)
+mcp_http_connection_set_prepare (GSource *source, int *timeout)
 {
   *timeout = -1;
-  return ((McpHttpPool *) source)->scheduled.length > 0;
+  return ((McpHttpConnectionSet *) source)->scheduled.length > 0;
 }
 
 static void
-run_polled (McpHttpPool *self)
+run_polled (McpHttpConnectionSet *self)
 {
   struct epoll_event events[EVENTS_PER_DISPATCH];
   int n_events = epoll_wait (self->epoll_fd, events, G_N_ELEMENTS (events), 0);
@@ -54,7 +54,7 @@ run_polled (McpHttpPool *self)
 }
 
 static void
-run_scheduled (McpHttpPool *self)
+run_scheduled (McpHttpConnectionSet *self)
 {
   for (guint budget = self->scheduled.length; budget > 0 && self->scheduled.length > 0; budget--)
     {
@@ -67,9 +67,9 @@ run_scheduled (McpHttpPool *self)
 }
 
 static gboolean
-mcp_http_pool_dispatch (GSource *source, GSourceFunc callback, gpointer user_data)
+mcp_http_connection_set_dispatch (GSource *source, GSourceFunc callback, gpointer user_data)
 {
-  McpHttpPool *self = (McpHttpPool *) source;
+  McpHttpConnectionSet *self = (McpHttpConnectionSet *) source;
   g_autoptr (GObject) owner = g_object_ref (self->owner);
 
   if (g_source_get_ready_time (source) >= 0)
@@ -83,20 +83,20 @@ mcp_http_pool_dispatch (GSource *source, GSourceFunc callback, gpointer user_dat
   return G_SOURCE_CONTINUE;
 }
 
-McpHttpPool *
-mcp_http_pool_new (GObject *owner,
-                   const McpHttpPoolFuncs *funcs,
-                   const McpHttpLimits *limits,
-                   McpTimerQueue *timers,
-                   GError **error)
+McpHttpConnectionSet *
+mcp_http_connection_set_new (GObject *owner,
+                             const McpHttpConnectionSetFuncs *funcs,
+                             const McpHttpLimits *limits,
+                             McpTimerQueue *timers,
+                             GError **error)
 {
   static GSourceFuncs source_funcs = {
-    .prepare = mcp_http_pool_prepare,
-    .dispatch = mcp_http_pool_dispatch,
+    .prepare = mcp_http_connection_set_prepare,
+    .dispatch = mcp_http_connection_set_dispatch,
   };
   int epoll_fd = epoll_create1 (EPOLL_CLOEXEC);
   int code = errno;
-  McpHttpPool *self;
+  McpHttpConnectionSet *self;
 
   if (epoll_fd < 0)
     {
@@ -104,7 +104,7 @@ mcp_http_pool_new (GObject *owner,
       return NULL;
     }
 
-  self = (McpHttpPool *) g_source_new (&source_funcs, sizeof (McpHttpPool));
+  self = (McpHttpConnectionSet *) g_source_new (&source_funcs, sizeof (McpHttpConnectionSet));
   self->epoll_fd = epoll_fd;
   self->owner = owner;
   self->funcs = funcs;
@@ -118,7 +118,7 @@ mcp_http_pool_new (GObject *owner,
 }
 
 void
-mcp_http_pool_free (McpHttpPool *self)
+mcp_http_connection_set_free (McpHttpConnectionSet *self)
 {
   g_source_destroy (&self->source);
   while (self->all.length > 0)
@@ -129,7 +129,7 @@ mcp_http_pool_free (McpHttpPool *self)
 }
 
 gboolean
-mcp_http_pool_evict (McpHttpPool *self)
+mcp_http_connection_set_evict (McpHttpConnectionSet *self)
 {
   gint64 now = g_get_monotonic_time ();
 
@@ -150,22 +150,22 @@ mcp_http_pool_evict (McpHttpPool *self)
 }
 
 void
-mcp_http_pool_drain (McpHttpPool *self)
+mcp_http_connection_set_drain (McpHttpConnectionSet *self)
 {
   self->draining = TRUE;
   for (GList *link = self->idle.head; link != NULL; link = link->next)
     mcp_http_connection_update_deadline (link->data);
-  mcp_http_pool_wake (self);
+  mcp_http_connection_set_wake (self);
 }
 
 void
-mcp_http_pool_wake (McpHttpPool *self)
+mcp_http_connection_set_wake (McpHttpConnectionSet *self)
 {
   g_source_set_ready_time (&self->source, 0);
 }
 
 void
-mcp_http_pool_expire (McpHttpPool *self)
+mcp_http_connection_set_expire (McpHttpConnectionSet *self)
 {
   for (GList *link = self->all.head; link != NULL; link = link->next)
     {
@@ -173,19 +173,21 @@ mcp_http_pool_expire (McpHttpPool *self)
 
       connection->timed_out = TRUE;
       connection->input_ended = TRUE;
-      mcp_http_pool_schedule (self, connection);
+      mcp_http_connection_set_schedule (self, connection);
     }
 }
 
 void
-mcp_http_pool_schedule (McpHttpPool *self, McpHttpConnection *connection)
+mcp_http_connection_set_schedule (McpHttpConnectionSet *self, McpHttpConnection *connection)
 {
   link_to (&self->scheduled, &connection->scheduled_link, connection);
 }
 
 /* No events takes the descriptor out, since epoll reports a hang-up unasked. */
 void
-mcp_http_pool_watch (McpHttpPool *self, McpHttpConnection *connection, guint32 events)
+mcp_http_connection_set_watch (McpHttpConnectionSet *self,
+                               McpHttpConnection *connection,
+                               guint32 events)
 {
   struct epoll_event event = { events, { .ptr = connection } };
   int operation = events == 0                ? EPOLL_CTL_DEL
@@ -199,7 +201,9 @@ mcp_http_pool_watch (McpHttpPool *self, McpHttpConnection *connection, guint32 e
 }
 
 void
-mcp_http_pool_set_idle (McpHttpPool *self, McpHttpConnection *connection, gboolean idle)
+mcp_http_connection_set_mark_idle (McpHttpConnectionSet *self,
+                                   McpHttpConnection *connection,
+                                   gboolean idle)
 {
   if (idle)
     link_to (&self->idle, &connection->idle_link, connection);
@@ -208,9 +212,9 @@ mcp_http_pool_set_idle (McpHttpPool *self, McpHttpConnection *connection, gboole
 }
 
 void
-mcp_http_pool_remove (McpHttpPool *self, McpHttpConnection *connection)
+mcp_http_connection_set_remove (McpHttpConnectionSet *self, McpHttpConnection *connection)
 {
-  mcp_http_pool_watch (self, connection, 0);
+  mcp_http_connection_set_watch (self, connection, 0);
   unlink_from (&self->all, &connection->all_link);
   unlink_from (&self->idle, &connection->idle_link);
   unlink_from (&self->scheduled, &connection->scheduled_link);

@@ -5,7 +5,7 @@
 #include <sys/epoll.h>
 #include <sys/socket.h>
 
-#include "http/server/mcp-http-connection-private.h"
+#include "http/server/wire/mcp-http-connection-private.h"
 
 /* More than a TLS record, so that no decrypted input stays where epoll cannot see it. */
 #define READ_SIZE (64 * 1024)
@@ -53,21 +53,28 @@ on_deadline (gpointer user_data)
   McpHttpConnection *self = user_data;
 
   self->timed_out = TRUE;
-  mcp_http_pool_schedule (self->pool, self);
+  mcp_http_connection_set_schedule (self->set, self);
+}
+
+/* A reader that is evicted has had its time. */
+static McpOutputAccount *
+open_account (McpHttpConnection *self)
+{
+  return mcp_output_account_new (g_source_get_context (&self->set->source), on_deadline, self);
 }
 
 /* Negative for none. */
 static double
 get_time_allowed (McpHttpConnection *self, gint64 *since)
 {
-  const McpHttpLimits *limits = self->pool->limits;
+  const McpHttpLimits *limits = self->set->limits;
 
   *since = self->phase_start;
   switch (self->phase)
     {
     case MCP_HTTP_PHASE_BEFORE_TLS:
     case MCP_HTTP_PHASE_IDLE:
-      if (!self->pool->draining)
+      if (!self->set->draining)
         return limits->idle_timeout;
       *since = g_get_monotonic_time ();
       return DRAIN_IDLE_SECONDS;
@@ -79,7 +86,7 @@ get_time_allowed (McpHttpConnection *self, gint64 *since)
       *since = g_get_monotonic_time ();
       return self->output.length > 0 ? limits->io_timeout : -1;
     case MCP_HTTP_PHASE_LINGERING:
-      return self->pool->draining ? DRAIN_IDLE_SECONDS : MIN (limits->io_timeout, LINGER_SECONDS);
+      return self->set->draining ? DRAIN_IDLE_SECONDS : MIN (limits->io_timeout, LINGER_SECONDS);
     default:
       return -1;
     }
@@ -94,26 +101,53 @@ mcp_http_connection_update_deadline (McpHttpConnection *self)
   if (seconds < 0)
     mcp_timer_stop (&self->timer);
   else
-    mcp_timer_start (&self->timer, self->pool->timers, since + mcp_seconds_to_span (seconds),
+    mcp_timer_start (&self->timer, self->set->timers, since + mcp_seconds_to_span (seconds),
                      on_deadline, self);
+}
+
+static void
+count_output (McpHttpConnection *self)
+{
+  if (self->account == NULL && self->output.length > KEPT_CAPACITY)
+    self->account = open_account (self);
+  if (self->account != NULL)
+    mcp_output_account_update (self->account, self->output.length);
+}
+
+gboolean
+mcp_http_connection_reserve (McpHttpConnection *self, gsize length, GError **error)
+{
+  if (length <= KEPT_CAPACITY)
+    return TRUE;
+
+  if (self->account == NULL)
+    self->account = open_account (self);
+  return mcp_output_account_reserve (self->account, length, error);
+}
+
+void
+mcp_http_connection_flush (McpHttpConnection *self)
+{
+  count_output (self);
+  mcp_http_connection_set_schedule (self->set, self);
 }
 
 static void
 count_body (McpHttpConnection *self, gsize bytes)
 {
-  self->pool->body_bytes += bytes - self->counted_bytes;
+  self->set->body_bytes += bytes - self->counted_bytes;
   self->counted_bytes = bytes;
 }
 
 void
-mcp_http_connection_set_phase (McpHttpConnection *self, McpHttpPhase phase)
+mcp_http_connection_enter_phase (McpHttpConnection *self, McpHttpPhase phase)
 {
   self->phase = phase;
   self->phase_start = g_get_monotonic_time ();
   if (phase != MCP_HTTP_PHASE_SERVING)
     count_body (self, 0);
-  mcp_http_pool_set_idle (self->pool, self,
-                          phase == MCP_HTTP_PHASE_IDLE || phase == MCP_HTTP_PHASE_BEFORE_TLS);
+  mcp_http_connection_set_mark_idle (
+      self->set, self, phase == MCP_HTTP_PHASE_IDLE || phase == MCP_HTTP_PHASE_BEFORE_TLS);
   mcp_http_connection_update_deadline (self);
 }
 
@@ -132,8 +166,9 @@ mcp_http_connection_close (McpHttpConnection *self)
   if (self->phase == MCP_HTTP_PHASE_CLOSED)
     return;
 
-  mcp_http_connection_set_phase (self, MCP_HTTP_PHASE_CLOSED);
-  mcp_http_pool_remove (self->pool, self);
+  mcp_http_connection_enter_phase (self, MCP_HTTP_PHASE_CLOSED);
+  mcp_http_connection_set_remove (self->set, self);
+  g_clear_pointer (&self->account, mcp_output_account_free);
 
   /* Ends a handshake, and keeps TLS from waiting to say goodbye when its stream is dropped. */
   shutdown (self->fd, SHUT_RDWR);
@@ -154,8 +189,8 @@ on_handshake (GObject *stream, GAsyncResult *result, gpointer user_data)
   if (self->phase != MCP_HTTP_PHASE_CLOSED)
     {
       self->input_ended |= error != NULL;
-      mcp_http_connection_set_phase (self, MCP_HTTP_PHASE_IDLE);
-      mcp_http_pool_schedule (self->pool, self);
+      mcp_http_connection_enter_phase (self, MCP_HTTP_PHASE_IDLE);
+      mcp_http_connection_set_schedule (self->set, self);
     }
 
   mcp_http_connection_unref (self);
@@ -165,7 +200,7 @@ on_handshake (GObject *stream, GAsyncResult *result, gpointer user_data)
 static void
 start_handshake (McpHttpConnection *self)
 {
-  mcp_http_connection_set_phase (self, MCP_HTTP_PHASE_TLS_HANDSHAKE);
+  mcp_http_connection_enter_phase (self, MCP_HTTP_PHASE_TLS_HANDSHAKE);
   g_tls_connection_handshake_async (G_TLS_CONNECTION (self->stream), G_PRIORITY_DEFAULT, NULL,
                                     on_handshake, mcp_http_connection_ref (self));
 }
@@ -201,9 +236,12 @@ receive (McpHttpConnection *self, guint32 events)
       G_POLLABLE_INPUT_STREAM (g_io_stream_get_input_stream (stream)), data, sizeof data, NULL,
       &error);
 
-  if (count <= 0)
-    self->input_ended |= !g_error_matches (error, G_IO_ERROR, G_IO_ERROR_WOULD_BLOCK);
-  else if (self->phase != MCP_HTTP_PHASE_LINGERING)
+  if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_WOULD_BLOCK))
+    return;
+
+  self->input_ended |= count <= 0;
+  self->outlives_input &= count >= 0;
+  if (count > 0 && self->phase != MCP_HTTP_PHASE_LINGERING)
     mcp_buffer_append (&self->input, data, count);
 }
 
@@ -217,14 +255,14 @@ take_head (McpHttpConnection *self)
       is_modern && !soup_message_headers_header_contains (request->headers, "Connection", "close");
   self->continue_owed = is_modern && (soup_message_headers_get_expectations (request->headers) &
                                       SOUP_EXPECTATION_CONTINUE);
-  self->pool->funcs->head (self, self->pool->owner);
+  self->set->funcs->head (self, self->set->owner);
 }
 
 void
 mcp_http_connection_proceed (McpHttpConnection *self)
 {
-  mcp_http_connection_set_phase (self, MCP_HTTP_PHASE_READING);
-  mcp_http_pool_schedule (self->pool, self);
+  mcp_http_connection_enter_phase (self, MCP_HTTP_PHASE_READING);
+  mcp_http_connection_set_schedule (self->set, self);
 }
 
 static void
@@ -241,7 +279,7 @@ await_body (McpHttpConnection *self)
 
   count_body (self, request->body.length > READ_SIZE ? request->body.length : 0);
   if (self->counted_bytes > 0 &&
-      self->pool->body_bytes / MAX_LARGE_BODIES > *self->pool->limits->max_body)
+      self->set->body_bytes / MAX_LARGE_BODIES > *self->set->limits->max_body)
     {
       self->keep_alive = FALSE;
       mcp_http_refuse (self, SOUP_STATUS_SERVICE_UNAVAILABLE,
@@ -263,7 +301,7 @@ read_request (McpHttpConnection *self)
 
   while (self->phase == MCP_HTTP_PHASE_READING)
     {
-      switch (mcp_http_reader_read (request, &self->input, *self->pool->limits->max_body))
+      switch (mcp_http_reader_read (request, &self->input, *self->set->limits->max_body))
         {
         case MCP_HTTP_READ_MORE:
           await_body (self);
@@ -272,8 +310,8 @@ read_request (McpHttpConnection *self)
           take_head (self);
           break;
         case MCP_HTTP_READ_DONE:
-          mcp_http_connection_set_phase (self, MCP_HTTP_PHASE_SERVING);
-          self->pool->funcs->request (self, self->pool->owner);
+          mcp_http_connection_enter_phase (self, MCP_HTTP_PHASE_SERVING);
+          self->set->funcs->request (self, self->set->owner);
           break;
         case MCP_HTTP_READ_ERROR:
           refuse_and_close (self, request->status, request->problem);
@@ -305,6 +343,8 @@ transmit (McpHttpConnection *self)
       total += MAX (count, 0);
     }
 
+  count_output (self);
+
   /* Only the client's reading earns it more time, not our writing. */
   if (total > 0 || !mcp_timer_is_running (&self->timer))
     mcp_http_connection_update_deadline (self);
@@ -326,10 +366,10 @@ finish_response (McpHttpConnection *self)
   if (!self->keep_alive)
     shutdown (self->fd, SHUT_WR);
   else if (self->input.length > 0)
-    mcp_http_pool_schedule (self->pool, self);
+    mcp_http_connection_set_schedule (self->set, self);
 
-  mcp_http_connection_set_phase (self,
-                                 self->keep_alive ? MCP_HTTP_PHASE_IDLE : MCP_HTTP_PHASE_LINGERING);
+  mcp_http_connection_enter_phase (self, self->keep_alive ? MCP_HTTP_PHASE_IDLE
+                                                          : MCP_HTTP_PHASE_LINGERING);
   release_observer (self);
 }
 
@@ -337,6 +377,10 @@ finish_response (McpHttpConnection *self)
 static gboolean
 is_over (McpHttpConnection *self)
 {
+  if (self->outlives_input &&
+      (self->phase == MCP_HTTP_PHASE_SERVING || self->phase == MCP_HTTP_PHASE_HELD))
+    return FALSE;
+
   return self->input_ended && self->phase != MCP_HTTP_PHASE_FLUSHING &&
          !(self->phase == MCP_HTTP_PHASE_IDLE && self->input.length > 0);
 }
@@ -369,7 +413,7 @@ advance (McpHttpConnection *self, guint32 events)
     receive (self, events);
 
   if (self->phase == MCP_HTTP_PHASE_IDLE && self->input.length > 0)
-    mcp_http_connection_set_phase (self, MCP_HTTP_PHASE_READING);
+    mcp_http_connection_enter_phase (self, MCP_HTTP_PHASE_READING);
   if (self->phase == MCP_HTTP_PHASE_READING)
     read_request (self);
 
@@ -391,13 +435,13 @@ void
 mcp_http_connection_run (McpHttpConnection *self, guint32 events)
 {
   if (self->phase != MCP_HTTP_PHASE_CLOSED && advance (self, events))
-    mcp_http_pool_watch (self->pool, self, get_interest (self));
+    mcp_http_connection_set_watch (self->set, self, get_interest (self));
   else
     mcp_http_connection_close (self);
 }
 
 void
-mcp_http_connection_open (McpHttpPool *pool,
+mcp_http_connection_open (McpHttpConnectionSet *set,
                           GSocketConnection *socket,
                           GTlsCertificate *certificate)
 {
@@ -414,15 +458,15 @@ mcp_http_connection_open (McpHttpPool *pool,
     }
 
   self = g_rc_box_new0 (McpHttpConnection);
-  self->pool = pool;
+  self->set = set;
   self->socket = g_object_ref (socket);
   self->stream = stream;
   self->fd = g_socket_get_fd (g_socket_connection_get_socket (socket));
   self->headers = g_string_new (NULL);
   self->all_link.data = self;
-  g_queue_push_tail_link (&pool->all, &self->all_link);
+  g_queue_push_tail_link (&set->all, &self->all_link);
 
-  mcp_http_connection_set_phase (self, certificate != NULL ? MCP_HTTP_PHASE_BEFORE_TLS
-                                                           : MCP_HTTP_PHASE_IDLE);
-  mcp_http_pool_watch (pool, self, get_interest (self));
+  mcp_http_connection_enter_phase (self, certificate != NULL ? MCP_HTTP_PHASE_BEFORE_TLS
+                                                             : MCP_HTTP_PHASE_IDLE);
+  mcp_http_connection_set_watch (set, self, get_interest (self));
 }

@@ -2,7 +2,7 @@
 
 #include "config.h"
 
-#include "http/server/mcp-http-reader-private.h"
+#include "http/server/wire/mcp-http-reader-private.h"
 
 #define MAX_HEAD (32 * 1024)
 #define MAX_LINES 128

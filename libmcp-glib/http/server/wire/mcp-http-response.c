@@ -2,7 +2,7 @@
 
 #include "config.h"
 
-#include "http/server/mcp-http-connection-private.h"
+#include "http/server/wire/mcp-http-connection-private.h"
 #include "protocol/mcp-message-private.h"
 #include "runtime/mcp-error.h"
 #include "json/mcp-json-private.h"
@@ -14,20 +14,20 @@ append (McpHttpConnection *connection, const char *text)
 }
 
 static const char *
-get_date (McpHttpPool *pool)
+get_date (McpHttpConnectionSet *set)
 {
   gint64 second = g_get_real_time () / G_USEC_PER_SEC;
 
-  if (second != pool->date_second)
+  if (second != set->date_second)
     {
       g_autoptr (GDateTime) now = g_date_time_new_from_unix_utc (second);
       g_autofree char *text = soup_date_time_to_string (now, SOUP_DATE_HTTP);
 
-      g_strlcpy (pool->date, text, sizeof pool->date);
-      pool->date_second = second;
+      g_strlcpy (set->date, text, sizeof set->date);
+      set->date_second = second;
     }
 
-  return pool->date;
+  return set->date;
 }
 
 void
@@ -46,14 +46,14 @@ write_head (McpHttpConnection *connection, SoupStatus status)
   char line[80];
 
   /* After a refusal, a body that was not read would be taken for the next request. */
-  if (connection->pool->draining || (connection->phase != MCP_HTTP_PHASE_SERVING &&
-                                     mcp_http_reader_expects_body (&connection->request)))
+  if (connection->set->draining || (connection->phase != MCP_HTTP_PHASE_SERVING &&
+                                    mcp_http_reader_expects_body (&connection->request)))
     connection->keep_alive = FALSE;
   if (!connection->keep_alive)
     mcp_http_response_add_header (connection, "Connection", "close");
   if (status == SOUP_STATUS_SERVICE_UNAVAILABLE)
     mcp_http_response_add_header (connection, "Retry-After", "1");
-  mcp_http_response_add_header (connection, "Date", get_date (connection->pool));
+  mcp_http_response_add_header (connection, "Date", get_date (connection->set));
 
   g_snprintf (line, sizeof line, "HTTP/1.1 %u %s\r\n", status, phrase);
   append (connection, line);
@@ -65,8 +65,8 @@ write_head (McpHttpConnection *connection, SoupStatus status)
 static void
 complete (McpHttpConnection *connection)
 {
-  mcp_http_connection_set_phase (connection, MCP_HTTP_PHASE_FLUSHING);
-  mcp_http_pool_schedule (connection->pool, connection);
+  mcp_http_connection_enter_phase (connection, MCP_HTTP_PHASE_FLUSHING);
+  mcp_http_connection_flush (connection);
 }
 
 void
@@ -149,6 +149,9 @@ is_chunked (McpHttpConnection *connection)
 void
 mcp_http_response_begin_events (McpHttpConnection *connection)
 {
+  /* A client that closes once it has begun to get events is gone. */
+  connection->outlives_input &= connection->input_ended;
+
   mcp_http_response_add_header (connection, "Content-Type", "text/event-stream");
   mcp_http_response_add_header (connection, "Cache-Control", "no-cache, no-transform");
   mcp_http_response_add_header (connection, "X-Accel-Buffering", "no");
@@ -156,7 +159,7 @@ mcp_http_response_begin_events (McpHttpConnection *connection)
     mcp_http_response_add_header (connection, "Transfer-Encoding", "chunked");
 
   write_head (connection, SOUP_STATUS_OK);
-  mcp_http_pool_schedule (connection->pool, connection);
+  mcp_http_connection_flush (connection);
 }
 
 void
@@ -171,7 +174,7 @@ mcp_http_response_write (McpHttpConnection *connection, const char *data, gsize 
   if (is_chunked (connection))
     append (connection, "\r\n");
 
-  mcp_http_pool_schedule (connection->pool, connection);
+  mcp_http_connection_flush (connection);
 }
 
 void
