@@ -62,6 +62,7 @@ have_http = soup_dep.found()
 have_introspection = find_program('g-ir-scanner', required: get_option('introspection')).found()
 
 http_module = get_option('module_http').require(have_http, error_message: 'it needs -Dhttp')
+jose_dep = dependency('jose', required: get_option('jwt').require(have_http, error_message: 'it needs -Dhttp'))
 secret_dep = dependency('libsecret-1', required: get_option('keyring'))
 yaml_dep = dependency('yaml-0.1', required: http_module)
 uchardet_dep = dependency(
@@ -115,6 +116,7 @@ config.set_quoted('MCP_GUARD', guard_dir / 'mcp-glib-guard')
 config.set_quoted('MCP_LOCALEDIR', get_option('localedir'))
 config.set('HAVE_CLOSEFROM', cc.has_function('closefrom'))
 config.set('HAVE_HTTP', have_http)
+config.set('HAVE_JOSE', jose_dep.found())
 config.set('HAVE_LIBSECRET', secret_dep.found())
 config.set('HAVE_POSTGRES', postgres_dep.found())
 config.set('HAVE_SQLITE', sqlite_dep.found())
@@ -172,6 +174,7 @@ summary({'Prefix': prefix, 'Modules': module_dir, 'Plugins': plugin_dir}, sectio
 summary(
   {
     'HTTP': have_http,
+    'Signed tokens': jose_dep.found(),
     'Durable store': sqlite_dep.found(),
     'Store across machines': postgres_dep.found(),
     'Introspection': have_introspection,

@@ -29,6 +29,20 @@ if have_http
   server_parts += mcp_glib_server_http
 endif
 
+if jose_dep.found()
+  server_parts += shared_module(
+    'mcp-glib-server-jwt',
+    ['server-jose.c', 'server-jwt-keys.c', 'server-jwt-part.c'],
+    name_prefix: '',
+    c_args: '-DG_LOG_DOMAIN="Mcp"',
+    dependencies: [mcp_glib_http_private_dep, gmodule_dep, jose_dep],
+    gnu_symbol_visibility: 'hidden',
+    install: true,
+    install_dir: pkglibdir,
+    install_rpath: rpath['part'],
+  )
+endif
+
 postgres_store_sources = files('server-postgres-store.c', 'server-postgres-table.c')
 if postgres_dep.found()
   server_parts += shared_module(

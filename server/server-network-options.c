@@ -8,6 +8,8 @@
 #include <glib/gstdio.h>
 
 #include "runtime/mcp-paths-private.h"
+#include "server-jwt-part.h"
+#include "server-part.h"
 #include "server-service.h"
 
 #define DEFAULT_MAX_CONNECTIONS 4096
@@ -35,6 +37,9 @@ network_options_free (NetworkOptions *self)
   g_free (self->issuer);
   g_free (self->resource);
   g_free (self->introspection);
+  g_free (self->jwks);
+  g_free (self->audience);
+  g_free (self->scope_claim);
   g_free (self->client_id);
   g_free (self->secret_file);
   g_strfreev (self->scopes);
@@ -68,7 +73,8 @@ static gboolean
 has_oauth_flags (NetworkOptions *self)
 {
   return self->issuer != NULL || self->resource != NULL || self->introspection != NULL ||
-         self->client_id != NULL || self->secret_file != NULL || self->scopes != NULL;
+         self->client_id != NULL || self->secret_file != NULL || self->scopes != NULL ||
+         self->jwks != NULL || self->audience != NULL || self->scope_claim != NULL;
 }
 
 static gboolean
@@ -106,8 +112,12 @@ finish_parsing (GOptionContext *context, GOptionGroup *group, gpointer data, GEr
 
   if ((self->token_file != NULL) + self->no_auth + has_oauth_flags (self) > 1)
     problem = _ ("--token-file, --no-auth and the OAuth flags contradict each other");
-  else if (has_oauth_flags (self) && (self->issuer == NULL || self->introspection == NULL))
-    problem = _ ("OAuth needs --oauth-issuer and --oauth-introspection");
+  else if (has_oauth_flags (self) && self->issuer == NULL)
+    problem = _ ("OAuth needs --oauth-issuer");
+  else if (self->introspection != NULL && self->jwks != NULL)
+    problem = _ ("--oauth-introspection and --oauth-jwks contradict each other");
+  else if (self->introspection == NULL && self->client_id != NULL)
+    problem = _ ("--oauth-client-id needs --oauth-introspection");
   else if ((self->client_id == NULL) != (self->secret_file == NULL))
     problem = _ ("--oauth-client-id and --oauth-client-secret-file go together");
   else if (self->tls_key != NULL && self->tls_certificate == NULL)
@@ -137,8 +147,14 @@ network_options_create_group (NetworkOptions *self)
       N_ ("Serve anyone who can reach the port") },
     { "oauth-issuer", 0, 0, G_OPTION_ARG_STRING, &self->issuer,
       N_ ("Require OAuth tokens from this authorization server"), N_ ("URL") },
+    { "oauth-jwks", 0, 0, G_OPTION_ARG_STRING, &self->jwks,
+      N_ ("Its keys, if its metadata does not name them"), N_ ("URL") },
+    { "oauth-audience", 0, 0, G_OPTION_ARG_STRING, &self->audience,
+      N_ ("What tokens must be for, if not this server’s URL"), N_ ("VALUE") },
+    { "oauth-scope-claim", 0, 0, G_OPTION_ARG_STRING, &self->scope_claim,
+      N_ ("Count the values of this claim as scopes"), N_ ("NAME") },
     { "oauth-introspection", 0, 0, G_OPTION_ARG_STRING, &self->introspection,
-      N_ ("Its endpoint for verifying tokens"), N_ ("URL") },
+      N_ ("Ask this endpoint about tokens, in place of checking signatures"), N_ ("URL") },
     { "oauth-client-id", 0, 0, G_OPTION_ARG_STRING, &self->client_id,
       N_ ("This server’s name at that endpoint"), N_ ("ID") },
     { "oauth-client-secret-file", 0, 0, G_OPTION_ARG_FILENAME, &self->secret_file,
@@ -228,6 +244,21 @@ read_token (const char *path, GError **error)
 }
 
 static gboolean
+use_signatures (const NetworkOptions *self, GObject *http, GError **error)
+{
+#ifdef HAVE_JOSE
+  const JwtPart *part = part_load (JWT_PART_NAME, JWT_PART_SYMBOL, error);
+
+  return part != NULL && part->use_keys (http, self->jwks, error);
+#else
+  g_set_error_literal (
+      error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED,
+      _ ("This build cannot verify signed tokens, so it needs --oauth-introspection"));
+  return FALSE;
+#endif
+}
+
+static gboolean
 apply_oauth (const NetworkOptions *self, const HttpPart *part, GObject *http, GError **error)
 {
   g_autofree char *scopes = self->scopes != NULL ? g_strjoinv (" ", self->scopes) : NULL;
@@ -236,7 +267,11 @@ apply_oauth (const NetworkOptions *self, const HttpPart *part, GObject *http, GE
   if (self->secret_file != NULL && (secret = read_token (self->secret_file, error)) == NULL)
     return FALSE;
 
-  g_object_set (http, "issuer", self->issuer, "resource", self->resource, "scopes", scopes, NULL);
+  g_object_set (http, "issuer", self->issuer, "resource", self->resource, "scopes", scopes,
+                "audience", self->audience, "scope-claim", self->scope_claim, NULL);
+  if (self->introspection == NULL)
+    return use_signatures (self, http, error);
+
   return part->use_introspection (http, self->introspection, self->client_id, secret, error);
 }
 

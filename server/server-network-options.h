@@ -20,6 +20,9 @@ typedef struct
   char *issuer;
   char *resource;
   char *introspection;
+  char *jwks;
+  char *audience;
+  char *scope_claim;
   char *client_id;
   char *secret_file;
   GStrv scopes;

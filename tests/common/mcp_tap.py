@@ -28,6 +28,13 @@ def require(program: str) -> None:
         raise Skip(f"{program} is not installed")
 
 
+def need_tool(name: str) -> str:
+    """The path of a program that build-aux/install-tools provides."""
+    path = str(Path(os.environ.get("MCP_TEST_TOOLS", SOURCE / "_build-tools")) / "bin" / name)
+    require(path)
+    return path
+
+
 def run(
     *argv: str | Path,
     env: Mapping[str, str | Path] | None = None,

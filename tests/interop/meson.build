@@ -64,3 +64,14 @@ test(
   suite: 'interop',
   timeout: 300,
 )
+
+if jose_dep.found()
+  test(
+    'signed-tokens',
+    build_python,
+    args: [files('test_signed_tokens.py'), mcp_glib_server, mcp_glib_cli],
+    depends: modules['exec'],
+    suite: 'interop',
+    kwargs: python_test_defaults,
+  )
+endif

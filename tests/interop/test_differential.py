@@ -2,17 +2,15 @@
 """Runs one script against a published server directly and through the proxy, and compares."""
 
 import json
-import os
 import sys
 import tempfile
 from functools import partial
 from pathlib import Path
 
-from mcp_tap import SOURCE, Skip, main, run
+from mcp_tap import main, need_tool, run
 from mcp_wire import HANDSHAKE, PREFIX, STATELESS, Client, dumps
 
 SERVER = sys.argv[1]
-TOOLS = Path(os.environ.get("MCP_TEST_TOOLS", SOURCE / "_build-tools")) / "bin"
 CAPABILITIES = {"elicitation": {"form": {}}, "sampling": {}, "roots": {"listChanged": True}}
 SAMPLE = {"role": "assistant", "model": "none", "content": {"type": "text", "text": "Hi"}}
 LISTS = ["tools", "resources", "resources/templates", "prompts"]
@@ -106,15 +104,12 @@ def fastmcp(client, folder):
 
 
 def compare(script, command, revision):
-    if not (TOOLS / command[0]).exists():
-        assert os.environ.get("CI") != "true", f"{command[0]} is not installed"
-        raise Skip("run build-aux/install-tools")
-
+    program = need_tool(command[0])
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch).resolve() / "work"
         folder.mkdir()
         env = {"MEMORY_FILE_PATH": str(folder / "memory.jsonl"), "FASTMCP_CHECK_FOR_UPDATES": "off"}
-        argv = [str(TOOLS / command[0]), *command[1:]]
+        argv = [program, *command[1:]]
         manifest = Path(scratch) / "server.json"
         manifest.write_text(json.dumps({"command": argv[0], "args": argv[1:], "env": env}))
         proxied = [SERVER, "--plugin", manifest, "--state-dir", Path(scratch) / "state"]
