@@ -7,6 +7,11 @@ project(
   default_options: ['c_std=gnu11', 'warning_level=2', 'buildtype=debugoptimized'],
 )
 
+if get_option('wheel')
+  subdir('build-aux/wheel')
+  subdir_done()
+endif
+
 gnome = import('gnome')
 pkgconfig = import('pkgconfig')
 cc = meson.get_compiler('c')
@@ -29,6 +34,8 @@ plugin_subdir = 'mcp-glib' / 'plugins'
 plugin_dir = prefix / get_option('datadir') / plugin_subdir
 
 build_python = find_program('python3')
+# Given two paths, prints the first as it is seen from the second.
+relative_path = [build_python, '-c', 'import os, sys; print(os.path.relpath(*sys.argv[1:]))']
 
 # The install_rpath for each place. It is relative, so that an installation can be moved, and
 # empty where the dynamic linker looks anyway.
@@ -40,10 +47,7 @@ foreach place, directory : {
   'module': module_dir,
   'module-part': module_dir / 'name',
 }
-  to_libdir = run_command(
-    build_python, '-c', 'import os, sys; print(os.path.relpath(*sys.argv[1:]))', libdir, directory,
-    check: true,
-  ).stdout().strip()
+  to_libdir = run_command(relative_path, libdir, directory, check: true).stdout().strip()
   rpath += {place: prefix == '/usr' ? '' : '$ORIGIN' / to_libdir}
 endforeach
 
@@ -72,6 +76,7 @@ uchardet_dep = dependency(
 sqlite_module = get_option('module_sqlite').require(sqlite_dep.found(), error_message: 'it needs -Dsqlite')
 
 have_module = {
+  'apps': get_option('module_apps').allowed(),
   'dbus': get_option('module_dbus').allowed(),
   'desktop': get_option('module_desktop').allowed(),
   'diagnostics': true,
@@ -101,6 +106,13 @@ foreach name : python_path == 'python3' ? ['python3', '/usr/bin/python3'] : [pyt
   endif
 endforeach
 
+bindings_python = find_program(python_path, required: false)
+python_dir = get_option('python_dir')
+if python_dir == '' and bindings_python.found()
+  python_dir = run_command(bindings_python, files('build-aux/find-site-dir.py'), prefix, check: true).stdout().strip()
+endif
+gjs_dir = prefix / get_option('datadir') / 'gjs-1.0'
+
 config = configuration_data()
 config.set_quoted('GETTEXT_PACKAGE', gettext_package)
 config.set_quoted('PACKAGE_VERSION', meson.project_version())
@@ -113,6 +125,9 @@ config.set_quoted('MCP_MODULEDIR', get_option('libdir') / module_subdir)
 config.set_quoted('MCP_PKGLIBDIR', get_option('libdir') / 'mcp-glib')
 config.set_quoted('MCP_PLUGINDIR', get_option('datadir') / plugin_subdir)
 config.set_quoted('MCP_GUARD', guard_dir / 'mcp-glib-guard')
+config.set_quoted('MCP_KEYRING', guard_dir / 'keyring.so')
+config.set_quoted('MCP_PYTHONDIR', run_command(relative_path, prefix / python_dir, prefix, check: true).stdout().strip())
+config.set_quoted('MCP_GJSDIR', get_option('datadir') / 'gjs-1.0')
 config.set_quoted('MCP_LOCALEDIR', get_option('localedir'))
 config.set('HAVE_CLOSEFROM', cc.has_function('closefrom'))
 config.set('HAVE_HTTP', have_http)

@@ -16,6 +16,7 @@ LAYERS = [
     ["server"],
     ["client"],
     ["plugin", "desktop"],
+    ["host"],
     ["http"],
 ]
 RANK = {folder: rank for rank, row in enumerate(LAYERS) for folder in row}

@@ -14,7 +14,7 @@ version_header = configure_file(
 )
 
 umbrella_includes = []
-foreach folder : ['json', 'runtime', 'protocol', 'transport', 'server', 'client', 'plugin', 'desktop']
+foreach folder : ['json', 'runtime', 'protocol', 'transport', 'server', 'client', 'plugin', 'desktop', 'host']
   sources = []
   headers = []
   private_headers = []
@@ -68,7 +68,7 @@ core_library = shared_library(
   dependencies: core_deps,
   link_args: ['-Wl,--version-script=' + core_symbol_map.full_path(), '-Wl,-Bsymbolic-functions'],
   # Whoever builds the library, as a parent project does, needs the guard too.
-  link_depends: [core_symbol_map, guard],
+  link_depends: [core_symbol_map, guard, keyring_module],
   version: library_version,
   install: true,
 )

@@ -9,7 +9,6 @@ fs = import('fs')
 
 # The targets by name, for the `depends` of tests. One that is turned off takes its tests along.
 modules = {}
-proxy_http = []
 
 subdir('common')
 

@@ -78,6 +78,7 @@ mcp_client_call_tool_async (McpClient *self,
   g_return_if_fail (call == NULL || MCP_IS_CALL (call));
 
   task = mcp_client_new_task (self, cancellable, callback, user_data, mcp_client_call_tool_async);
+  mcp_call_follow_task (call, task);
   operation = mcp_operation_new_for_task (self, "tools/call", on_result, call, task);
   mcp_operation_set_name (operation, "name", name);
   if (arguments != NULL)
@@ -170,6 +171,7 @@ mcp_client_wait_task_async (McpClient *self,
   g_return_if_fail (call == NULL || MCP_IS_CALL (call));
 
   task = mcp_client_new_task (self, cancellable, callback, user_data, mcp_client_wait_task_async);
+  mcp_call_follow_task (call, task);
   operation = mcp_operation_new_for_task (self, "tasks/get", on_result, call, task);
   mcp_operation_set_name (operation, "taskId", task_id);
   operation->begin = begin_following;
@@ -253,6 +255,7 @@ mcp_client_read_resource_async (McpClient *self,
 
   task =
       mcp_client_new_task (self, cancellable, callback, user_data, mcp_client_read_resource_async);
+  mcp_call_follow_task (call, task);
   operation = mcp_operation_new_for_task (self, "resources/read", on_result, call, task);
   mcp_operation_set_name (operation, "uri", uri);
   mcp_operation_submit (operation);
@@ -337,6 +340,7 @@ mcp_client_get_prompt_async (McpClient *self,
   g_return_if_fail (call == NULL || MCP_IS_CALL (call));
 
   task = mcp_client_new_task (self, cancellable, callback, user_data, mcp_client_get_prompt_async);
+  mcp_call_follow_task (call, task);
   operation = mcp_operation_new_for_task (self, "prompts/get", on_result, call, task);
   mcp_operation_set_name (operation, "name", name);
   mcp_operation_add_node (operation, "arguments", arguments);
@@ -424,6 +428,7 @@ mcp_client_subscribe_async (McpClient *self,
   g_return_if_fail (call == NULL || MCP_IS_CALL (call));
 
   task = mcp_client_new_task (self, cancellable, callback, user_data, mcp_client_subscribe_async);
+  mcp_call_follow_task (call, task);
   operation = mcp_operation_new_for_task (self, "resources/subscribe", NULL, call, task);
   mcp_operation_set_name (operation, "uri", uri);
   mcp_client_prepare_subscribing (operation);

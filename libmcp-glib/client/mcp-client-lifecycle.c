@@ -57,6 +57,7 @@ mcp_client_open_async (McpClient *self,
   g_return_if_fail (call == NULL || MCP_IS_CALL (call));
 
   task = mcp_client_new_task (self, cancellable, callback, user_data, mcp_client_open_async);
+  mcp_call_follow_task (call, task);
   operation = mcp_operation_new_for_task (self, "open", NULL, call, task);
   operation->begin = mcp_client_await_opening;
   mcp_operation_submit (operation);
@@ -129,6 +130,7 @@ mcp_client_ping_async (McpClient *self,
   g_return_if_fail (call == NULL || MCP_IS_CALL (call));
 
   task = mcp_client_new_task (self, cancellable, callback, user_data, mcp_client_ping_async);
+  mcp_call_follow_task (call, task);
   operation = mcp_operation_new_for_task (self, "ping", NULL, call, task);
   operation->begin = send_ping;
   mcp_operation_submit (operation);

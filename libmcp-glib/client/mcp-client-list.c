@@ -317,6 +317,7 @@ mcp_client_list_async (McpClient *self,
   g_return_if_fail (call == NULL || MCP_IS_CALL (call));
 
   task = mcp_client_new_task (self, cancellable, callback, user_data, mcp_client_list_async);
+  mcp_call_follow_task (call, task);
   operation = mcp_operation_new_for_task (self, kinds[kind].method, NULL, call, task);
   attach_listing (operation, kind, return_items);
   operation->begin = begin_listing;
@@ -408,6 +409,7 @@ mcp_client_complete_async (McpClient *self,
   g_return_if_fail (call == NULL || MCP_IS_CALL (call));
 
   task = mcp_client_new_task (self, cancellable, callback, user_data, mcp_client_complete_async);
+  mcp_call_follow_task (call, task);
   operation = mcp_operation_new_for_task (self, "completion/complete", on_completion, call, task);
   write_completion (operation->params, kind, name, argument, value, other_arguments);
   mcp_operation_submit (operation);

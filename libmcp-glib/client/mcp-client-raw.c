@@ -90,6 +90,7 @@ mcp_client_request_async (McpClient *self,
   g_return_if_fail (call == NULL || MCP_IS_CALL (call));
 
   task = mcp_client_new_task (self, cancellable, callback, user_data, mcp_client_request_async);
+  mcp_call_follow_task (call, task);
   operation = mcp_operation_new_for_task (self, method, on_result, call, task);
   operation->is_raw = TRUE;
   add_params (operation, params);
@@ -236,6 +237,7 @@ mcp_client_request_json_async (McpClient *self,
 
   task =
       mcp_client_new_task (self, cancellable, callback, user_data, mcp_client_request_json_async);
+  mcp_call_follow_task (call, task);
   operation = mcp_operation_new_for_task (self, method, on_json_result, call, task);
   operation->verbatim = dup_line (params);
   operation->wants_progress = FALSE;

@@ -17,10 +17,15 @@ G_DECLARE_FINAL_TYPE (McpClientStreamTransport,
                       McpClientTransport)
 
 McpClientTransport *mcp_client_stream_transport_new (GIOStream *stream);
+/* Gets a stream that takes time to open, as the pointer of @task. */
+typedef void (*McpStreamOpener) (const char *name, GTask *task);
+
+McpClientTransport *mcp_client_stream_transport_new_for_opener (McpStreamOpener opener,
+                                                                const char *name);
 McpClientTransport *mcp_client_stream_transport_new_for_server (McpServer *server);
 McpClientTransport *mcp_client_stream_transport_new_for_command (const char *const *argv,
-                                                          const char *const *envp,
-                                                          const char *cwd);
+                                                                 const char *const *envp,
+                                                                 const char *cwd);
 
 /* Both are NULL if no child was started. */
 McpChild *mcp_client_stream_transport_get_child (McpClientStreamTransport *self);

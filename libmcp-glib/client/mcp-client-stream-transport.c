@@ -27,6 +27,7 @@
 typedef enum
 {
   STATE_IDLE,
+  STATE_OPENING,
   STATE_RUNNING,
   STATE_BREAKING, /* one direction has ended */
   STATE_BROKEN,
@@ -40,6 +41,10 @@ struct _McpClientStreamTransport
 
   GIOStream *stream; /* until it is started */
   McpServer *server;
+  McpStreamOpener opener;
+  char *name;
+  GCancellable *opening;
+  GQueue unsent; /* the messages that wait for that */
   GStrv argv;
   GStrv envp;
   char *cwd;
@@ -332,8 +337,8 @@ spawn (McpClientStreamTransport *self, GError **error)
   return g_simple_io_stream_new (mcp_child_get_stdout (child), mcp_child_get_stdin (child));
 }
 
-static gboolean
-mcp_client_stream_transport_start (McpClientTransport *base, GError **error)
+static void
+run (McpClientStreamTransport *self, GIOStream *stream)
 {
   static const McpChannelCallbacks callbacks = {
     .line = on_line,
@@ -342,8 +347,53 @@ mcp_client_stream_transport_start (McpClientTransport *base, GError **error)
     .output_failed = on_output_failed,
     .flushed = on_flushed,
   };
+
+  self->channel =
+      mcp_channel_new (stream, self->parent_instance.max_message_size, &callbacks, self);
+  self->state = STATE_RUNNING;
+  self->sent = 0;
+}
+
+static void
+on_opened (GObject *source, GAsyncResult *result, gpointer user_data)
+{
+  McpClientStreamTransport *self = MCP_CLIENT_STREAM_TRANSPORT (source);
+  g_autoptr (GError) error = NULL;
+  g_autoptr (GIOStream) stream = g_task_propagate_pointer (G_TASK (result), &error);
+
+  if (self->state != STATE_OPENING)
+    return;
+
+  if (stream == NULL)
+    {
+      self->state = STATE_BROKEN;
+      self->parent_instance.events->broken (self->parent_instance.client, error);
+      return;
+    }
+
+  run (self, stream);
+  while (self->unsent.length > 0)
+    {
+      g_autofree char *message = g_queue_pop_head (&self->unsent);
+
+      mcp_channel_send (self->channel, message, strlen (message));
+    }
+}
+
+static gboolean
+mcp_client_stream_transport_start (McpClientTransport *base, GError **error)
+{
   McpClientStreamTransport *self = MCP_CLIENT_STREAM_TRANSPORT (base);
   g_autoptr (GIOStream) stream = NULL;
+
+  if (self->opener != NULL)
+    {
+      g_autoptr (GTask) task = g_task_new (self, self->opening, on_opened, NULL);
+
+      self->state = STATE_OPENING;
+      self->opener (self->name, task);
+      return TRUE;
+    }
 
   if (self->argv != NULL)
     stream = spawn (self, error);
@@ -352,13 +402,9 @@ mcp_client_stream_transport_start (McpClientTransport *base, GError **error)
   else
     stream = g_steal_pointer (&self->stream);
 
-  if (stream == NULL)
-    return FALSE;
-
-  self->channel = mcp_channel_new (stream, base->max_message_size, &callbacks, self);
-  self->state = STATE_RUNNING;
-  self->sent = 0;
-  return TRUE;
+  if (stream != NULL)
+    run (self, stream);
+  return stream != NULL;
 }
 
 static gboolean
@@ -369,7 +415,7 @@ mcp_client_stream_transport_is_starting (McpClientTransport *base)
   int unread;
 
   if (self->child == NULL || self->state != STATE_RUNNING)
-    return FALSE;
+    return self->state == STATE_OPENING;
 
   input = G_UNIX_OUTPUT_STREAM (mcp_child_get_stdin (self->child));
   return ioctl (g_unix_output_stream_get_fd (input), FIONREAD, &unread) == 0 &&
@@ -389,6 +435,12 @@ mcp_client_stream_transport_send (McpClientTransport *base,
                                   GError **error)
 {
   McpClientStreamTransport *self = MCP_CLIENT_STREAM_TRANSPORT (base);
+
+  if (self->state == STATE_OPENING)
+    {
+      g_queue_push_tail (&self->unsent, g_strndup (message->text, message->length));
+      return TRUE;
+    }
 
   if (self->channel == NULL || mcp_channel_get_backlog (self->channel) > MAX_BACKLOG)
     {
@@ -411,6 +463,7 @@ mcp_client_stream_transport_close (McpClientTransport *base, gboolean now)
   double patience = now ? 0 : CLOSE_PATIENCE_SECONDS;
 
   self->state = STATE_CLOSING;
+  g_cancellable_cancel (self->opening);
   g_clear_object (&self->stream);
   if (now)
     drop_channel (self);
@@ -438,6 +491,9 @@ mcp_client_stream_transport_finalize (GObject *object)
   drop_child (self);
   g_clear_object (&self->stream);
   g_clear_object (&self->server);
+  g_clear_object (&self->opening);
+  g_queue_clear_full (&self->unsent, g_free);
+  g_free (self->name);
   g_strfreev (self->argv);
   g_strfreev (self->envp);
   g_free (self->cwd);
@@ -470,6 +526,17 @@ mcp_client_stream_transport_new (GIOStream *stream)
   McpClientStreamTransport *self = g_object_new (MCP_TYPE_CLIENT_STREAM_TRANSPORT, NULL);
 
   self->stream = g_object_ref (stream);
+  return &self->parent_instance;
+}
+
+McpClientTransport *
+mcp_client_stream_transport_new_for_opener (McpStreamOpener opener, const char *name)
+{
+  McpClientStreamTransport *self = g_object_new (MCP_TYPE_CLIENT_STREAM_TRANSPORT, NULL);
+
+  self->opener = opener;
+  self->name = g_strdup (name);
+  self->opening = g_cancellable_new ();
   return &self->parent_instance;
 }
 

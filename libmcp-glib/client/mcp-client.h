@@ -46,6 +46,8 @@ MCP_AVAILABLE_IN_ALL
 McpClient *mcp_client_new_for_stream (GIOStream *stream);
 MCP_AVAILABLE_IN_1_2
 McpClient *mcp_client_new_for_server (McpServer *server);
+MCP_AVAILABLE_IN_1_2
+McpClient *mcp_client_new_for_url (const char *url, JsonObject *headers, GError **error);
 
 MCP_AVAILABLE_IN_ALL
 void mcp_client_set_timeout (McpClient *self, double seconds);

@@ -15,6 +15,7 @@ sources = [
   'mcp-client-subscriptions.c',
   'mcp-client-transport.c',
   'mcp-client.c',
+  'mcp-http-support.c',
   'mcp-inquiry.c',
   'mcp-local-server.c',
   'mcp-operation-input.c',

@@ -123,7 +123,7 @@ call_action (McpRequest *request, gpointer user_data, GError **error)
 {
   McpActionOffer *self = user_data;
   JsonNode *argument =
-      mcp_object_get (json_node_get_object (mcp_request_get_arguments (request)), "value");
+      mcp_json_object_get (json_node_get_object (mcp_request_get_arguments (request)), "value");
   g_auto (Snapshot) action = { 0 };
   g_autoptr (GVariant) value = NULL;
   g_autoptr (GObject) held = NULL;

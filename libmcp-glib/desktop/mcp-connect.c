@@ -5,10 +5,14 @@
 #include "desktop/mcp-desktop-private.h"
 
 #include "client/mcp-client-error.h"
+#include "client/mcp-client-stream-transport-private.h"
 #include "runtime/mcp-timer-private.h"
 
+#include <gio/gdesktopappinfo.h>
 #include <gio/gunixfdlist.h>
 #include <glib/gi18n-lib.h>
+
+#define START_SECONDS 30
 
 typedef struct
 {
@@ -283,4 +287,59 @@ mcp_connect_to_application (const char *application_id,
   g_main_context_pop_thread_default (context);
 
   return mcp_connect_to_application_finish (result, error);
+}
+
+static void
+on_opened (GObject *source, GAsyncResult *result, gpointer user_data)
+{
+  g_autoptr (GTask) task = user_data;
+  GError *error = NULL;
+  GIOStream *stream = mcp_connect_to_application_finish (result, &error);
+
+  if (stream != NULL)
+    g_task_return_pointer (task, stream, g_object_unref);
+  else
+    g_task_return_error (task, error);
+}
+
+static void
+open_stream (const char *id, GTask *task)
+{
+  mcp_connect_to_application_async (id, START_SECONDS, g_task_get_cancellable (task), on_opened,
+                                    g_object_ref (task));
+}
+
+/**
+ * mcp_client_new_for_application:
+ * @application_id: the ID of an application that calls [method@Server.export]
+ *
+ * Creates a client that connects as [func@connect_to_application_async] does, when it is opened.
+ *
+ * Returns: (transfer full): the client
+ *
+ * Since: 1.2
+ */
+McpClient *
+mcp_client_new_for_application (const char *application_id)
+{
+  g_return_val_if_fail (application_id != NULL, NULL);
+
+  return mcp_client_new_for_transport (
+      mcp_client_stream_transport_new_for_opener (open_stream, application_id));
+}
+
+/**
+ * mcp_list_applications:
+ *
+ * Finds the applications that offer a server, which their desktop files say with
+ * `Implements=org.mcpglib.Server1`. This reads files.
+ *
+ * Returns: (transfer full) (element-type GAppInfo): the applications
+ *
+ * Since: 1.2
+ */
+GList *
+mcp_list_applications (void)
+{
+  return g_desktop_app_info_get_implementations (MCP_EXPORT_INTERFACE);
 }

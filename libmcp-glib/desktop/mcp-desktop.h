@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "client/mcp-client.h"
 #include "server/mcp-server.h"
 
 G_BEGIN_DECLS
@@ -15,6 +16,18 @@ void mcp_server_add_action (McpServer *self,
                             McpToolHints hints);
 MCP_AVAILABLE_IN_ALL
 void mcp_server_export (McpServer *self, GApplication *application);
+MCP_AVAILABLE_IN_1_2
+gboolean mcp_server_export_on_connection (McpServer *self,
+                                          GDBusConnection *connection,
+                                          const char *object_path,
+                                          GError **error);
+MCP_AVAILABLE_IN_1_2
+void mcp_server_unexport (McpServer *self);
+
+MCP_AVAILABLE_IN_1_2
+GList *mcp_list_applications (void);
+MCP_AVAILABLE_IN_1_2
+McpClient *mcp_client_new_for_application (const char *application_id);
 
 MCP_AVAILABLE_IN_ALL
 void mcp_connect_to_application_async (const char *application_id,

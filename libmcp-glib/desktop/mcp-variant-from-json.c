@@ -73,7 +73,7 @@ static GVariant *
 read_integer (Reader *self, JsonNode *json, const McpIntegerType *type)
 {
   gboolean is_uint64 = type->class == G_VARIANT_CLASS_UINT64;
-  const char *digits = mcp_node_get_string (json);
+  const char *digits = mcp_json_node_get_string (json);
   guint64 large;
   gint64 number;
 
@@ -263,15 +263,15 @@ infer_type (JsonNode *json)
 static GVariant *
 read_variant (Reader *self, JsonNode *json)
 {
-  JsonObject *object = mcp_node_get_object (json);
+  JsonObject *object = mcp_json_node_get_object (json);
   const char *type = infer_type (json);
   GVariant *child;
 
-  if (mcp_object_get (object, TYPE_KEY) != NULL && mcp_object_get (object, VALUE_KEY) != NULL &&
-      json_object_get_size (object) == 2)
+  if (mcp_json_object_get (object, TYPE_KEY) != NULL &&
+      mcp_json_object_get (object, VALUE_KEY) != NULL && json_object_get_size (object) == 2)
     {
-      type = mcp_object_get_string (object, TYPE_KEY);
-      json = mcp_object_get (object, VALUE_KEY);
+      type = mcp_json_object_get_string (object, TYPE_KEY);
+      json = mcp_json_object_get (object, VALUE_KEY);
       if (type == NULL || strlen (type) > MAX_DEPTH || !g_variant_type_string_is_valid (type) ||
           !g_variant_type_is_definite (G_VARIANT_TYPE (type)))
         return expected (self, "a definite GVariant type of up to %d characters in \"%s\"",
@@ -290,7 +290,7 @@ read_container (Reader *self, JsonNode *json, const GVariantType *type)
   if (g_variant_type_is_maybe (type))
     return read_maybe (self, json, g_variant_type_element (type));
   if (g_variant_type_equal (type, G_VARIANT_TYPE_BYTESTRING))
-    return read_bytes (self, mcp_node_get_string (json));
+    return read_bytes (self, mcp_json_node_get_string (json));
   if (g_variant_type_is_subtype_of (type, G_VARIANT_TYPE_DICTIONARY))
     return read_dictionary (self, json, type);
   return read_items (self, json, type);
@@ -306,7 +306,7 @@ read_value (Reader *self, JsonNode *json, const GVariantType *type)
   if (integer != NULL)
     return read_integer (self, json, integer);
   if (mcp_variant_type_is_text (type))
-    return read_text (self, mcp_node_get_string (json), mcp_variant_type_classify (type));
+    return read_text (self, mcp_json_node_get_string (json), mcp_variant_type_classify (type));
   if (g_variant_type_equal (type, G_VARIANT_TYPE_DOUBLE))
     return read_double (self, json);
   if (g_variant_type_equal (type, G_VARIANT_TYPE_BOOLEAN))

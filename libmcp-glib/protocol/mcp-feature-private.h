@@ -18,6 +18,7 @@ struct _McpFeature
   char *scopes;
   McpRevision origin; /* of the server that defined it; MCP_REVISION_NONE for our own */
   gboolean blocking;
+  gboolean pinned; /* listed even where tools are searched for */
   gboolean prepared;
 };
 

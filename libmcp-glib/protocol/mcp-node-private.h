@@ -19,13 +19,6 @@ JsonNode *mcp_node_new_from_output (const GString *text);
 JsonObject *mcp_object_new_from_value (const McpJson *object);
 void mcp_object_write (JsonObject *object, GString *out);
 
-/* Former names of the getters in mcp-json-node.h. */
-#define mcp_node_get_string mcp_json_node_get_string
-#define mcp_node_get_object mcp_json_node_get_object
-#define mcp_object_get mcp_json_object_get
-#define mcp_object_get_string mcp_json_object_get_string
-#define mcp_object_get_object mcp_json_object_get_object
-#define mcp_object_get_array mcp_json_object_get_array
 /* Whether the member is there and is the boolean @value. */
 MCP_PRIVATE_API
 gboolean mcp_object_has_boolean (JsonObject *object, const char *key, gboolean value);

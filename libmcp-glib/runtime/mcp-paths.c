@@ -8,6 +8,8 @@
 #include <libintl.h>
 #include <stdlib.h>
 
+#define HTTP_LIBRARY "libmcp-glib-http-1.so.0"
+
 static const struct
 {
   const char *installed; /* from the prefix, unless it is absolute */
@@ -18,6 +20,12 @@ static const struct
   [MCP_PATH_SERVER_PARTS] = { MCP_PKGLIBDIR, "server" },
   [MCP_PATH_LOCALES] = { MCP_LOCALEDIR, "po" },
   [MCP_PATH_GUARD] = { MCP_GUARD, "libmcp-glib/runtime/mcp-glib-guard" },
+  [MCP_PATH_KEYRING] = { MCP_KEYRING, "libmcp-glib/runtime/keyring.so" },
+  [MCP_PATH_HTTP_LIBRARY] = { MCP_LIBDIR "/" HTTP_LIBRARY, "libmcp-glib/http/" HTTP_LIBRARY },
+  [MCP_PATH_LIBRARIES] = { MCP_LIBDIR, "libmcp-glib" },
+  [MCP_PATH_TYPELIBS] = { MCP_LIBDIR "/girepository-1.0", "libmcp-glib" },
+  [MCP_PATH_PYTHON] = { MCP_PYTHONDIR, "libmcp-glib/overrides/python" },
+  [MCP_PATH_GJS] = { MCP_GJSDIR, "libmcp-glib/overrides/gjs" },
 };
 
 /* Set once, when the library is loaded. */

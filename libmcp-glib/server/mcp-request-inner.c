@@ -346,6 +346,26 @@ call (McpRequest *parent,
                       start_call, task);
 }
 
+void
+mcp_request_forward_async (McpRequest *self,
+                           McpServer *server,
+                           const char *method,
+                           JsonNode *params,
+                           GAsyncReadyCallback callback,
+                           gpointer user_data)
+{
+  launch_with_waiter (
+      mcp_request_new_inner (self, choose_services (self, server), mcp_method_find (method),
+                             mcp_json_document_new_from_node (params)),
+      start_call, new_waiter (self, NULL, callback, user_data, mcp_request_forward_async));
+}
+
+McpResult *
+mcp_request_forward_finish (McpRequest *self, GAsyncResult *result, GError **error)
+{
+  return finish (self, result, mcp_request_forward_async, error);
+}
+
 static gboolean
 can_call (McpRequest *self, McpServer *server)
 {

@@ -19,6 +19,21 @@ McpTimerQueue *mcp_server_get_timers (McpServer *self);
  * idempotency key. Handlers get both from the request's _meta. To be called before the first. */
 void mcp_server_become_delegate (McpServer *self);
 
+/* Other tools can still be called. */
+MCP_PRIVATE_API
+void mcp_server_list_only_pinned_tools (McpServer *self);
+
+/* Sends @server, or with NULL its own, any request on behalf of the client of @self. */
+MCP_PRIVATE_API
+void mcp_request_forward_async (McpRequest *self,
+                                McpServer *server,
+                                const char *method,
+                                JsonNode *params,
+                                GAsyncReadyCallback callback,
+                                gpointer user_data);
+MCP_PRIVATE_API
+McpResult *mcp_request_forward_finish (McpRequest *self, GAsyncResult *result, GError **error);
+
 /* Drains every session. ::idle is emitted whenever the last one has closed. */
 MCP_PRIVATE_API
 void mcp_server_drain (McpServer *self);

@@ -338,6 +338,51 @@ mcp_server_class_init (McpServerClass *klass)
                     G_TYPE_NONE, 3, MCP_TYPE_PEER, G_TYPE_STRING, G_TYPE_STRING);
 
   /**
+   * McpServer::feature-added:
+   * @self: the server
+   * @feature: a tool, resource, prompt or method
+   *
+   * Emitted when a feature has been added for everyone.
+   *
+   * Since: 1.2
+   */
+  g_signal_new ("feature-added", MCP_TYPE_SERVER, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                G_TYPE_NONE, 1, MCP_TYPE_FEATURE);
+
+  /**
+   * McpServer::feature-removed:
+   * @self: the server
+   * @feature: a tool, resource, prompt or method
+   *
+   * Emitted by [method@Server.remove].
+   *
+   * Since: 1.2
+   */
+  g_signal_new ("feature-removed", MCP_TYPE_SERVER, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                G_TYPE_NONE, 1, MCP_TYPE_FEATURE);
+
+  /**
+   * McpServer::resource-updated:
+   * @self: the server
+   * @uri: the resource
+   *
+   * Emitted by [method@Server.notify_resource_updated].
+   *
+   * Since: 1.2
+   */
+  g_signal_new ("resource-updated", MCP_TYPE_SERVER, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                G_TYPE_NONE, 1, G_TYPE_STRING);
+
+  /**
+   * McpServer::closed:
+   *
+   * Emitted by [method@Server.close].
+   *
+   * Since: 1.2
+   */
+  g_signal_new ("closed", MCP_TYPE_SERVER, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
+
+  /**
    * McpServer::idle:
    *
    * Emitted when the last session has closed.
@@ -750,6 +795,7 @@ mcp_server_close (McpServer *self)
 
   g_object_ref (self);
   foreach_session (self, mcp_session_close);
+  g_signal_emit_by_name (self, "closed");
   mcp_tasks_interrupt_all (self->services.tasks);
   mcp_catalog_remove_all (self->services.catalog);
   g_clear_pointer (&self->services.interceptors, mcp_interceptors_unref);

@@ -60,6 +60,8 @@ void mcp_server_set_completer (McpServer *self,
                                McpHandler handler,
                                gpointer user_data,
                                GDestroyNotify destroy);
+MCP_AVAILABLE_IN_1_2
+gboolean mcp_server_mount (McpServer *self, McpServer *other, const char *prefix, GError **error);
 MCP_AVAILABLE_IN_ALL
 gboolean mcp_server_remove (McpServer *self, McpFeature *feature);
 MCP_AVAILABLE_IN_ALL

@@ -48,6 +48,7 @@ typedef struct
   GString *info; /* the serverInfo object */
   GBytes *secret;
   gboolean is_delegate;
+  gboolean lists_only_pinned_tools;
   char *instructions;
   JsonObject *extensions; /* those that are declared */
 

@@ -3,6 +3,7 @@ sources = [
   'mcp-dispatch.c',
   'mcp-failure.c',
   'mcp-invocation.c',
+  'mcp-mount.c',
   'mcp-peer.c',
   'mcp-peers.c',
   'mcp-policy.c',

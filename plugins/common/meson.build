@@ -2,7 +2,6 @@
 common_inc = include_directories('.')
 
 bus_errors_dep = declare_dependency(sources: files('bus-errors.c'), include_directories: common_inc)
-environment_dep = declare_dependency(sources: files('environment.c'), include_directories: common_inc)
 text_encoding_dep = declare_dependency(
   sources: files('text-encoding.c'),
   include_directories: common_inc,

@@ -4,8 +4,6 @@
 
 #include "desktop-module.h"
 
-#include "environment.h"
-
 #include <errno.h>
 #include <fcntl.h>
 #include <gio/gdesktopappinfo.h>
@@ -75,7 +73,7 @@ static GAppLaunchContext *
 create_launch_context (void)
 {
   GAppLaunchContext *context = g_app_launch_context_new ();
-  g_auto (GStrv) kept = environment_new_for_session ();
+  g_auto (GStrv) kept = mcp_environ_new_for_session ();
   g_auto (GStrv) names = g_listenv ();
 
   for (char **name = names; *name != NULL; name++)

@@ -11,4 +11,3 @@ sources = [
   'desktop-watch.c',
 ]
 dependencies += [bus_errors_dep, gio_unix_dep]
-dependencies += environment_dep

@@ -4,7 +4,6 @@
 
 #include "exec-launcher.h"
 
-#include "environment.h"
 #include "program-search.h"
 
 struct _ExecLauncher
@@ -52,7 +51,7 @@ static GStrv
 build_environment (JsonObject *added)
 {
   g_autofree char *path = NULL;
-  GStrv environment = environment_new_small ();
+  GStrv environment = mcp_environ_new_minimal ();
 
   if (added != NULL)
     json_object_foreach_member (added, add_variable, &environment);

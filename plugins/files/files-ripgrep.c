@@ -4,8 +4,6 @@
 
 #include "files-ripgrep.h"
 
-#include "environment.h"
-
 #define MAX_COMPLAINT 1000
 /* How Rust ends the message for a failed system call. */
 #define PATH_ERROR "(os error "
@@ -83,7 +81,7 @@ static McpCommand *
 make_command (const FilesRipgrep *options)
 {
   g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
-  g_auto (GStrv) environment = environment_new_small ();
+  g_auto (GStrv) environment = mcp_environ_new_minimal ();
   g_auto (GStrv) argv = NULL;
 
   g_strv_builder_add_many (builder, options->program, "--no-config", NULL);

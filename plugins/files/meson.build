@@ -24,4 +24,4 @@ sources = [
   'files-watcher.c',
   'files-write.c',
 ]
-dependencies += [environment_dep, text_encoding_dep, workers_dep]
+dependencies += [text_encoding_dep, workers_dep]

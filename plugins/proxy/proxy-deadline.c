@@ -12,7 +12,7 @@
 
 typedef struct
 {
-  ProxySupervisor *supervisor;
+  McpSupervisor *supervisor;
   double limit;
   gint64 sent_time;
 } Watch;
@@ -20,7 +20,7 @@ typedef struct
 static void
 watch_clear (gpointer data)
 {
-  proxy_supervisor_unref (((Watch *) data)->supervisor);
+  g_object_unref (((Watch *) data)->supervisor);
 }
 
 static void
@@ -42,14 +42,14 @@ check_overdue (McpRequest *request, gpointer user_data, GError **error)
 {
   Watch *watch = user_data;
 
-  if (proxy_supervisor_is_mute (watch->supervisor, get_due_time (watch->limit, watch->sent_time),
-                                MUTE_SECONDS))
+  if (mcp_supervisor_is_mute (watch->supervisor, get_due_time (watch->limit, watch->sent_time),
+                              MUTE_SECONDS))
     {
       mcp_request_set_timeout (request, watch->limit);
       return TRUE;
     }
 
-  proxy_supervisor_suspect (watch->supervisor, watch->sent_time);
+  mcp_supervisor_suspect (watch->supervisor, watch->sent_time);
   mcp_request_call_later (request, MUTE_SECONDS, check_overdue, g_rc_box_acquire (watch),
                           watch_unref);
   return TRUE;
@@ -57,13 +57,13 @@ check_overdue (McpRequest *request, gpointer user_data, GError **error)
 
 void
 proxy_deadline_delegate (McpRequest *request,
-                         ProxySupervisor *supervisor,
+                         McpSupervisor *supervisor,
                          double limit,
                          gint64 sent_time)
 {
   Watch *watch = g_rc_box_new (Watch);
 
-  *watch = (Watch){ proxy_supervisor_ref (supervisor), limit, sent_time };
+  *watch = (Watch){ g_object_ref (supervisor), limit, sent_time };
   mcp_request_set_timeout (request, PROXY_NO_TIMEOUT);
   mcp_request_call_later (request, limit + LATE_SECONDS, check_overdue, watch, watch_unref);
 }

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "proxy-supervisor.h"
+#include <mcp-glib.h>
 
 G_BEGIN_DECLS
 
@@ -11,7 +11,7 @@ G_BEGIN_DECLS
 
 /* Gives @request to a server that has @limit seconds for it, counted from @sent_time. */
 void proxy_deadline_delegate (McpRequest *request,
-                              ProxySupervisor *supervisor,
+                              McpSupervisor *supervisor,
                               double limit,
                               gint64 sent_time);
 /* Before the answer, for the log of calls, which shows the deadline. */

@@ -4,12 +4,8 @@
 
 #include "proxy-launcher.h"
 
-#include <dlfcn.h>
 #include <glib/gi18n-lib.h>
-#include <gmodule.h>
 
-#include "environment.h"
-#include "proxy-http-client.h"
 #include "sandbox.h"
 #include "workers.h"
 
@@ -67,7 +63,7 @@ build_environment (McpPlugin *plugin, GError **error)
       }
 
   envp = json_object_get_boolean_member (settings, "inherit_env") ? g_get_environ ()
-                                                                  : environment_new_for_session ();
+                                                                  : mcp_environ_new_for_session ();
   if (env != NULL)
     json_object_foreach_member (env, apply_variable, &envp);
   return envp;
@@ -192,41 +188,14 @@ proxy_launcher_free (ProxyLauncher *self)
   g_free (self);
 }
 
-static HttpClientFunc *
-find_http_support (GError **error)
-{
-  g_autofree char *directory = NULL;
-  g_autofree char *path = NULL;
-  gpointer symbol = NULL;
-  GModule *library;
-  Dl_info self;
-
-  dladdr (proxy_launcher_create_client, &self);
-  directory = g_path_get_dirname (self.dli_fname);
-  path = g_build_filename (directory, HTTP_CLIENT_FILE, NULL);
-
-  library = g_module_open (path, G_MODULE_BIND_LOCAL);
-  if (library == NULL || !g_module_symbol (library, HTTP_CLIENT_SYMBOL, &symbol))
-    {
-      g_set_error (error, MCP_ERROR, MCP_ERROR_FAILED, _ ("A “url” needs the HTTP library: %s"),
-                   g_module_error ());
-      return NULL;
-    }
-
-  g_module_make_resident (library);
-  return symbol;
-}
-
 static McpClient *
 create_for_url (McpPlugin *plugin, GError **error)
 {
   JsonObject *settings = mcp_plugin_get_settings (plugin);
-  HttpClientFunc *create = find_http_support (error);
-  McpClient *client = NULL;
+  McpClient *client =
+      mcp_client_new_for_url (json_object_get_string_member (settings, "url"),
+                              mcp_json_object_get_object (settings, "headers"), error);
 
-  if (create != NULL)
-    client = create (json_object_get_string_member (settings, "url"),
-                     mcp_json_object_get_object (settings, "headers"), error);
   if (client == NULL)
     mcp_plugin_locate_error (plugin, NULL, "url", error);
 

@@ -24,7 +24,7 @@
 struct _ProxyRelays
 {
   McpPlugin *plugin;
-  ProxySupervisor *supervisor;
+  McpSupervisor *supervisor;
   ProxyAliases *aliases;
   void (*idle) (gpointer user_data);
   gpointer user_data;
@@ -68,14 +68,14 @@ typedef struct
 
 ProxyRelays *
 proxy_relays_new (McpPlugin *plugin,
-                  ProxySupervisor *supervisor,
+                  McpSupervisor *supervisor,
                   ProxyAliases *aliases,
                   void (*idle) (gpointer user_data),
                   gpointer user_data)
 {
   ProxyRelays *self = g_rc_box_new (ProxyRelays);
 
-  *self = (ProxyRelays){ g_object_ref (plugin), proxy_supervisor_ref (supervisor),
+  *self = (ProxyRelays){ g_object_ref (plugin), g_object_ref (supervisor),
                          proxy_aliases_ref (aliases), idle, user_data };
   self->tokens = proxy_table_new (NULL);
 
@@ -89,7 +89,7 @@ relays_clear (gpointer data)
 
   g_tree_unref (self->tokens);
   proxy_aliases_unref (self->aliases);
-  proxy_supervisor_unref (self->supervisor);
+  g_object_unref (self->supervisor);
   g_object_unref (self->plugin);
 }
 
@@ -195,7 +195,7 @@ on_request_cancelled (Relay *relay)
     proxy_failure_mark_unsent (self->request);
   relay_abandon (self);
   if (was_sent)
-    proxy_supervisor_suspect (self->all->supervisor, self->sent_time);
+    mcp_supervisor_suspect (self->all->supervisor, self->sent_time);
 }
 
 static void
@@ -267,7 +267,7 @@ static void
 return_failure (Relay *self)
 {
   ProxyRelays *all = self->all;
-  const GError *loss = proxy_supervisor_get_failure (all->supervisor);
+  const GError *loss = mcp_supervisor_get_failure (all->supervisor);
   gboolean is_answer = self->error->domain == MCP_PROTOCOL_ERROR;
 
   if (is_answer && self->error_object != NULL && !is_about_the_exchange (self->error))
@@ -310,7 +310,7 @@ on_answered (GObject *client, GAsyncResult *outcome, gpointer user_data)
   self->result = mcp_client_request_json_finish (MCP_CLIENT (client), outcome, &self->error_object,
                                                  &self->error);
   if (self->result != NULL)
-    proxy_supervisor_note_success (self->all->supervisor);
+    mcp_supervisor_note_success (self->all->supervisor);
   if (self->queue == &self->all->sent)
     relay_conclude (self);
 }
@@ -525,7 +525,7 @@ relay_send (Relay *relay)
 {
   g_autoptr (Relay) self = relay_ref (relay);
   ProxyRelays *all = self->all;
-  McpClient *client = proxy_supervisor_get_client (all->supervisor);
+  McpClient *client = mcp_supervisor_get_client (all->supervisor);
   g_autofree char *token = register_token (self);
   g_autofree char *params = NULL;
   g_autoptr (GError) error = NULL;
@@ -557,10 +557,10 @@ proxy_relays_serve (ProxyRelays *self, McpRequest *request, GError **error)
   if (id != NULL)
     return resume (self, request, json_node_get_string (id), error);
 
-  if (proxy_supervisor_get_delay (self->supervisor) > LONGEST_WAIT_SECONDS)
+  if (mcp_supervisor_get_delay (self->supervisor) > LONGEST_WAIT_SECONDS)
     {
       proxy_failure_return_unsent (request, self->plugin,
-                                   proxy_supervisor_get_failure (self->supervisor));
+                                   mcp_supervisor_get_failure (self->supervisor));
       return TRUE;
     }
 
@@ -570,7 +570,7 @@ proxy_relays_serve (ProxyRelays *self, McpRequest *request, GError **error)
   relay->cancellable = g_cancellable_new ();
   relay_adopt (relay, request);
 
-  if (proxy_supervisor_get_client (self->supervisor) != NULL)
+  if (mcp_supervisor_get_client (self->supervisor) != NULL)
     relay_send (relay);
   else
     relay_move (relay, &self->waiting);

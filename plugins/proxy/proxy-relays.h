@@ -3,7 +3,7 @@
 #pragma once
 
 #include "proxy-aliases.h"
-#include "proxy-supervisor.h"
+#include <mcp-glib.h>
 
 G_BEGIN_DECLS
 
@@ -12,7 +12,7 @@ typedef struct _ProxyRelays ProxyRelays;
 
 /* @idle is called whenever the last one has ended. */
 ProxyRelays *proxy_relays_new (McpPlugin *plugin,
-                               ProxySupervisor *supervisor,
+                               McpSupervisor *supervisor,
                                ProxyAliases *aliases,
                                void (*idle) (gpointer user_data),
                                gpointer user_data);

@@ -16,7 +16,7 @@ struct _ProxyUpstream
   const ProxyUpstreamFuncs *funcs;
   gpointer user_data;
 
-  ProxySupervisor *supervisor;
+  McpSupervisor *supervisor;
   ProxyAliases *aliases;
   ProxyRelays *relays;
   ProxyCatalogue *catalogue; /* NULL once it is retired */
@@ -38,7 +38,8 @@ upstream_clear (gpointer data)
   g_clear_pointer (&self->record, json_object_unref);
   proxy_relays_free (self->relays);
   proxy_aliases_unref (self->aliases);
-  proxy_supervisor_unref (self->supervisor);
+  g_signal_handlers_disconnect_by_data (self->supervisor, self);
+  g_object_unref (self->supervisor);
   g_clear_object (&self->peer);
   g_object_unref (self->plugin);
 }
@@ -70,7 +71,7 @@ proxy_upstream_is_connected (ProxyUpstream *self)
 static gboolean
 is_started (ProxyUpstream *self)
 {
-  return proxy_supervisor_get_state (self->supervisor) != PROXY_SUPERVISOR_STOPPED;
+  return mcp_supervisor_get_state (self->supervisor) != MCP_SUPERVISOR_STATE_STOPPED;
 }
 
 static gboolean
@@ -116,7 +117,7 @@ on_resource_updated (ProxyUpstream *self, const char *uri)
 static void
 on_subscription_changed (ProxyUpstream *self, const char *uri, gboolean subscribed)
 {
-  McpClient *client = proxy_supervisor_get_client (self->supervisor);
+  McpClient *client = mcp_supervisor_get_client (self->supervisor);
 
   if (!proxy_aliases_may_have (self->aliases, uri))
     return;
@@ -170,7 +171,7 @@ on_level_set (GObject *client, GAsyncResult *result, gpointer user_data)
 static void
 send_log_level (ProxyUpstream *self)
 {
-  McpClient *client = proxy_supervisor_get_client (self->supervisor);
+  McpClient *client = mcp_supervisor_get_client (self->supervisor);
   McpLogLevel level = self->peer != NULL ? mcp_peer_get_log_level (self->peer) : MCP_LOG_LEVEL_NONE;
   g_autoptr (GEnumClass) levels = g_type_class_ref (MCP_TYPE_LOG_LEVEL);
   g_autofree char *params = NULL;
@@ -187,7 +188,7 @@ send_log_level (ProxyUpstream *self)
 void
 proxy_upstream_notify (ProxyUpstream *self, const char *method, const char *params)
 {
-  McpClient *client = proxy_supervisor_get_client (self->supervisor);
+  McpClient *client = mcp_supervisor_get_client (self->supervisor);
 
   if (client != NULL)
     mcp_client_notify_json (client, method, params);
@@ -234,7 +235,7 @@ on_finishing (gpointer data)
 
   proxy_timer_clear (&self->timer);
   proxy_upstream_stop (self);
-  if (!proxy_supervisor_is_running (self->supervisor))
+  if (!mcp_supervisor_is_running (self->supervisor))
     self->funcs->ended (self, self->user_data);
 
   return G_SOURCE_REMOVE;
@@ -281,7 +282,7 @@ on_rest_due (gpointer data)
 static void
 on_list_changed (ProxyUpstream *self, McpListKind kind)
 {
-  if (is_retired (self) || proxy_supervisor_get_client (self->supervisor) == NULL)
+  if (is_retired (self) || mcp_supervisor_get_client (self->supervisor) == NULL)
     return;
 
   hold_features (self, TRUE);
@@ -297,15 +298,18 @@ on_stderr_line (ProxyUpstream *self, const char *line)
 }
 
 static McpClient *
-create_client (gpointer data, GError **error)
+create_client (ProxyUpstream *self)
 {
-  ProxyUpstream *self = data;
+  g_autoptr (GError) error = NULL;
   McpClient *client = NULL;
 
-  if (self->funcs->may_start (self, error, self->user_data))
-    client = proxy_launcher_create_client (self->launcher, self->peer, error);
+  if (self->funcs->may_start (self, &error, self->user_data))
+    client = proxy_launcher_create_client (self->launcher, self->peer, &error);
   if (client == NULL)
-    return NULL;
+    {
+      mcp_supervisor_fail (self->supervisor, error);
+      return NULL;
+    }
 
   self->messages = proxy_messages_start (client, self->peer, self->relays);
   g_signal_connect_swapped (client, "list-changed", G_CALLBACK (on_list_changed), self);
@@ -335,7 +339,7 @@ static void
 on_ready (gpointer data)
 {
   ProxyUpstream *self = data;
-  McpClient *client = proxy_supervisor_get_client (self->supervisor);
+  McpClient *client = mcp_supervisor_get_client (self->supervisor);
 
   if (!is_retired (self))
     {
@@ -372,7 +376,7 @@ on_fetched (const GError *error, gpointer data)
 }
 
 static void
-on_failed (const GError *error, gboolean was_ready, gpointer data)
+on_failed (gpointer data, const GError *error, gboolean was_ready)
 {
   g_autoptr (ProxyUpstream) self = proxy_upstream_ref (data);
   gboolean was_serving = was_ready && self->record == NULL;
@@ -385,18 +389,18 @@ on_failed (const GError *error, gboolean was_ready, gpointer data)
 }
 
 static void
-on_stopped (gpointer data)
+on_client_ended (ProxyUpstream *self, McpClient *client)
 {
-  ProxyUpstream *self = data;
-
-  if (is_retired (self) && self->timer == NULL && proxy_relays_is_idle (self->relays))
+  g_signal_handlers_disconnect_by_data (client, self);
+  if (!is_started (self) && is_retired (self) && self->timer == NULL &&
+      proxy_relays_is_idle (self->relays))
     self->funcs->ended (self, self->user_data);
 }
 
 static gboolean
-is_busy (gint64 time, gpointer data)
+is_busy (ProxyUpstream *self, gint64 time)
 {
-  return proxy_relays_has_sent_before (((ProxyUpstream *) data)->relays, time);
+  return proxy_relays_has_sent_before (self->relays, time);
 }
 
 void
@@ -406,13 +410,13 @@ proxy_upstream_start (ProxyUpstream *self)
     return;
 
   hold_features (self, TRUE);
-  proxy_supervisor_start (self->supervisor);
+  mcp_supervisor_start (self->supervisor);
 }
 
 void
 proxy_upstream_stop (ProxyUpstream *self)
 {
-  proxy_supervisor_stop (self->supervisor);
+  mcp_supervisor_stop (self->supervisor);
   disconnect_client (self);
 }
 
@@ -479,8 +483,6 @@ proxy_upstream_new (McpPlugin *plugin,
                     const ProxyUpstreamFuncs *funcs,
                     gpointer user_data)
 {
-  static const ProxySupervisorFuncs supervisor_funcs = { create_client, on_ready, on_failed,
-                                                         on_stopped, is_busy };
   static const ProxyCatalogueFuncs catalogue_funcs = { serve, (GBoxedCopyFunc) proxy_upstream_ref,
                                                        (GDestroyNotify) proxy_upstream_unref,
                                                        on_fetched };
@@ -492,8 +494,12 @@ proxy_upstream_new (McpPlugin *plugin,
 
   *self = (ProxyUpstream){ g_object_ref (plugin), launcher,
                            peer != NULL ? g_object_ref (peer) : NULL, funcs, user_data };
-  self->supervisor =
-      proxy_supervisor_new (mcp_plugin_get_name (plugin), ping_timeout, &supervisor_funcs, self);
+  self->supervisor = mcp_supervisor_new (mcp_plugin_get_name (plugin), ping_timeout);
+  g_signal_connect_swapped (self->supervisor, "create-client", G_CALLBACK (create_client), self);
+  g_signal_connect_swapped (self->supervisor, "ready", G_CALLBACK (on_ready), self);
+  g_signal_connect_swapped (self->supervisor, "failed", G_CALLBACK (on_failed), self);
+  g_signal_connect_swapped (self->supervisor, "ended", G_CALLBACK (on_client_ended), self);
+  g_signal_connect_swapped (self->supervisor, "is-busy", G_CALLBACK (is_busy), self);
   self->aliases = proxy_aliases_new (plugin, peer);
   self->relays = proxy_relays_new (plugin, self->supervisor, self->aliases, on_idle, self);
   self->catalogue = proxy_catalogue_new (plugin, peer, self->aliases, &catalogue_funcs, self);

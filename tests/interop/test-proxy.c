@@ -121,7 +121,10 @@ assert_serves_url (const char *revision,
   MCP_TEST_WAIT_UNTIL (
       (g_free (url), url = mcp_test_dir_read (dir, "url"), g_str_has_suffix (url, "\n")));
 
-  mcp_test_dir_write_json (dir, "remote.json", "{'url': '%s'}", g_strchomp (url));
+  /* Over HTTP, the TypeScript server can ask only a stateless client. */
+  mcp_test_dir_write_json (
+      dir, "remote.json", "{'url': '%s', 'settings': {'protocol_version': '%s'}}", g_strchomp (url),
+      g_str_equal (tool, "node") ? MCP_TEST_STATELESS : revision);
   peer = serve_when_loaded (revision, dir, "{'elicitation': {}}");
   mcp_assert_json_string (mcp_test_peer_call (peer, "echo", "{'text': 'there'}"),
                           "result.content[0].text", "there");

@@ -61,5 +61,7 @@ MCP_AVAILABLE_IN_ALL
 gboolean mcp_oauth_login_finish (McpOAuth *self, GAsyncResult *result, GError **error);
 MCP_AVAILABLE_IN_ALL
 gboolean mcp_oauth_logout (McpOAuth *self, GCancellable *cancellable, GError **error);
+MCP_AVAILABLE_IN_1_2
+gboolean mcp_oauth_listen_for_redirect (McpOAuth *self, guint16 port, GError **error);
 
 G_END_DECLS

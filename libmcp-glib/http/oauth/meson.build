@@ -8,7 +8,9 @@ sources = [
   'mcp-oauth-grants.c',
   'mcp-oauth-http.c',
   'mcp-oauth-registration.c',
+  'mcp-oauth-redirect.c',
   'mcp-oauth-reply.c',
+  'mcp-oauth-support.c',
   'mcp-oauth.c',
 ]
 headers = [
@@ -27,3 +29,4 @@ private_headers = [
   'mcp-oauth-reply-private.h',
   'mcp-oauth-settings-private.h',
 ]
+private_headers += 'mcp-oauth-support-private.h'

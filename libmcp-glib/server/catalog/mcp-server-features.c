@@ -38,6 +38,12 @@ mcp_server_set_load_hint (McpServer *self, const char *hint)
   mcp_loading_set_hint (mcp_server_get_services (self)->loading, hint);
 }
 
+void
+mcp_server_list_only_pinned_tools (McpServer *self)
+{
+  mcp_server_get_services (self)->lists_only_pinned_tools = TRUE;
+}
+
 gboolean
 mcp_server_add_full (McpServer *self,
                      McpFeature *feature,
@@ -66,8 +72,11 @@ mcp_server_add_full (McpServer *self,
 
   entry->bulkhead = mcp_bulkhead_ref (bulkhead ?: services->bulkhead);
   entry->serve = serve;
-  mcp_subscriptions_list_changed (services->subscriptions, peer, entry->kind, mcp_loading_is_starting (services->loading));
+  mcp_subscriptions_list_changed (services->subscriptions, peer, entry->kind,
+                                  mcp_loading_is_starting (services->loading));
   mcp_loading_wake (services->loading);
+  if (peer == NULL)
+    g_signal_emit_by_name (self, "feature-added", feature);
 
   return TRUE;
 }
@@ -251,7 +260,10 @@ mcp_server_remove (McpServer *self, McpFeature *feature)
     return FALSE;
 
   mcp_subscriptions_list_changed (subscriptions_of (self), entry->peer, entry->kind, FALSE);
+  g_object_ref (feature);
   mcp_catalog_remove (catalog_of (self), entry);
+  g_signal_emit_by_name (self, "feature-removed", feature);
+  g_object_unref (feature);
   return TRUE;
 }
 
@@ -406,6 +418,7 @@ mcp_server_notify_resource_updated (McpServer *self, const char *uri)
   g_return_if_fail (uri != NULL);
 
   mcp_subscriptions_resource_updated (subscriptions_of (self), NULL, uri);
+  g_signal_emit_by_name (self, "resource-updated", uri);
 }
 
 /**

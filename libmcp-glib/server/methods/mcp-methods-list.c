@@ -60,6 +60,10 @@ serve_list (McpRequest *request, McpFeatureKind kind, const char *member, GError
     {
       const McpEntry *entry = g_ptr_array_index (entries, next);
 
+      if (kind == MCP_FEATURE_KIND_TOOL && services->lists_only_pinned_tools &&
+          !entry->feature->pinned)
+        continue;
+
       is_common = is_common && entry->peer == NULL;
       if (!mcp_entry_is_for (entry, call->peer) ||
           !mcp_scopes_cover (call->scopes, mcp_feature_get_scopes (entry->feature)))

@@ -310,7 +310,7 @@ test_bad_flags (void)
     { { "--socket", empty }, 1, "not a socket" },
     { { "--http", "0", "--token-file", empty, "--no-auth" }, 2, "contradict" },
     { { "--http", "0", "--max-sessions", "1.5" }, 2, "whole number" },
-    { { "--http", "0", "--oauth-issuer", "https://as.example" }, 2, "--oauth-introspection" },
+    { { "--http", "0", "--oauth-audience", "api://tools" }, 2, "--oauth-issuer" },
     { { "--http", "0", "--oauth-issuer=https://as.example",
         "--oauth-introspection=http://as.example" },
       1,

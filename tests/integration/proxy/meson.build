@@ -1,4 +1,4 @@
-proxy_test_depends = [program_test_depends, modules['proxy'], proxy_http]
+proxy_test_depends = [program_test_depends, modules['proxy'], have_http ? http_library : []]
 
 foreach name : ['host-files', 'relay', 'supervision'] + (have_http ? ['url'] : [])
   test(

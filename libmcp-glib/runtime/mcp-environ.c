@@ -2,7 +2,7 @@
 
 #include "config.h"
 
-#include "environment.h"
+#include "runtime/mcp-environ.h"
 
 /* A name that ends in _ stands for all that start so. */
 
@@ -68,14 +68,34 @@ add_listed (GStrv environment, const char *const *list)
   return environment;
 }
 
-GStrv
-environment_new_small (void)
+/**
+ * mcp_environ_new_minimal:
+ *
+ * Gives what a command needs of this process's environment: the user, the locale and `PATH`. Any
+ * other variable may be a secret.
+ *
+ * Returns: (transfer full) (array zero-terminated=1) (element-type filename): the variables
+ *
+ * Since: 1.2
+ */
+char **
+mcp_environ_new_minimal (void)
 {
   return add_listed (g_environ_setenv (NULL, "TERM", "dumb", TRUE), basic_names);
 }
 
-GStrv
-environment_new_for_session (void)
+/**
+ * mcp_environ_new_for_session:
+ *
+ * Is [func@environ_new_minimal] for another server or an application. It adds the search paths, the
+ * desktop session, and the settings for proxies and certificates.
+ *
+ * Returns: (transfer full) (array zero-terminated=1) (element-type filename): the variables
+ *
+ * Since: 1.2
+ */
+char **
+mcp_environ_new_for_session (void)
 {
-  return add_listed (environment_new_small (), session_names);
+  return add_listed (mcp_environ_new_minimal (), session_names);
 }
