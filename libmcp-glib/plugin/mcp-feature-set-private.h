@@ -27,13 +27,13 @@ typedef struct
 } McpFeatureSetEvents;
 
 /* Each feature keeps the GObject @owner alive, which has to keep the other arguments. Names get the
- * prefix of @manifest, and features the OAuth scopes that @scopes asks for.
- * With @guards_workers, a worker that ignores its cancellation ends the process. */
+ * prefix of @manifest, and features the OAuth scopes that @rules asks for.
+ * With @is_isolated, a worker that ignores its cancellation ends the process. */
 McpFeatureSet *mcp_feature_set_new (McpServer *server,
                                     McpManifest *manifest,
-                                    McpManifest *scopes,
+                                    McpManifest *rules,
                                     McpBulkhead *bulkhead,
-                                    gboolean guards_workers,
+                                    gboolean is_isolated,
                                     const McpFeatureSetEvents *events,
                                     gpointer owner);
 void mcp_feature_set_free (McpFeatureSet *self);

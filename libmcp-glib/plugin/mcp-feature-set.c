@@ -6,6 +6,7 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "plugin/mcp-confirmation-private.h"
 #include "plugin/mcp-worker-guard-private.h"
 #include "protocol/mcp-resource-private.h"
 #include "runtime/mcp-random-private.h"
@@ -15,9 +16,9 @@ struct _McpFeatureSet
 {
   McpServer *server;
   McpManifest *manifest;
-  McpManifest *scopes;
+  McpManifest *rules;
   McpBulkhead *bulkhead;
-  gboolean guards_workers;
+  gboolean is_isolated;
   const McpFeatureSetEvents *events;
   gpointer owner;
 
@@ -46,15 +47,15 @@ typedef struct
 McpFeatureSet *
 mcp_feature_set_new (McpServer *server,
                      McpManifest *manifest,
-                     McpManifest *scopes,
+                     McpManifest *rules,
                      McpBulkhead *bulkhead,
-                     gboolean guards_workers,
+                     gboolean is_isolated,
                      const McpFeatureSetEvents *events,
                      gpointer owner)
 {
   McpFeatureSet *self = g_new (McpFeatureSet, 1);
 
-  *self = (McpFeatureSet){ server, manifest, scopes, bulkhead, guards_workers, events, owner };
+  *self = (McpFeatureSet){ server, manifest, rules, bulkhead, is_isolated, events, owner };
   self->bindings_by_id = g_hash_table_new (mcp_secret_hash, g_str_equal);
   self->bindings_by_feature = g_hash_table_new (NULL, NULL);
   self->reported_clashes = g_hash_table_new_full (mcp_secret_hash, g_str_equal, g_free, NULL);
@@ -110,7 +111,7 @@ serve (McpRequest *request, gpointer data, GError **error)
   Binding *binding = data;
   McpFeatureHandler *handler = &binding->handler;
 
-  if (G_UNLIKELY (binding->set->guards_workers) && mcp_feature_get_blocking (binding->feature))
+  if (G_UNLIKELY (binding->set->is_isolated) && mcp_feature_get_blocking (binding->feature))
     return mcp_worker_guard_run (binding->set->server, request, handler->func, handler->user_data,
                                  error);
 
@@ -179,6 +180,16 @@ report_clash (McpFeatureSet *self, Binding *binding, const char *name)
 }
 
 static void
+apply_tool_rules (McpFeatureSet *self, McpFeature *tool, const char *name)
+{
+  tool->pinned = mcp_manifest_names_tool (self->rules, "listed", name);
+
+  /* The parent of an isolated plugin has asked already. */
+  if (!self->is_isolated && mcp_manifest_names_tool (self->rules, "confirm", name))
+    mcp_confirmation_require (self->server, MCP_TOOL (tool));
+}
+
+static void
 publish (McpFeatureSet *self, Binding *binding)
 {
   const char *name = binding->exposed_name ?: mcp_feature_get_key (binding->feature);
@@ -201,7 +212,9 @@ publish (McpFeatureSet *self, Binding *binding)
       return;
     }
 
-  mcp_manifest_apply_scopes (self->scopes, binding->feature, name);
+  mcp_manifest_apply_scopes (self->rules, binding->feature, name);
+  if (MCP_IS_TOOL (binding->feature))
+    apply_tool_rules (self, binding->feature, name);
 
   self->n_in_server++;
   if (!mcp_server_add_full (self->server, binding->feature, binding->peer, binding->exposed_name,

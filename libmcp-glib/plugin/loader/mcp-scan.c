@@ -7,6 +7,7 @@
 #include <glib/gi18n-lib.h>
 #include <stdlib.h>
 
+#include "plugin/loader/mcp-script-private.h"
 #include "plugin/manifest/mcp-recursion-private.h"
 #include "plugin/manifest/mcp-trust-private.h"
 
@@ -104,7 +105,8 @@ gboolean
 mcp_scan_is_plugin_name (const char *name)
 {
   return name[0] != '.' && !g_str_has_suffix (name, ".schema.json") &&
-         (g_str_has_suffix (name, MANIFEST_SUFFIX) || g_str_has_suffix (name, MCP_MODULE_SUFFIX));
+         (g_str_has_suffix (name, MANIFEST_SUFFIX) || mcp_is_script (name) ||
+          g_str_has_suffix (name, MCP_MODULE_SUFFIX));
 }
 
 /* Takes over @source. */
@@ -204,7 +206,8 @@ compare_names (gconstpointer a, gconstpointer b)
 static gboolean
 visit_folder (Walk *walk, const Location *location, GError **error)
 {
-  static const char *const suffixes[] = { MANIFEST_SUFFIX, MCP_MODULE_SUFFIX };
+  static const char *const suffixes[] = { MANIFEST_SUFFIX, MCP_MODULE_SUFFIX, MCP_PYTHON_SUFFIX,
+                                          MCP_JAVASCRIPT_SUFFIX };
   g_autoptr (GPtrArray) paths = g_ptr_array_new_with_free_func (g_free);
   gboolean is_default = location->kind == MCP_LOCATION_DEFAULT_FOLDER;
   g_autoptr (GDir) dir = NULL;

@@ -7,6 +7,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "plugin/loader/mcp-isolation-private.h"
+#include "plugin/loader/mcp-script-private.h"
 #include "plugin/manifest/mcp-host-file-private.h"
 #include "plugin/manifest/mcp-recursion-private.h"
 #include "json/mcp-json-writer-private.h"
@@ -243,7 +244,7 @@ static char *
 name_after_file (const char *path)
 {
   char *name = g_filename_display_basename (path);
-  char *extension = strrchr (name, '.');
+  char *extension = mcp_is_script (name) ? g_strrstr (name, ".mcp.") : strrchr (name, '.');
 
   if (extension != NULL && extension != name)
     *extension = '\0';
@@ -269,8 +270,9 @@ mcp_source_read (McpPluginEnvironment *environment,
       return self;
     }
 
-  file = environment->is_isolated ? mcp_isolation_read (path, &self->error)
-                                  : mcp_manifest_file_read (path, &self->error);
+  file = mcp_is_script (path)       ? mcp_script_read (path, &self->error)
+         : environment->is_isolated ? mcp_isolation_read (path, &self->error)
+                                    : mcp_manifest_file_read (path, &self->error);
   if (file == NULL && previous != NULL)
     {
       self->module = g_strdup (previous->module);

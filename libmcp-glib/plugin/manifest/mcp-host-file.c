@@ -9,7 +9,7 @@
 
 /* At the top of the file these hold for every server. */
 static const char *const shared_keys[] = {
-  "include", "exclude", "timeout", "max_concurrency", "enabled", "scopes",
+  "include", "exclude", "timeout", "max_concurrency", "enabled", "scopes", "confirm", "listed",
 };
 
 /* In an entry, a host's key and ours for it. Its "timeout" is left out: hosts differ in the unit.
@@ -134,15 +134,15 @@ mcp_host_file_check_protection (McpManifestFile *file, const McpJson *server, GE
 
 /* Rewriting an entry */
 
-/* An entry's exclusions add to those of the file. */
+/* An entry's patterns add to those of the file. */
 static void
-add_exclusions (McpManifestFile *file, McpJson *root, const McpJson *more)
+add_patterns (McpManifestFile *file, McpJson *root, const char *key, const McpJson *more)
 {
-  McpJson *exclude = mcp_json_get (root, "exclude");
+  McpJson *patterns = mcp_json_get (root, key);
 
-  if (!mcp_json_is (exclude, MCP_JSON_ARRAY) || !mcp_json_is (more, MCP_JSON_ARRAY))
+  if (!mcp_json_is (patterns, MCP_JSON_ARRAY) || !mcp_json_is (more, MCP_JSON_ARRAY))
     {
-      mcp_manifest_file_set (file, root, "exclude", more);
+      mcp_manifest_file_set (file, root, key, more);
       return;
     }
 
@@ -150,9 +150,9 @@ add_exclusions (McpManifestFile *file, McpJson *root, const McpJson *more)
     {
       McpJson *copy = mcp_manifest_file_copy (file, pattern);
 
-      copy->next = exclude->children;
-      exclude->children = copy;
-      exclude->length++;
+      copy->next = patterns->children;
+      patterns->children = copy;
+      patterns->length++;
     }
 }
 
@@ -194,11 +194,14 @@ rewrite (McpManifestFile *file, const McpJson *top, const McpJson *server)
     mcp_manifest_file_set (file, root, server_keys[i][1], get_member (server, server_keys[i][0]));
 
   for (gsize i = 0; i < G_N_ELEMENTS (exclusion_keys); i++)
-    add_exclusions (file, root, get_member (server, exclusion_keys[i]));
+    add_patterns (file, root, "exclude", get_member (server, exclusion_keys[i]));
+
+  add_patterns (file, root, "confirm", get_member (server, "confirm"));
+  add_patterns (file, root, "listed", get_member (server, "listed"));
 
   /* Gemini's, for the tools of all servers, and Copilot's. */
-  add_exclusions (file, root, get_member (top, "excludeTools"));
-  add_exclusions (file, root, get_member (mcp_json_get (top, "tools"), "exclude"));
+  add_patterns (file, root, "exclude", get_member (top, "excludeTools"));
+  add_patterns (file, root, "exclude", get_member (mcp_json_get (top, "tools"), "exclude"));
   if (mcp_json_get (root, "include") == NULL &&
       mcp_json_as_string (mcp_json_first (tools)) != NULL && tools->kind == MCP_JSON_ARRAY)
     mcp_manifest_file_set (file, root, "include", tools);

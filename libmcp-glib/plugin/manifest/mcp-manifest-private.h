@@ -57,6 +57,8 @@ void mcp_manifest_attribute_error (McpManifest *self, GError **error);
 
 /* With @is_included, only "exclude" counts. */
 gboolean mcp_manifest_wants_tool (McpManifest *self, const char *name, gboolean is_included);
+/* Whether a pattern in the list @key matches the name, with or without the prefix. */
+gboolean mcp_manifest_names_tool (McpManifest *self, const char *key, const char *exposed_name);
 /* Adds the OAuth scopes that the manifest asks for to those of @feature. */
 void mcp_manifest_apply_scopes (McpManifest *self, McpFeature *feature, const char *exposed_name);
 

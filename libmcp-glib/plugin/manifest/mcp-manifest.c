@@ -317,6 +317,14 @@ mcp_manifest_wants_tool (McpManifest *self, const char *name, gboolean is_includ
          !matches_any (mcp_json_get (self->root, "exclude"), name, exposed_name);
 }
 
+gboolean
+mcp_manifest_names_tool (McpManifest *self, const char *key, const char *exposed_name)
+{
+  gsize length = g_str_has_prefix (exposed_name, self->prefix) ? strlen (self->prefix) : 0;
+
+  return matches_any (mcp_json_get (self->root, key), exposed_name + length, exposed_name);
+}
+
 void
 mcp_manifest_apply_scopes (McpManifest *self, McpFeature *feature, const char *exposed_name)
 {

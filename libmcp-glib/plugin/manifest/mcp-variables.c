@@ -7,6 +7,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "runtime/mcp-error.h"
+#include "runtime/mcp-keyring-private.h"
 #include "runtime/mcp-text-file-private.h"
 
 #define MAX_NESTING 16
@@ -103,6 +104,14 @@ read_secret_file (McpVariables *self, const char *name, GError **error)
   return text;
 }
 
+static char *
+read_keyring (McpVariables *self, const char *name, GError **error)
+{
+  const McpKeyring *keyring = mcp_keyring_load (error);
+
+  return keyring != NULL ? keyring->look_up (name, error) : NULL;
+}
+
 static const struct
 {
   const char *scheme;
@@ -110,6 +119,7 @@ static const struct
   char *(*read) (McpVariables *self, const char *name, GError **error);
 } secret_stores[] = {
   { "file:", read_secret_file },
+  { "keyring:", read_keyring },
 };
 
 static char *
