@@ -16,6 +16,7 @@
 #include "server-options.h"
 #include "server-plugins.h"
 #include "server-service.h"
+#include "server-tool-search.h"
 
 #define EXIT_USAGE 2
 
@@ -94,6 +95,11 @@ main (int argc, char **argv)
 
   mcp_log_install (options->log_format);
   monitor_start (options);
+
+#ifdef HAVE_SQLITE
+  if (options->tool_search)
+    tool_search_enable (server);
+#endif
 
   loader = plugins_create_loader (options);
   status = options->check ? check_run (loader, options) : serve (loader, options);

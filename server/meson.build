@@ -59,7 +59,7 @@ if postgres_dep.found()
 endif
 
 if sqlite_dep.found()
-  server_sources += 'server-sqlite-store.c'
+  server_sources += ['server-sqlite-store.c', 'server-tool-index.c', 'server-tool-search.c']
   server_deps += sqlite_dep
 endif
 

@@ -22,6 +22,7 @@ typedef struct
   GType section; /* of the features that are being printed */
   guint n_tools;
   GString *listing;
+  gboolean only_pinned;
 } Report;
 
 /* Text from a plugin must not steer the terminal. */
@@ -84,7 +85,8 @@ print_feature (McpFeature *feature, const char *exposed_name, gpointer user_data
     return;
 
   report->n_tools++;
-  mcp_feature_write (feature, name, MCP_REVISION_LATEST, report->listing);
+  if (!report->only_pinned || feature->pinned)
+    mcp_feature_write (feature, name, MCP_REVISION_LATEST, report->listing);
   warnings = mcp_tool_lint (MCP_TOOL (feature), name);
   for (char **warning = warnings; *warning != NULL; warning++)
     g_ptr_array_add (report->warnings, g_strdup_printf ("%s: %s", name, *warning));
@@ -98,7 +100,9 @@ report_size (Report *report)
 
   print_line ("", line);
   if (report->listing->len > LARGE_LISTING)
-    g_ptr_array_add (report->warnings, g_strdup (_ ("The list of tools takes much of a model’s context. Choose among them with “include”, or use --tool-search")));
+    g_ptr_array_add (report->warnings,
+                     g_strdup (_ ("The list of tools takes much of a model’s context. Choose among "
+                                  "them with “include”, or use --tool-search")));
 }
 
 static void
@@ -124,7 +128,7 @@ check_run (McpPluginLoader *loader, Options *options)
   g_autoptr (GPtrArray) warnings = g_ptr_array_new_with_free_func (g_free);
   gulong handler = g_signal_connect (loader, "problem", G_CALLBACK (on_problem), problems);
   g_autoptr (GString) listing = g_string_new (NULL);
-  Report report = { warnings, .listing = listing };
+  Report report = { warnings, .listing = listing, .only_pinned = options->tool_search };
   g_autofree char *totals = NULL;
 
   plugins_load (loader, options);

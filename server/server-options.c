@@ -227,6 +227,10 @@ create_main_group (Options *self)
       N_ ("Log the arguments of each call, with any secrets in them") },
     { "no-call-log", 0, 0, G_OPTION_ARG_NONE, &self->no_call_log,
       N_ ("Log no line for each call") },
+#ifdef HAVE_SQLITE
+    { "tool-search", 0, 0, G_OPTION_ARG_NONE, &self->tool_search,
+      N_ ("Have models search for tools, in place of listing them all") },
+#endif
     { "check", 0, 0, G_OPTION_ARG_NONE, &self->check,
       N_ ("Load everything, print the tools and every problem, and exit") },
     { "version", 0, 0, G_OPTION_ARG_NONE, &self->version, N_ ("Print the version and exit") },

@@ -31,6 +31,7 @@ typedef struct
   McpLogFormat log_format;
   gboolean log_arguments;
   gboolean no_call_log;
+  gboolean tool_search;
   gboolean check;
   gboolean version;
 } Options;

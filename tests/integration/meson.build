@@ -18,3 +18,4 @@ if have_http
   subdir('network')
 endif
 subdir('values')
+subdir('policies')
