@@ -22,7 +22,7 @@ resolve (JsonObject *root, const char *reference)
 
   keys = g_strsplit (reference + 2, "/", -1);
   for (gsize i = 0; keys[i] != NULL; i++)
-    root = mcp_object_get_object (root, keys[i]);
+    root = mcp_json_object_get_object (root, keys[i]);
 
   return root;
 }
@@ -44,14 +44,15 @@ list_alternatives (JsonObject *root, JsonObject *schema)
   add_alternative (schemas, schema);
   for (guint i = 0; i < schemas->len; i++)
     {
-      add_alternative (schemas, resolve (root, mcp_object_get_string (schemas->pdata[i], "$ref")));
+      add_alternative (schemas,
+                       resolve (root, mcp_json_object_get_string (schemas->pdata[i], "$ref")));
 
       for (gsize c = 0; c < G_N_ELEMENTS (combinators); c++)
         {
-          JsonArray *parts = mcp_object_get_array (schemas->pdata[i], combinators[c]);
+          JsonArray *parts = mcp_json_object_get_array (schemas->pdata[i], combinators[c]);
 
           for (guint p = 0; parts != NULL && p < json_array_get_length (parts); p++)
-            add_alternative (schemas, mcp_node_get_object (json_array_get_element (parts, p)));
+            add_alternative (schemas, mcp_json_node_get_object (json_array_get_element (parts, p)));
         }
     }
 
@@ -67,9 +68,9 @@ find_subschema (JsonObject *root, JsonObject *schema, const char *keyword, const
 
   for (guint i = 0; found == NULL && i < schemas->len; i++)
     {
-      found = mcp_object_get_object (schemas->pdata[i], keyword);
+      found = mcp_json_object_get_object (schemas->pdata[i], keyword);
       if (key != NULL)
-        found = mcp_object_get_object (found, key);
+        found = mcp_json_object_get_object (found, key);
     }
 
   return found;
@@ -79,7 +80,7 @@ static McpCliTypes
 type_from_name (JsonNode *name)
 {
   for (gsize i = 0; i < G_N_ELEMENTS (type_names); i++)
-    if (g_strcmp0 (mcp_node_get_string (name), type_names[i]) == 0)
+    if (g_strcmp0 (mcp_json_node_get_string (name), type_names[i]) == 0)
       return 1 << i;
 
   return MCP_CLI_TYPES_UNKNOWN;
@@ -132,10 +133,10 @@ mcp_cli_types_from_schema (JsonObject *root, JsonObject *schema)
     {
       JsonObject *alternative = schemas->pdata[i];
 
-      types |= type_from_name (mcp_object_get (alternative, "type"));
-      types |= types_of_items (mcp_object_get_array (alternative, "type"), type_from_name);
-      types |= type_of_value (mcp_object_get (alternative, "const"));
-      types |= types_of_items (mcp_object_get_array (alternative, "enum"), type_of_value);
+      types |= type_from_name (mcp_json_object_get (alternative, "type"));
+      types |= types_of_items (mcp_json_object_get_array (alternative, "type"), type_from_name);
+      types |= type_of_value (mcp_json_object_get (alternative, "const"));
+      types |= types_of_items (mcp_json_object_get_array (alternative, "enum"), type_of_value);
     }
 
   return types;
@@ -156,10 +157,10 @@ mcp_cli_types_to_string (McpCliTypes types)
 gboolean
 mcp_cli_schema_requires (JsonObject *schema, const char *name)
 {
-  JsonArray *required = mcp_object_get_array (schema, "required");
+  JsonArray *required = mcp_json_object_get_array (schema, "required");
 
   for (guint i = 0; required != NULL && i < json_array_get_length (required); i++)
-    if (g_strcmp0 (mcp_node_get_string (json_array_get_element (required, i)), name) == 0)
+    if (g_strcmp0 (mcp_json_node_get_string (json_array_get_element (required, i)), name) == 0)
       return TRUE;
 
   return FALSE;
@@ -243,9 +244,9 @@ add_typed (JsonObject *arguments,
   if (value == NULL)
     return FALSE;
 
-  if (mcp_object_get_array (arguments, key) == NULL)
+  if (mcp_json_object_get_array (arguments, key) == NULL)
     json_object_set_array_member (arguments, key, json_array_new ());
-  json_array_add_element (mcp_object_get_array (arguments, key), value);
+  json_array_add_element (mcp_json_object_get_array (arguments, key), value);
   return TRUE;
 }
 

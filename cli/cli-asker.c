@@ -21,7 +21,7 @@ struct _McpCliAsker
 static gboolean
 ask_url (McpCliDialog *dialog, McpInquiry *inquiry, JsonObject *params)
 {
-  const char *url = mcp_object_get_string (params, "url");
+  const char *url = mcp_json_object_get_string (params, "url");
   g_autoptr (GUri) uri = g_uri_parse (url, G_URI_FLAGS_NONE, NULL);
   g_autofree char *line = mcp_cli_escape_line (url);
   g_autofree char *host = NULL;
@@ -49,7 +49,7 @@ static gboolean
 ask_form (McpCliDialog *dialog, McpInquiry *inquiry, JsonObject *params)
 {
   g_autoptr (JsonNode) content =
-      mcp_cli_dialog_fill (dialog, mcp_object_get_object (params, "requestedSchema"));
+      mcp_cli_dialog_fill (dialog, mcp_json_object_get_object (params, "requestedSchema"));
   gboolean has_values =
       content != NULL && json_object_get_size (json_node_get_object (content)) > 0;
   gboolean agreed;
@@ -71,19 +71,20 @@ ask_form (McpCliDialog *dialog, McpInquiry *inquiry, JsonObject *params)
 static gboolean
 ask_sampling (McpCliDialog *dialog, McpInquiry *inquiry, JsonObject *params)
 {
-  JsonArray *messages = mcp_object_get_array (params, "messages");
+  JsonArray *messages = mcp_json_object_get_array (params, "messages");
   g_autofree char *reply = NULL;
   g_autoptr (McpContent) content = NULL;
   g_autoptr (JsonNode) answer = NULL;
 
-  if (mcp_object_get_string (params, "systemPrompt") != NULL)
-    mcp_cli_print (stderr, "  system: %s\n", mcp_object_get_string (params, "systemPrompt"));
+  if (mcp_json_object_get_string (params, "systemPrompt") != NULL)
+    mcp_cli_print (stderr, "  system: %s\n", mcp_json_object_get_string (params, "systemPrompt"));
 
   for (guint i = 0; i < json_array_get_length (messages); i++)
     {
-      JsonObject *message = mcp_node_get_object (json_array_get_element (messages, i));
-      const char *role = mcp_object_get_string (message, "role");
-      const char *text = mcp_object_get_string (mcp_object_get_object (message, "content"), "text");
+      JsonObject *message = mcp_json_node_get_object (json_array_get_element (messages, i));
+      const char *role = mcp_json_object_get_string (message, "role");
+      const char *text =
+          mcp_json_object_get_string (mcp_json_object_get_object (message, "content"), "text");
 
       mcp_cli_print (stderr, "  %s: %s\n", role != NULL ? role : "user",
                      text != NULL ? text : _ ("[not text]"));
@@ -160,8 +161,8 @@ build_roots (const char *const *paths)
       JsonObject *root = json_object_new ();
 
       json_object_set_string_member (root, "uri", uri);
-      json_array_add_object_element (mcp_object_get_array (json_node_get_object (answer), "roots"),
-                                     root);
+      json_array_add_object_element (
+          mcp_json_object_get_array (json_node_get_object (answer), "roots"), root);
     }
 
   return answer;

@@ -69,7 +69,7 @@ on_log_message (McpClient *client,
                 JsonNode *data,
                 gpointer user_data)
 {
-  const char *text = mcp_node_get_string (data);
+  const char *text = mcp_json_node_get_string (data);
   g_autofree char *json = text == NULL && data != NULL ? mcp_json_to_string (data, FALSE) : NULL;
 
   if (text == NULL)

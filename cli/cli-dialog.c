@@ -99,25 +99,25 @@ mcp_cli_dialog_confirm (McpCliDialog *self, const char *prompt, gboolean preset,
 static GArray *
 list_choices (JsonObject *field)
 {
-  JsonObject *items = mcp_object_get_object (field, "items");
-  JsonArray *values = mcp_object_get_array (items != NULL ? items : field, "enum");
-  JsonArray *names = mcp_object_get_array (field, "enumNames");
+  JsonObject *items = mcp_json_object_get_object (field, "items");
+  JsonArray *values = mcp_json_object_get_array (items != NULL ? items : field, "enum");
+  JsonArray *names = mcp_json_object_get_array (field, "enumNames");
   GArray *choices = g_array_new (FALSE, FALSE, sizeof (Choice));
 
   if (values == NULL)
-    values = items != NULL ? mcp_object_get_array (items, "anyOf")
-                           : mcp_object_get_array (field, "oneOf");
+    values = items != NULL ? mcp_json_object_get_array (items, "anyOf")
+                           : mcp_json_object_get_array (field, "oneOf");
 
   for (guint i = 0; values != NULL && i < json_array_get_length (values); i++)
     {
       JsonNode *value = json_array_get_element (values, i);
-      JsonObject *option = mcp_node_get_object (value);
-      Choice choice = { mcp_node_get_string (option != NULL ? mcp_object_get (option, "const")
-                                                            : value),
-                        mcp_object_get_string (option, "title") };
+      JsonObject *option = mcp_json_node_get_object (value);
+      Choice choice = { mcp_json_node_get_string (
+                            option != NULL ? mcp_json_object_get (option, "const") : value),
+                        mcp_json_object_get_string (option, "title") };
 
       if (names != NULL && i < json_array_get_length (names))
-        choice.title = mcp_node_get_string (json_array_get_element (names, i));
+        choice.title = mcp_json_node_get_string (json_array_get_element (names, i));
       if (choice.value != NULL)
         g_array_append_val (choices, choice);
     }
@@ -173,8 +173,8 @@ parse_field (JsonObject *field, GArray *choices, const char *text, GError **erro
 static char *
 build_prompt (const char *name, JsonObject *field, gboolean required)
 {
-  const char *title = mcp_object_get_string (field, "title");
-  JsonNode *preset = mcp_object_get (field, "default");
+  const char *title = mcp_json_object_get_string (field, "title");
+  JsonNode *preset = mcp_json_object_get (field, "default");
   McpCliTypes types = mcp_cli_types_from_schema (NULL, field);
   g_autofree char *type = mcp_cli_types_to_string (types);
   GString *prompt = g_string_new (NULL);
@@ -192,9 +192,9 @@ build_prompt (const char *name, JsonObject *field, gboolean required)
     {
       g_autofree char *json = mcp_json_to_string (preset, FALSE);
 
-      g_string_append_printf (prompt, " [%s]",
-                              mcp_node_get_string (preset) != NULL ? mcp_node_get_string (preset)
-                                                                   : json);
+      g_string_append_printf (
+          prompt, " [%s]",
+          mcp_json_node_get_string (preset) != NULL ? mcp_json_node_get_string (preset) : json);
     }
   else if (!required)
     {
@@ -213,12 +213,12 @@ fill_field (McpCliDialog *self,
 {
   g_autoptr (GArray) choices = list_choices (field);
   g_autofree char *prompt = build_prompt (name, field, required);
-  JsonNode *preset = mcp_object_get (field, "default");
+  JsonNode *preset = mcp_json_object_get (field, "default");
   JsonNode *value = NULL;
 
-  if (mcp_object_get_string (field, "description") != NULL)
+  if (mcp_json_object_get_string (field, "description") != NULL)
     mcp_cli_print_styled (stderr, MCP_CLI_STYLE_DIM, "  %s\n",
-                          mcp_object_get_string (field, "description"));
+                          mcp_json_object_get_string (field, "description"));
 
   for (guint i = 0; i < choices->len; i++)
     {
@@ -254,13 +254,13 @@ fill_field (McpCliDialog *self,
 JsonNode *
 mcp_cli_dialog_fill (McpCliDialog *self, JsonObject *schema)
 {
-  JsonObject *fields = mcp_object_get_object (schema, "properties");
+  JsonObject *fields = mcp_json_object_get_object (schema, "properties");
   g_autoptr (GList) names = fields != NULL ? json_object_get_members (fields) : NULL;
   g_autoptr (JsonObject) values = json_object_new ();
 
   for (const GList *l = names; l != NULL; l = l->next)
     {
-      JsonObject *field = mcp_object_get_object (fields, l->data);
+      JsonObject *field = mcp_json_object_get_object (fields, l->data);
 
       if (field != NULL &&
           !fill_field (self, values, l->data, field, mcp_cli_schema_requires (schema, l->data)))

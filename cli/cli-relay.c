@@ -22,13 +22,13 @@ create_stand_in (McpCliHttp *http, double timeout, GError **error)
   mcp_client_set_timeout (client, MIN (timeout, OPEN_TIMEOUT));
   if (mcp_client_open (client, NULL, NULL, error))
     {
-      JsonObject *info = mcp_node_get_object (mcp_client_get_server_info (client));
-      const char *name = mcp_object_get_string (info, "name");
-      const char *version = mcp_object_get_string (info, "version");
+      JsonObject *info = mcp_json_node_get_object (mcp_client_get_server_info (client));
+      const char *name = mcp_json_object_get_string (info, "name");
+      const char *version = mcp_json_object_get_string (info, "version");
 
       server = mcp_server_new (name != NULL ? name : "mcp-glib",
                                version != NULL ? version : PACKAGE_VERSION);
-      g_object_set (server, "title", mcp_object_get_string (info, "title"), "instructions",
+      g_object_set (server, "title", mcp_json_object_get_string (info, "title"), "instructions",
                     mcp_client_get_instructions (client), "timeout", timeout, NULL);
     }
 

@@ -13,7 +13,7 @@ describe (McpContent *content, GBytes *data)
 {
   g_autoptr (JsonNode) block = mcp_content_to_json (content);
   g_autoptr (GString) line =
-      g_string_new (mcp_object_get_string (json_node_get_object (block), "type"));
+      g_string_new (mcp_json_object_get_string (json_node_get_object (block), "type"));
   g_autofree char *size = data != NULL ? g_format_size (g_bytes_get_size (data)) : NULL;
   const char *details[] = { mcp_content_get_uri (content), mcp_content_get_mime_type (content),
                             size };
@@ -56,9 +56,9 @@ show_failure (McpResult *result)
   const char *text = contents->len > 0 ? mcp_content_get_text (contents->pdata[0]) : NULL;
   g_autoptr (JsonNode) node =
       text != NULL ? mcp_json_parse_full (text, -1, MCP_JSON_FLAGS_EXACT, NULL) : NULL;
-  JsonObject *failure = mcp_node_get_object (node);
-  const char *kind = mcp_object_get_string (failure, "error");
-  const char *message = mcp_object_get_string (failure, "message");
+  JsonObject *failure = mcp_json_node_get_object (node);
+  const char *kind = mcp_json_object_get_string (failure, "error");
+  const char *message = mcp_json_object_get_string (failure, "message");
   JsonObjectIter iter;
   const char *key;
   JsonNode *value;
@@ -74,7 +74,7 @@ show_failure (McpResult *result)
     if (!g_str_equal (key, "error") && !g_str_equal (key, "message"))
       {
         g_autofree char *json = mcp_json_to_string (value, FALSE);
-        const char *string = mcp_node_get_string (value);
+        const char *string = mcp_json_node_get_string (value);
 
         mcp_cli_print_styled (stdout, MCP_CLI_STYLE_DIM, "  %s: ", key);
         mcp_cli_print_text (stdout, string != NULL ? string : json);

@@ -84,6 +84,7 @@ McpCliStatus mcp_cli_status_for_error (const GError *error);
 GQuark mcp_cli_error_quark (void);
 
 /* The subcommands, each in a file of its name under subcommands/. */
+gboolean mcp_cli_apps (McpCli *cli, GError **error);
 gboolean mcp_cli_call (McpCli *cli, GError **error);
 gboolean mcp_cli_chain (McpCli *cli, GError **error);
 gboolean mcp_cli_connect (McpCli *cli, GError **error);
@@ -95,6 +96,7 @@ gboolean mcp_cli_prompt (McpCli *cli, GError **error);
 gboolean mcp_cli_probe (McpCli *cli, GError **error);
 gboolean mcp_cli_read (McpCli *cli, GError **error);
 gboolean mcp_cli_register (McpCli *cli, GError **error);
+gboolean mcp_cli_secret (McpCli *cli, GError **error);
 gboolean mcp_cli_stats (McpCli *cli, GError **error);
 
 G_END_DECLS

@@ -27,6 +27,7 @@ cli_sources = [
   'register/register-config-toml.c',
   'register/register-host.c',
   'register/register-launch.c',
+  'subcommands/subcommand-apps.c',
   'subcommands/subcommand-call.c',
   'subcommands/subcommand-chain.c',
   'subcommands/subcommand-connect.c',
@@ -38,6 +39,7 @@ cli_sources = [
   'subcommands/subcommand-prompt.c',
   'subcommands/subcommand-read.c',
   'subcommands/subcommand-register.c',
+  'subcommands/subcommand-secret.c',
   'subcommands/subcommand-stats.c',
 ]
 cli_sources += gnome.compile_resources(
@@ -56,8 +58,8 @@ mcp_glib_cli = executable(
   c_args: [
     '-DG_LOG_DOMAIN="mcp-glib"',
     '-DLIBDIR="@0@"'.format(prefix / get_option('libdir')),
-    '-DPYTHON_DIR="@0@"'.format(prefix / get_variable('python_dir', '')),
-    '-DGJS_DIR="@0@"'.format(get_variable('gjs_dir', '')),
+    '-DPYTHON_DIR="@0@"'.format(prefix / python_dir),
+    '-DGJS_DIR="@0@"'.format(gjs_dir),
     '-DHAVE_INTROSPECTION=@0@'.format(have_introspection.to_int()),
   ],
   dependencies: cli_deps,

@@ -9,7 +9,7 @@
 /* Nothing that a host's file names is run: a project's file may come from anyone. */
 static gboolean
 check_command (McpDoctor *self,
-               const McpHost *host,
+               const McpCliHost *host,
                const char *path,
                const char *name,
                const char *command)
@@ -35,7 +35,7 @@ check_command (McpDoctor *self,
 }
 
 static void
-check_file (McpDoctor *self, const McpHost *host, const char *path)
+check_file (McpDoctor *self, const McpCliHost *host, const char *path)
 {
   g_autoptr (GError) error = NULL;
   g_autoptr (GString) text = mcp_config_file_read (path, &error);
@@ -70,12 +70,12 @@ mcp_doctor_check_hosts (McpDoctor *self)
 {
   guint n_before = self->findings->len;
   gsize n_hosts;
-  const McpHost *hosts = mcp_host_get_all (&n_hosts);
+  const McpCliHost *hosts = mcp_cli_host_get_all (&n_hosts);
 
   for (gsize i = 0; i < n_hosts; i++)
     {
-      g_autofree char *user = mcp_host_get_path (&hosts[i], FALSE);
-      g_autofree char *project = mcp_host_get_path (&hosts[i], TRUE);
+      g_autofree char *user = mcp_cli_host_get_path (&hosts[i], FALSE);
+      g_autofree char *project = mcp_cli_host_get_path (&hosts[i], TRUE);
 
       if (user != NULL)
         check_file (self, &hosts[i], user);

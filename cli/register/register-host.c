@@ -13,7 +13,7 @@ get_codex_home (void)
   return home != NULL && home[0] != '\0' ? home : g_intern_string (fallback);
 }
 
-static const McpHost hosts[] = {
+static const McpCliHost hosts[] = {
   /* Its list for the user is in a file of state that it keeps rewriting. */
   { "claude-code", &mcp_config_json, "mcpServers", NULL, NULL, ".mcp.json" },
   { "claude-desktop", &mcp_config_json, "mcpServers", g_get_user_config_dir,
@@ -31,15 +31,15 @@ static const McpHost hosts[] = {
     ".vscode/mcp.json", "type", "\"stdio\"" },
 };
 
-const McpHost *
-mcp_host_get_all (gsize *n_hosts)
+const McpCliHost *
+mcp_cli_host_get_all (gsize *n_hosts)
 {
   *n_hosts = G_N_ELEMENTS (hosts);
   return hosts;
 }
 
-const McpHost *
-mcp_host_find (const char *name)
+const McpCliHost *
+mcp_cli_host_find (const char *name)
 {
   for (gsize i = 0; i < G_N_ELEMENTS (hosts); i++)
     if (g_str_equal (name, hosts[i].name))
@@ -49,7 +49,7 @@ mcp_host_find (const char *name)
 }
 
 char *
-mcp_host_get_path (const McpHost *self, gboolean project)
+mcp_cli_host_get_path (const McpCliHost *self, gboolean project)
 {
   if (project)
     return self->project_file != NULL ? g_canonicalize_filename (self->project_file, NULL) : NULL;

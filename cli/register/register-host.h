@@ -17,12 +17,12 @@ typedef struct
   const char *project_file; /* in the working directory, or NULL */
   const char *extra_key;    /* added to an entry that lacks it */
   const char *extra_value;
-} McpHost;
+} McpCliHost;
 
-const McpHost *mcp_host_get_all (gsize *n_hosts);
+const McpCliHost *mcp_cli_host_get_all (gsize *n_hosts);
 /* NULL if there is no such host. */
-const McpHost *mcp_host_find (const char *name);
+const McpCliHost *mcp_cli_host_find (const char *name);
 /* The absolute path of the file for the project or for the user; NULL if the host has none. */
-char *mcp_host_get_path (const McpHost *self, gboolean project);
+char *mcp_cli_host_get_path (const McpCliHost *self, gboolean project);
 
 G_END_DECLS

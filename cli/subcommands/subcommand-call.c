@@ -23,7 +23,7 @@ load_arguments (const char *path, GError **error)
     return NULL;
 
   arguments = mcp_json_parse_full (text, -1, MCP_JSON_FLAGS_EXACT, &cause);
-  if (mcp_node_get_object (arguments) != NULL)
+  if (mcp_json_node_get_object (arguments) != NULL)
     return g_steal_pointer (&arguments);
 
   mcp_cli_usage_error (error, "%s: %s", path,
@@ -54,7 +54,7 @@ add_typed_pairs (McpCliConnection *connection,
 
   for (guint i = 0; tools != NULL && i < tools->len; i++)
     if (g_str_equal (mcp_feature_get_name (tools->pdata[i]), name))
-      schema = mcp_node_get_object (mcp_tool_get_input_schema (tools->pdata[i]));
+      schema = mcp_json_node_get_object (mcp_tool_get_input_schema (tools->pdata[i]));
 
   return mcp_cli_add_pairs (arguments, pairs, schema, error);
 }

@@ -51,20 +51,20 @@ add_rows (McpCliTable *table, JsonArray *outcomes, gboolean undoing)
     {
       JsonObject *outcome = json_array_get_object_element (outcomes, i);
       int number = (int) json_object_get_int_member (outcome, "step");
-      JsonNode *elapsed = mcp_object_get (outcome, "elapsed_seconds");
-      const char *message = mcp_object_get_string (outcome, "message");
+      JsonNode *elapsed = mcp_json_object_get (outcome, "elapsed_seconds");
+      const char *message = mcp_json_object_get_string (outcome, "message");
       g_autofree char *step = g_strdup_printf (undoing ? _ ("undo %d") : "%d", number);
       g_autofree char *time =
           elapsed != NULL ? g_strdup_printf (_ ("%.2f s"), json_node_get_double (elapsed)) : NULL;
-      g_autofree char *result = summarize_result (mcp_object_get (outcome, "result"));
+      g_autofree char *result = summarize_result (mcp_json_object_get (outcome, "result"));
       gsize s = 0;
 
       while (s + 1 < G_N_ELEMENTS (statuses) &&
-             !g_str_equal (statuses[s].status, mcp_object_get_string (outcome, "status")))
+             !g_str_equal (statuses[s].status, mcp_json_object_get_string (outcome, "status")))
         s++;
 
       mcp_cli_table_add (table, MCP_CLI_STYLE_PLAIN, step);
-      mcp_cli_table_add (table, MCP_CLI_STYLE_BOLD, mcp_object_get_string (outcome, "tool"));
+      mcp_cli_table_add (table, MCP_CLI_STYLE_BOLD, mcp_json_object_get_string (outcome, "tool"));
       mcp_cli_table_add (table, statuses[s].style, _ (statuses[s].text));
       mcp_cli_table_add (table, MCP_CLI_STYLE_PLAIN, time);
       mcp_cli_table_add (table, MCP_CLI_STYLE_PLAIN, message != NULL ? message : result);
@@ -77,10 +77,10 @@ print_report (JsonObject *report)
   g_autoptr (McpCliTable) table =
       mcp_cli_table_new (_ ("STEP"), _ ("TOOL"), _ ("STATUS"), _ ("TIME"), _ ("RESULT"), NULL);
 
-  add_rows (table, mcp_object_get_array (report, "steps"), FALSE);
-  add_rows (table, mcp_object_get_array (report, "compensations"), TRUE);
+  add_rows (table, mcp_json_object_get_array (report, "steps"), FALSE);
+  add_rows (table, mcp_json_object_get_array (report, "compensations"), TRUE);
   mcp_cli_table_print (table);
-  mcp_cli_print (stdout, "\n%s\n", mcp_object_get_string (report, "summary"));
+  mcp_cli_print (stdout, "\n%s\n", mcp_json_object_get_string (report, "summary"));
 }
 
 gboolean

@@ -27,15 +27,15 @@ append_argument (GString *text, const char *name, const char *type, gboolean req
 static char *
 describe_tool (JsonObject *definition)
 {
-  JsonObject *schema = mcp_object_get_object (definition, "inputSchema");
-  JsonObject *properties = mcp_object_get_object (schema, "properties");
+  JsonObject *schema = mcp_json_object_get_object (definition, "inputSchema");
+  JsonObject *properties = mcp_json_object_get_object (schema, "properties");
   g_autoptr (GList) names = properties != NULL ? json_object_get_members (properties) : NULL;
   GString *text = g_string_new (NULL);
 
   for (const GList *l = names; l != NULL; l = l->next)
     {
       g_autofree char *type = mcp_cli_types_to_string (
-          mcp_cli_types_from_schema (schema, mcp_object_get_object (properties, l->data)));
+          mcp_cli_types_from_schema (schema, mcp_json_object_get_object (properties, l->data)));
 
       append_argument (text, l->data, type, mcp_cli_schema_requires (schema, l->data));
     }
@@ -46,20 +46,20 @@ describe_tool (JsonObject *definition)
 static char *
 describe_resource (JsonObject *definition)
 {
-  return g_strdup (mcp_object_get_string (definition, "mimeType"));
+  return g_strdup (mcp_json_object_get_string (definition, "mimeType"));
 }
 
 static char *
 describe_prompt (JsonObject *definition)
 {
-  JsonArray *arguments = mcp_object_get_array (definition, "arguments");
+  JsonArray *arguments = mcp_json_object_get_array (definition, "arguments");
   GString *text = g_string_new (NULL);
 
   for (guint i = 0; arguments != NULL && i < json_array_get_length (arguments); i++)
     {
       JsonObject *argument = json_array_get_object_element (arguments, i);
 
-      append_argument (text, mcp_object_get_string (argument, "name"), "string",
+      append_argument (text, mcp_json_object_get_string (argument, "name"), "string",
                        mcp_object_has_boolean (argument, "required", TRUE));
     }
 
@@ -99,7 +99,7 @@ get_first_string (JsonObject *object, const char *const *keys)
   const char *string = NULL;
 
   for (; string == NULL && *keys != NULL; keys++)
-    string = mcp_object_get_string (object, *keys);
+    string = mcp_json_object_get_string (object, *keys);
 
   return string;
 }
@@ -132,7 +132,7 @@ print_lists (JsonObject *found)
 
   for (gsize i = 0; i < G_N_ELEMENTS (lists); i++)
     {
-      JsonArray *definitions = mcp_object_get_array (found, lists[i].member);
+      JsonArray *definitions = mcp_json_object_get_array (found, lists[i].member);
 
       if (definitions == NULL || json_array_get_length (definitions) == 0)
         continue;
@@ -175,8 +175,9 @@ fetch (McpCliConnection *connection, const List *list, JsonObject *found, GError
 static gboolean
 is_offered (McpClient *client, const List *list)
 {
-  return mcp_object_get (mcp_node_get_object (mcp_client_get_server_capabilities (client)),
-                         list->capability) != NULL;
+  return mcp_json_object_get (
+             mcp_json_node_get_object (mcp_client_get_server_capabilities (client)),
+             list->capability) != NULL;
 }
 
 gboolean

@@ -24,21 +24,15 @@ typedef struct
 
   McpHttpEndpoint *endpoint;
   McpOAuth *oauth;
-  GSocketService *service;
-  SoupServer *server;
   GAsyncResult *result;
 } Login;
 
 static void
 login_clear (Login *self)
 {
-  if (self->service != NULL)
-    g_socket_service_stop (self->service);
   if (self->oauth != NULL)
     g_signal_handlers_disconnect_by_data (self->oauth, self);
 
-  g_clear_object (&self->service);
-  g_clear_object (&self->server);
   g_clear_object (&self->result);
   g_clear_object (&self->endpoint);
   mcp_cli_http_clear (&self->http);
@@ -109,26 +103,6 @@ configure (Login *self, GError **error)
 }
 
 static void
-on_redirect (SoupServer *server,
-             SoupServerMessage *message,
-             const char *path,
-             GHashTable *query,
-             gpointer user_data)
-{
-  Login *self = user_data;
-  g_autofree char *url = g_uri_to_string (soup_server_message_get_uri (message));
-  gboolean expected = mcp_oauth_complete (self->oauth, url);
-  const char *text = expected
-                         ? _ ("You can close this page. The terminal shows how the login went.")
-                         : _ ("This is not the login that mcp-glib is waiting for.");
-
-  soup_server_message_set_status (message, expected ? SOUP_STATUS_OK : SOUP_STATUS_BAD_REQUEST,
-                                  NULL);
-  soup_server_message_set_response (message, "text/plain; charset=utf-8", SOUP_MEMORY_COPY, text,
-                                    strlen (text));
-}
-
-static void
 on_launched (GObject *source, GAsyncResult *result, gpointer user_data)
 {
   g_autoptr (GError) error = NULL;
@@ -146,44 +120,6 @@ on_authorize (McpOAuth *oauth, const char *url, Login *self)
   return TRUE;
 }
 
-/* SoupServer's own listener leaks every socket that it accepts (libsoup 3.2). */
-static gboolean
-on_incoming (GSocketService *service,
-             GSocketConnection *connection,
-             GObject *source,
-             SoupServer *server)
-{
-  g_autoptr (GSocketAddress) local = g_socket_connection_get_local_address (connection, NULL);
-  g_autoptr (GSocketAddress) remote = g_socket_connection_get_remote_address (connection, NULL);
-
-  soup_server_accept_iostream (server, G_IO_STREAM (connection), local, remote, NULL);
-  return TRUE;
-}
-
-static gboolean
-listen_for_browser (Login *self, GError **error)
-{
-  g_autoptr (GSocketAddress) wanted =
-      g_inet_socket_address_new_from_string ("127.0.0.1", self->port);
-  g_autoptr (GSocketAddress) bound = NULL;
-  g_autofree char *redirect_uri = NULL;
-
-  self->server = soup_server_new (NULL, NULL);
-  soup_server_add_handler (self->server, "/callback", on_redirect, self, NULL);
-  self->service = g_socket_service_new ();
-  g_signal_connect_object (self->service, "incoming", G_CALLBACK (on_incoming), self->server, 0);
-  if (!g_socket_listener_add_address (G_SOCKET_LISTENER (self->service), wanted,
-                                      G_SOCKET_TYPE_STREAM, G_SOCKET_PROTOCOL_TCP, NULL, &bound,
-                                      error))
-    return FALSE;
-
-  redirect_uri = g_strdup_printf ("http://127.0.0.1:%u/callback",
-                                  g_inet_socket_address_get_port (G_INET_SOCKET_ADDRESS (bound)));
-  g_object_set (self->oauth, "redirect-uri", redirect_uri, NULL);
-  g_signal_connect (self->oauth, "authorize", G_CALLBACK (on_authorize), self);
-  return TRUE;
-}
-
 static void
 on_done (GObject *source, GAsyncResult *result, gpointer user_data)
 {
@@ -193,9 +129,11 @@ on_done (GObject *source, GAsyncResult *result, gpointer user_data)
 static gboolean
 log_in (Login *self, McpCli *cli, GError **error)
 {
-  if (!configure (self, error) || (!self->client_credentials && !listen_for_browser (self, error)))
+  if (!configure (self, error) || (!self->client_credentials &&
+                                   !mcp_oauth_listen_for_redirect (self->oauth, self->port, error)))
     return FALSE;
 
+  g_signal_connect (self->oauth, "authorize", G_CALLBACK (on_authorize), self);
   mcp_cli_catch_signals (cli);
   mcp_oauth_login_async (self->oauth, cli->interrupted, on_done, self);
   while (self->result == NULL)

@@ -38,9 +38,9 @@ type_arguments (McpProbe *probe, McpClient *client, const char *const *pairs, GE
 
   for (guint i = 0; i < tools->len; i++)
     if (g_str_equal (mcp_feature_get_name (tools->pdata[i]), probe->tool))
-      return mcp_cli_add_pairs (json_node_get_object (probe->arguments), pairs,
-                                mcp_node_get_object (mcp_tool_get_input_schema (tools->pdata[i])),
-                                error);
+      return mcp_cli_add_pairs (
+          json_node_get_object (probe->arguments), pairs,
+          mcp_json_node_get_object (mcp_tool_get_input_schema (tools->pdata[i])), error);
 
   return mcp_cli_usage_error (error, _ ("The server has no tool “%s”"), probe->tool);
 }

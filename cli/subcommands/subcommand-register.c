@@ -13,7 +13,7 @@
 
 typedef struct
 {
-  const McpHost *host;
+  const McpCliHost *host;
   const char *name;
   GString *text;
 } Entry;
@@ -23,7 +23,7 @@ describe_hosts (void)
 {
   g_autoptr (GString) names = g_string_new (NULL);
   gsize n_hosts;
-  const McpHost *hosts = mcp_host_get_all (&n_hosts);
+  const McpCliHost *hosts = mcp_cli_host_get_all (&n_hosts);
 
   for (gsize i = 0; i < n_hosts; i++)
     g_string_append_printf (names, "%s%s", i > 0 ? ", " : "", hosts[i].name);
@@ -32,9 +32,9 @@ describe_hosts (void)
 }
 
 static char *
-locate (const McpHost *host, gboolean project, GError **error)
+locate (const McpCliHost *host, gboolean project, GError **error)
 {
-  char *path = mcp_host_get_path (host, project || host->user_file == NULL);
+  char *path = mcp_cli_host_get_path (host, project || host->user_file == NULL);
 
   if (path == NULL)
     mcp_cli_usage_error (error, _ ("%s has no file for a project"), host->name);
@@ -72,7 +72,7 @@ quote (const char *text)
 static gboolean
 entry_update (Entry *entry, GStrv command, GStrv variables, GError **error)
 {
-  const McpHost *host = entry->host;
+  const McpCliHost *host = entry->host;
   g_autofree char *program = quote (command[0]);
   g_autoptr (GString) args = g_string_new ("[");
 
@@ -198,7 +198,7 @@ mcp_cli_register (McpCli *cli, GError **error)
     name = mcp_cli_app_get_name (app_id);
 
   entry.name = name != NULL ? name : DEFAULT_NAME;
-  entry.host = cli->operands[0] != NULL ? mcp_host_find (cli->operands[0]) : NULL;
+  entry.host = cli->operands[0] != NULL ? mcp_cli_host_find (cli->operands[0]) : NULL;
   if (entry.host == NULL)
     return mcp_cli_usage_error (error, "%s", known_hosts);
 

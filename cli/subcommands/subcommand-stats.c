@@ -18,7 +18,7 @@ static const double bounds[] = { 0.0001, 0.001, 0.01, 0.1, 0.5, 1, 5, 10, 60 };
 static double
 get_number (JsonObject *object, const char *key)
 {
-  JsonNode *node = mcp_object_get (object, key);
+  JsonNode *node = mcp_json_object_get (object, key);
 
   return node != NULL && JSON_NODE_HOLDS_VALUE (node) ? MAX (json_node_get_double (node), 0) : 0;
 }
@@ -52,7 +52,7 @@ draw_histogram (JsonArray *buckets)
 
   for (guint i = 0; buckets != NULL && i < json_array_get_length (buckets); i++)
     {
-      JsonObject *bucket = mcp_node_get_object (json_array_get_element (buckets, i));
+      JsonObject *bucket = mcp_json_node_get_object (json_array_get_element (buckets, i));
       gsize bar = 0;
 
       while (bar < G_N_ELEMENTS (bounds) && get_number (bucket, "up_to_seconds") > bounds[bar])
@@ -90,9 +90,9 @@ add_row (McpCliTable *table, JsonObject *tool)
     { "in_flight", MCP_CLI_STYLE_PLAIN },
   };
   static const char *const percentiles[] = { "p50_seconds", "p95_seconds", "p99_seconds" };
-  g_autofree char *histogram = draw_histogram (mcp_object_get_array (tool, "histogram"));
+  g_autofree char *histogram = draw_histogram (mcp_json_object_get_array (tool, "histogram"));
 
-  mcp_cli_table_add (table, MCP_CLI_STYLE_BOLD, mcp_object_get_string (tool, "name"));
+  mcp_cli_table_add (table, MCP_CLI_STYLE_BOLD, mcp_json_object_get_string (tool, "name"));
 
   for (gsize i = 0; i < G_N_ELEMENTS (counts); i++)
     {
@@ -119,15 +119,15 @@ print_stats (JsonObject *stats)
       mcp_cli_table_new (_ ("TOOL"), _ ("CALLS"), _ ("ERRORS"), _ ("TIMEOUTS"), _ ("BUSY"), "P50",
                          "P95", "P99", _ ("DURATIONS"), NULL);
   g_autofree char *uptime = format_seconds (get_number (stats, "uptime_seconds"));
-  JsonArray *tools = mcp_object_get_array (stats, "tools");
+  JsonArray *tools = mcp_json_object_get_array (stats, "tools");
   gboolean any = FALSE;
 
   for (guint i = 0; i < json_array_get_length (tools); i++)
     {
-      JsonObject *tool = mcp_node_get_object (json_array_get_element (tools, i));
+      JsonObject *tool = mcp_json_node_get_object (json_array_get_element (tools, i));
 
       /* Those calls are our own. */
-      if (g_strcmp0 (mcp_object_get_string (tool, "name"), STATS_TOOL) == 0)
+      if (g_strcmp0 (mcp_json_object_get_string (tool, "name"), STATS_TOOL) == 0)
         continue;
 
       add_row (table, tool);
@@ -159,7 +159,7 @@ fetch (McpCliConnection *connection, GError **error)
   g_autofree char *text = result != NULL ? mcp_result_dup_text (result) : NULL;
   g_autoptr (JsonNode) stats = text != NULL ? mcp_json_parse (text, -1, NULL) : NULL;
 
-  if (mcp_object_get_array (mcp_node_get_object (stats), "tools") != NULL)
+  if (mcp_json_object_get_array (mcp_json_node_get_object (stats), "tools") != NULL)
     return g_steal_pointer (&stats);
 
   if (cause != NULL && cause->domain != MCP_PROTOCOL_ERROR)

@@ -21,8 +21,6 @@ notes = executable(
   dependencies: [mcp_glib_dep, gtk_dep, adwaita_dep],
 )
 
-configure_file(
-  input: 'org.example.Notes.service.in',
-  output: 'org.example.Notes.service',
-  configuration: {'PROGRAM': notes.full_path()},
-)
+foreach name : ['org.example.Notes.desktop', 'org.example.Notes.service']
+  configure_file(input: name + '.in', output: name, configuration: {'PROGRAM': notes.full_path()})
+endforeach

@@ -1,0 +1,1 @@
+sources = ['apps-module.c', 'apps-relay.c']
