@@ -2,11 +2,10 @@
 python_overrides = meson.current_source_dir() / 'python'
 gjs_overrides = meson.current_source_dir() / 'gjs'
 
-bindings_python = find_program(python_path, required: false)
-python_dir = get_option('python_dir')
-if python_dir == '' and bindings_python.found()
-  python_dir = run_command(bindings_python, files('find-site-dir.py'), prefix, check: true).stdout().strip()
-endif
+# For the scripts that an uninstalled server runs.
+foreach name : ['python', 'gjs']
+  run_command('ln', '-sfn', meson.current_source_dir() / name, meson.current_build_dir() / name, check: true)
+endforeach
 
 # No gi/__init__.py: PyGObject extends its own path with every folder named gi.
 if python_dir != ''
@@ -16,10 +15,18 @@ if python_dir != ''
     install_dir: python_dir / 'gi' / 'overrides',
   )
   install_data('python/gi-stubs/repository/McpGLib.pyi', install_dir: python_dir / 'gi-stubs' / 'repository')
+  install_subdir('python/mcp_glib', exclude_directories: '__pycache__', install_dir: python_dir)
+  configure_file(
+    input: 'installation.json.in',
+    output: 'installation.json',
+    configuration: {
+      'LIBDIR': run_command(relative_path, libdir, prefix / python_dir / 'mcp_glib', check: true).stdout().strip(),
+    },
+    install_dir: python_dir / 'mcp_glib',
+  )
   summary('Python override', python_dir, section: 'Bindings')
 endif
 
-gjs_dir = prefix / get_option('datadir') / 'gjs-1.0'
 install_subdir('gjs', strip_directory: true, install_dir: gjs_dir)
 summary('GJS module', gjs_dir, section: 'Bindings')
 

@@ -22,7 +22,7 @@ import support
 from gi.repository import Gio
 from support import PATIENCE, GLib, McpGLib
 
-STUBS = support.SOURCE_ROOT / "libmcp-glib/overrides/python/gi-stubs/repository/McpGLib.pyi"
+STUBS = support.SOURCE_ROOT / "libmcp-glib/overrides/python/mcp_glib/__init__.pyi"
 
 
 class Colour(enum.Enum):
@@ -164,9 +164,8 @@ class Hints(InProcess):
 
     def test_client_rounds_no_integer(self) -> None:
         received = self.offer(int)
-        with self.assertRaisesRegex(ValueError, "64 bits"):
-            self.client.call_tool("take", {"value": 2**63})
-        self.assertEqual(received, [])
+        self.client.call_tool("take", {"value": 2**63 + 1})
+        self.assertEqual(received, [2**63 + 1])
 
     def test_image_as_the_return_hint(self) -> None:
         @self.server.tool
@@ -242,25 +241,17 @@ class Hints(InProcess):
         class Service:
             def method(self) -> None: ...
 
-        def generator() -> Any:
-            yield
-
-        async def stream() -> Any:
-            yield
-
         def local(service: "Service") -> None: ...
         def noted(count: Annotated[int, field_info]) -> None: ...
         def preset(count: int = field_info) -> None: ...
 
         for function, words in (
-            (generator, "yields"),
-            (stream, "yields"),
             (Service.method, "not bound"),
             (Point, "not a function"),
             (lambda: None, "name="),
             (local, "'Service' .* top level"),
-            (noted, "FieldInfo is not read"),
-            (preset, "FieldInfo is not read"),
+            (noted, "FieldInfo needs pydantic"),
+            (preset, "FieldInfo needs pydantic"),
         ):
             with self.assertRaisesRegex(TypeError, words):
                 self.server.tool(function)

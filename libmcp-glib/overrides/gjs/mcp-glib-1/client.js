@@ -5,51 +5,47 @@ import GLib from 'gi://GLib';
 import McpGLib from 'gi://McpGLib?version=1';
 
 import { toLogLevel } from './context.js';
-import { ToolError, describe } from './errors.js';
+import { describe } from './errors.js';
 import { fromNode, stringify, toNode } from './json.js';
+import { Reply, toReply } from './reply.js';
 
 const { ListKind, LogLevel, QuestionKind } = McpGLib;
 
-/** The result of a tool, a resource or a prompt. `json` is all of it, as it came. */
-export class Reply {
-  constructor(result) {
-    this.json = fromNode(result.to_json());
-    this.text = result.dup_text();
-    this.data = this.json.structuredContent;
-    this.isError = this.json.isError === true;
-    this.contents = this.json.content ?? this.json.contents ?? this.json.messages ?? [];
-  }
-
-  /** The first image, sound or binary resource, as a Uint8Array. */
-  get blob() {
-    for (const item of this.contents) {
-      const outer = item.content ?? item;
-      const block = outer.resource ?? outer;
-      const text = block.blob ?? block.data;
-
-      if (text !== undefined) return GLib.base64_decode(text);
-    }
-    return null;
-  }
+/** Two dots tell an id from a file such as server.js. */
+export function isApplication(target) {
+  return target.split('.').length > 2 && Gio.Application.id_is_valid(target);
 }
 
-function parseFailure(reply) {
-  try {
-    return JSON.parse(reply.contents[0].text);
-  } catch {
-    return null;
-  }
+/** Awaits a pair of methods of an object. */
+export function wait(object, method, ...args) {
+  return new Promise((resolve, reject) => {
+    object[`${method}_async`](...args, (_object, result) => {
+      try {
+        resolve(object[`${method}_finish`](result));
+      } catch (error) {
+        reject(error);
+      }
+    });
+  });
 }
 
-function toReply(result, check) {
-  const reply = new Reply(result);
+/** Has a client or a host put questions to the callbacks that are given. */
+export function answerQuestions(raw, { onForm, onUrl, onSampling, roots }) {
+  const callbacks = new Map([
+    [QuestionKind.FORM, onForm],
+    [QuestionKind.URL, onUrl],
+    [QuestionKind.SAMPLING, onSampling],
+    [QuestionKind.ROOTS, roots && (() => roots)],
+  ]);
 
-  if (!check || !reply.isError) return reply;
+  for (const [kind, callback] of callbacks) if (callback) raw.accept_questions(kind);
+  raw.connect('question', (_raw, ...args) => {
+    const inquiry = args.pop();
+    const callback = callbacks.get(inquiry.get_question().get_kind());
 
-  const failure = parseFailure(reply);
-  if (typeof failure?.error === 'string' && typeof failure.message === 'string')
-    throw new ToolError(failure.message, failure.error, failure);
-  throw new ToolError(reply.text);
+    if (callback) answer(inquiry, callback, ...args);
+    return Boolean(callback);
+  });
 }
 
 function createClient(target, env, cwd, headers) {
@@ -59,9 +55,12 @@ function createClient(target, env, cwd, headers) {
     throw new TypeError('env and cwd go only with a command');
 
   if (target instanceof McpGLib.Client) return target;
+  if ((target?.raw ?? target) instanceof McpGLib.Server)
+    return McpGLib.Client.new_for_server(target.raw ?? target);
   if (target instanceof Gio.IOStream) return McpGLib.Client.new_for_stream(target);
 
   if (typeof target === 'string') {
+    if (isApplication(target)) return McpGLib.Client.new_for_application(target);
     if (!target.includes('://'))
       throw new TypeError(`'${target}' is not a URL; give a command as an array of arguments`);
 
@@ -82,7 +81,7 @@ function createClient(target, env, cwd, headers) {
   return McpGLib.Client.new_for_command(target, envp, cwd);
 }
 
-function createCall({ onProgress, onTask, onLog, logLevel = 'info', meta, ...properties }) {
+export function createCall({ onProgress, onTask, onLog, logLevel = 'info', meta, ...properties }) {
   const call = new McpGLib.Call(properties);
 
   if (meta) call.set_meta(toNode(meta));
@@ -99,12 +98,12 @@ function createCall({ onProgress, onTask, onLog, logLevel = 'info', meta, ...pro
   return call;
 }
 
-async function answer(inquiry, callback) {
+async function answer(inquiry, callback, ...more) {
   const question = inquiry.get_question();
   const kind = question.get_kind();
 
   try {
-    const value = await callback(fromNode(question.get_params()), inquiry.get_cancellable());
+    const value = await callback(fromNode(question.get_params()), ...more, inquiry.get_cancellable());
 
     if (kind === QuestionKind.SAMPLING) {
       const reply = { role: 'assistant', model: 'unknown', content: { type: 'text', text: value } };
@@ -123,7 +122,8 @@ async function answer(inquiry, callback) {
 }
 
 /**
- * A client for a command (an array), a URL, a Gio.IOStream or an McpGLib.Client, which is `raw`.
+ * A client for a command (an array), a URL, an application id, a Server, a Gio.IOStream or an
+ * McpGLib.Client, which is `raw`.
  * Options that are not named here are properties of that object.
  */
 export class Client {
@@ -138,12 +138,6 @@ export class Client {
       roots,
       ...properties
     } = options;
-    const callbacks = new Map([
-      [QuestionKind.FORM, onForm],
-      [QuestionKind.URL, onUrl],
-      [QuestionKind.SAMPLING, onSampling],
-      [QuestionKind.ROOTS, roots && (() => roots)],
-    ]);
 
     this.raw = createClient(target, env, cwd, headers);
     for (const [name, value] of Object.entries(properties)) {
@@ -151,31 +145,13 @@ export class Client {
       this.raw[name] = value;
     }
 
-    for (const [kind, callback] of callbacks) if (callback) this.raw.accept_questions(kind);
-    this.raw.connect('question', (_raw, inquiry) => {
-      const callback = callbacks.get(inquiry.get_question().get_kind());
-
-      if (callback) answer(inquiry, callback);
-      return Boolean(callback);
-    });
-  }
-
-  #wait(method, ...args) {
-    return new Promise((resolve, reject) => {
-      this.raw[`${method}_async`](...args, (raw, result) => {
-        try {
-          resolve(raw[`${method}_finish`](result));
-        } catch (error) {
-          reject(error);
-        }
-      });
-    });
+    answerQuestions(this.raw, { onForm, onUrl, onSampling, roots });
   }
 
   #invoke(method, args, { cancellable = null, ...options } = {}) {
     const call = Object.keys(options).length > 0 ? createCall(options) : null;
 
-    return this.#wait(method, ...args, call, cancellable);
+    return wait(this.raw, method, ...args, call, cancellable);
   }
 
   async #list(kind, options) {
@@ -189,7 +165,7 @@ export class Client {
 
   /** Ends the connection, and waits for a child to exit. */
   async close() {
-    await this.#wait('close', null);
+    await wait(this.raw, 'close', null);
   }
 
   /** Checks that the server answers. */

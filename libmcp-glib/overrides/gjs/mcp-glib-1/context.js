@@ -4,8 +4,9 @@ import GLib from 'gi://GLib';
 import GObject from 'gi://GObject';
 import McpGLib from 'gi://McpGLib?version=1';
 
-import { InputRequired } from './errors.js';
+import { InputRequired, fromInnerError } from './errors.js';
 import { clean, fromNode, objectSchema, stringify, toNode } from './json.js';
+import { toReply } from './reply.js';
 
 const { Question } = McpGLib;
 
@@ -32,6 +33,19 @@ function formSchema(fields) {
   return form;
 }
 
+/** Awaits a method of an McpGLib.Request that gives a result. */
+export function callInside(request, method, args, check = false) {
+  return new Promise((resolve, reject) => {
+    request[`${method}_async`](...args, null, (_request, outcome) => {
+      try {
+        resolve(toReply(request[`${method}_finish`](outcome), check));
+      } catch (error) {
+        reject(error instanceof GLib.Error ? fromInnerError(error) : error);
+      }
+    });
+  });
+}
+
 /** A handler's view of its call, and its second argument. */
 export class Context {
   #asked = null;
@@ -44,6 +58,11 @@ export class Context {
   /** The identity that the transport verified, or null. */
   get caller() {
     return this.request.get_caller();
+  }
+
+  /** What the client says that it is, or null. */
+  get clientName() {
+    return this.request.get_client_name();
   }
 
   /** The `_meta` of the request. */
@@ -116,7 +135,7 @@ export class Context {
     this.#task?.set_status_message(clean(message));
   }
 
-  /** Calls a function in the handler's first run only. The client may get to read its result. */
+  /** Calls a function in the handler's first run only. */
   async once(key, func) {
     let node = this.request.dup_saved(key);
 
@@ -177,6 +196,16 @@ export class Context {
 
     if (answers.length < questions.length) throw new InputRequired();
     return answers;
+  }
+
+  /** Reads one of the server's own resources, and gives a Reply. */
+  readResource(uri) {
+    return callInside(this.request, 'read_resource', [null, uri]);
+  }
+
+  /** The same for a tool. A failure rejects with a ToolError. */
+  callTool(name, args = {}) {
+    return callInside(this.request, 'call_tool', [null, name, toNode(args)], true);
   }
 
   // A key made of the words never takes the answer to one question for that to another.

@@ -36,6 +36,16 @@ export function newProtocolError(code, message) {
   return GLib.Error.new_literal(McpGLib.protocol_error_quark(), code, clean(message));
 }
 
+/** Gives what to throw for the failure of a call from inside. Its `inner` has the details. */
+export function fromInnerError(error) {
+  if (error.domain !== McpGLib.error_quark()) return error;
+
+  const kind = Object.keys(McpGLib.Error).find((key) => McpGLib.Error[key] === error.code);
+  const thrown =
+    kind === 'INPUT_REQUIRED' ? new InputRequired() : new ToolError(error.message, kind?.toLowerCase());
+  return Object.assign(thrown, { inner: error });
+}
+
 /** Gives words for anything that can be thrown. */
 export function describe(thrown) {
   try {
@@ -49,8 +59,8 @@ export function describe(thrown) {
 
 /** Answers a request with whatever was thrown, and logs it unless that was on purpose. */
 export function fail(request, thrown) {
-  if (thrown instanceof GLib.Error) {
-    request.return_error(thrown);
+  if ((thrown?.inner ?? thrown) instanceof GLib.Error) {
+    request.return_error(thrown.inner ?? thrown);
   } else if (thrown instanceof ToolError) {
     try {
       for (const [key, value] of Object.entries(thrown.details))

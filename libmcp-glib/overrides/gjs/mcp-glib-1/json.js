@@ -9,6 +9,11 @@ import McpGLib from 'gi://McpGLib?version=1';
 const KEYWORDS =
   /^(type|properties|enum|const|(any|one|all)Of|not|\$ref|description|default|optional)$/;
 
+// Stands for a BigInt in a string, since JSON.parse() and JSON.stringify() know only doubles.
+const MARK = GLib.uuid_string_random();
+const MARKED = new RegExp(`"${MARK}(-?[0-9]+)"`, 'g');
+const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?[0-9][0-9.eE+-]*/g;
+
 /** Replaces what a C string cannot hold. */
 export function clean(text) {
   return String(text).replaceAll('\0', '\ufffd');
@@ -18,10 +23,7 @@ export function clean(text) {
 function simplify(_key, value) {
   if (typeof value === 'number' && !Number.isFinite(value))
     throw new TypeError(`${value} cannot be converted to JSON`);
-  if (typeof value === 'bigint') {
-    if (Number.isSafeInteger(Number(value))) return Number(value);
-    throw new TypeError(`${value}n is too large to be converted to JSON; give it as a string`);
-  }
+  if (typeof value === 'bigint') return `${MARK}${value}`;
   if (typeof value !== 'object' || value === null || Array.isArray(value)) return value;
   if (value.constructor === Object) return value;
 
@@ -41,15 +43,26 @@ export function stringify(value) {
   const text = JSON.stringify(value, simplify);
 
   if (text === undefined) throw new TypeError(`${typeof value} cannot be converted to JSON`);
-  return text;
+  return text.includes(MARK) ? text.replace(MARKED, '$1') : text;
+}
+
+/** Is JSON.parse(), except that an integer which a number would round is a BigInt. */
+export function parse(text) {
+  if (!/[0-9]{16}/.test(text)) return JSON.parse(text);
+
+  const isLong = (token) => /^-?[0-9]+$/.test(token) && !Number.isSafeInteger(Number(token));
+  return JSON.parse(
+    text.replace(STRING_OR_NUMBER, (token) => (isLong(token) ? `"${MARK}${token}"` : token)),
+    (_key, value) => (value?.startsWith?.(MARK) ? BigInt(value.slice(MARK.length)) : value),
+  );
 }
 
 export function toNode(value) {
-  return McpGLib.json_parse(stringify(value), -1);
+  return McpGLib.json_parse_full(stringify(value), -1, McpGLib.JsonFlags.EXACT);
 }
 
 export function fromNode(node) {
-  return node === null ? null : JSON.parse(McpGLib.json_to_string(node, false));
+  return node === null ? null : parse(McpGLib.json_to_string(node, false));
 }
 
 /**

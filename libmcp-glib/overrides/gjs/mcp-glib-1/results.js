@@ -92,3 +92,7 @@ export function answerResource(request, value, mimeType) {
 export function answerCompletion(request, values) {
   request.return_completions([...(values ?? [])].map((value) => clean(String(value))));
 }
+
+export function answerMethod(request, value) {
+  request.return_json(stringify(value ?? {}), null);
+}

@@ -5,8 +5,15 @@ import McpGLib from 'gi://McpGLib?version=1';
 
 import { Context } from './context.js';
 import { fail, newProtocolError } from './errors.js';
-import { checkSchema, objectSchema, refuseUnknown, stringify } from './json.js';
-import { answerCompletion, answerPrompt, answerResource, answerTool } from './results.js';
+import { checkSchema, objectSchema, parse, refuseUnknown, stringify, toNode } from './json.js';
+import { answerIntercepted, intercept } from './middleware.js';
+import {
+  answerCompletion,
+  answerMethod,
+  answerPrompt,
+  answerResource,
+  answerTool,
+} from './results.js';
 
 let promisesRun = false;
 
@@ -25,7 +32,7 @@ function checkPromisesRun(request) {
 function makeHandler(func, answer) {
   return (request) => {
     try {
-      const value = func(JSON.parse(request.dup_arguments_text()), new Context(request));
+      const value = func(parse(request.dup_arguments_text()), new Context(request));
 
       if (typeof value?.then === 'function') {
         if (!promisesRun) checkPromisesRun(request);
@@ -106,23 +113,29 @@ export class Server {
       outputSchema = output && objectSchema(output),
       readOnly = false,
       idempotent = false,
-      destructive = true,
+      destructive,
       openWorld = true,
       idempotency = false,
       ...common
     } = options;
-    const { ToolHints } = McpGLib;
-    const tool = McpGLib.Tool.new(name, null, stringify(checkSchema('inputSchema', inputSchema)));
+    const annotations = {
+      readOnlyHint: readOnly || undefined,
+      idempotentHint: idempotent || undefined,
+      destructiveHint: destructive,
+      openWorldHint: openWorld ? undefined : false,
+    };
+    const tool = McpGLib.Tool.new_from_json(
+      toNode({
+        name,
+        inputSchema: checkSchema('inputSchema', inputSchema),
+        annotations: stringify(annotations) === '{}' ? undefined : annotations,
+      }),
+    );
 
     configure(tool, common);
     if (outputSchema) tool.set_output_schema(stringify(checkSchema('outputSchema', outputSchema)));
     tool.set_idempotency(idempotency);
-    tool.set_hints(
-      (readOnly ? ToolHints.READ_ONLY : 0) |
-        (idempotent ? ToolHints.IDEMPOTENT : 0) |
-        (destructive ? 0 : ToolHints.NON_DESTRUCTIVE) |
-        (openWorld ? 0 : ToolHints.CLOSED_WORLD),
-    );
+    tool.set_exact_numbers(true);
 
     this.raw.add_tool(tool, makeHandler(func, answerTool));
     return tool;
@@ -181,6 +194,27 @@ export class Server {
     };
 
     if (sources.size > 0) this.raw.set_completer(feature, makeHandler(complete, answerCompletion));
+  }
+
+  /** Serves a method of an extension. Its handler gets the parameters, and gives an object. */
+  method(name, ...rest) {
+    const [options, func] = sortOut(name, rest);
+    const method = McpGLib.CustomMethod.new(name);
+
+    configure(method, options);
+    this.raw.add_feature(method, null, makeHandler(func, answerMethod));
+    return method;
+  }
+
+  /** Puts `async (call, next) => …` before every handler. */
+  middleware(func) {
+    if (typeof func !== 'function') throw new TypeError('Middleware is a function');
+    this.raw.add_interceptor(makeHandler(intercept(func), answerIntercepted));
+  }
+
+  /** Offers what another server does. With the prefix 'a', its tool 'b' is 'a_b'. */
+  mount(other, prefix = '') {
+    this.raw.mount(other.raw ?? other, /[a-z0-9]$/i.test(prefix) ? `${prefix}_` : prefix);
   }
 
   /** Removes what `tool`, `resource` or `prompt` gave. */

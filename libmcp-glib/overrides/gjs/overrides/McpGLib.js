@@ -10,5 +10,7 @@ function _init() {
   const files = imports.searchPath.map((directory) =>
     Gio.File.new_for_commandline_arg(directory).resolve_relative_path('mcp-glib-1/index.js'),
   );
-  this.MODULE_URI = files.find((file) => file.query_exists(null))?.get_uri();
+  const found = files.find((file) => file.query_exists(null));
+
+  if (found) this.MODULE_URI = found.get_uri();
 }

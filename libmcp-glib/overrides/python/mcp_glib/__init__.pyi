@@ -1,8 +1,9 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """The types of the override. Whatever else the typelib has is Any."""
 
+import asyncio
 import os
-from collections.abc import Callable, Coroutine, Iterable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Coroutine, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, Self, TypeAlias, TypedDict, TypeVar, Unpack, overload
 
@@ -17,6 +18,7 @@ _Level: TypeAlias = Literal[
 
 def __getattr__(name: str) -> Any: ...
 def run(coroutine: Coroutine[Any, Any, _T]) -> _T: ...
+def spawn(awaitable: Awaitable[_T]) -> asyncio.Task[_T]: ...
 
 class ToolError(Exception):
     kind: str
@@ -25,15 +27,15 @@ class ToolError(Exception):
 
 class InputRequired(BaseException): ...
 
-@dataclass(frozen=True)
-class Image:
+class _Media:
     data: bytes
-    mime_type: str = "image/png"
+    mime_type: str
+    def __init__(
+        self, data: bytes | None = None, mime_type: str | None = None, *, path: _Path | None = None
+    ) -> None: ...
 
-@dataclass(frozen=True)
-class Audio:
-    data: bytes
-    mime_type: str = "audio/wav"
+class Image(_Media): ...
+class Audio(_Media): ...
 
 @dataclass(frozen=True)
 class Message:
@@ -44,6 +46,10 @@ class Context:
     request: Any
     @property
     def caller(self) -> str | None: ...
+    @property
+    def client_name(self) -> str | None: ...
+    @property
+    def lifespan(self) -> Any: ...
     @property
     def meta(self) -> _Json: ...
     @property
@@ -70,11 +76,21 @@ class Context:
     def sample(self, prompt: str, *, max_tokens: int = 1024, key: str | None = None) -> str: ...
     def roots(self) -> list[str]: ...
     def gather(self, *questions: Callable[[], Any]) -> list[Any]: ...
+    def read_resource(self, uri: str) -> Any: ...
+    def call_tool(self, name: str, arguments: Any = None) -> Any: ...
+
+class Intercepted(Context):
+    method: str
+    name: str
+    arguments: _Json
 
 class _FeatureOptions(TypedDict, total=False):
     name: str
     title: str
     description: str
+    annotations: Mapping[str, Any]
+    meta: Mapping[str, Any]
+    icons: Iterable[str | Mapping[str, Any]]
     timeout: float
     main_thread: bool
 
@@ -84,6 +100,8 @@ class _ToolOptions(_FeatureOptions, total=False):
     destructive: bool
     open_world: bool
     idempotency: bool
+    input_schema: _Json
+    output_schema: _Json
 
 class _PromptOptions(_FeatureOptions, total=False):
     complete: Mapping[str, Iterable[str] | Callable[[str, _Json], Any]]
@@ -93,7 +111,12 @@ class _ResourceOptions(_PromptOptions, total=False):
 
 class Server:
     def __init__(
-        self, name: str | None = None, version: str = "1.0", **properties: Any
+        self,
+        name: str | None = None,
+        version: str = "1.0",
+        *,
+        lifespan: Callable[[Any], Any] | None = None,
+        **properties: Any,
     ) -> None: ...
     def __getattr__(self, name: str) -> Any: ...
     @classmethod
@@ -109,6 +132,11 @@ class Server:
         self, label: str = ..., /, **options: Unpack[_PromptOptions]
     ) -> Callable[[_F], _F]: ...
     def resource(self, uri: str, /, **options: Unpack[_ResourceOptions]) -> Callable[[_F], _F]: ...
+    def method(
+        self, name: str, /, *, timeout: float = 0, main_thread: bool = False
+    ) -> Callable[[_F], _F]: ...
+    def middleware(self, function: _F) -> _F: ...
+    def mount(self, other: Server, prefix: str = "") -> None: ...
     def remove(self, feature: Any) -> bool: ...
     def notify_resource_updated(self, uri: str) -> None: ...
     def serve(self, stream: Any) -> Any: ...
@@ -118,6 +146,7 @@ class Server:
     def close(self) -> None: ...
 
 class Reply:
+    raw: Any
     json: _Json
     text: str
     data: Any
@@ -225,6 +254,38 @@ class AsyncClient(_Client):
     ) -> list[str]: ...
     async def subscribe(self, uri: str, **options: Unpack[_Call]) -> None: ...
     async def request(self, method: str, params: Any = None, **options: Unpack[_Call]) -> Any: ...
+    async def close(self) -> None: ...
+    async def __aenter__(self) -> Self: ...
+    async def __aexit__(self, *_: object) -> None: ...
+
+class Host:
+    def __init__(
+        self,
+        *files: _Path,
+        state_directory: _Path | None = None,
+        on_approve: Callable[[_Json, _Json], Any] | None = None,
+        on_form: Callable[[_Json, Any], Any] | None = None,
+        on_url: Callable[[_Json, Any], Any] | None = None,
+        on_sampling: Callable[[_Json, Any], Any] | None = None,
+        roots: Sequence[str] | None = None,
+        **properties: Any,
+    ) -> None: ...
+    def __getattr__(self, name: str) -> Any: ...
+    def __iter__(self) -> Iterator[Any]: ...
+    def add(
+        self,
+        name: str,
+        target: str | Sequence[_Path],
+        *,
+        env: Mapping[str, str] | None = None,
+        cwd: _Path | None = None,
+        headers: Mapping[str, str] | None = None,
+    ) -> Any: ...
+    def list_tools(self) -> list[_Json]: ...
+    async def wait(self, timeout: float = 30) -> None: ...
+    async def call_tool(
+        self, name: str, arguments: Any = None, *, check: bool = True, **options: Unpack[_Call]
+    ) -> Reply: ...
     async def close(self) -> None: ...
     async def __aenter__(self) -> Self: ...
     async def __aexit__(self, *_: object) -> None: ...

@@ -4,6 +4,8 @@
 This only adds to the introspected API: every method of the C library stays as it is.
 """
 
+import asyncio
+import functools
 import os
 import sys
 from collections.abc import Callable, Iterator
@@ -15,10 +17,14 @@ from gi.overrides import override
 from gi.repository import GLib, McpGLib
 
 from . import _features
-from ._client import AsyncClient, BlockingClient, Reply
-from ._context import Context, InputRequired
-from ._errors import ToolError
-from ._loop import call_in_context, get_context, refuse_running_loop, run
+from ._client import AsyncClient, BlockingClient
+from ._context import Context
+from ._errors import InputRequired, ToolError
+from ._host import Host
+from ._lifespan import Lifespan
+from ._loop import call_in_context, get_context, refuse_running_loop, run, spawn
+from ._middleware import Intercepted, make_interceptor
+from ._reply import Reply
 from ._results import Audio, Image, Message
 
 __all__ = [
@@ -26,13 +32,16 @@ __all__ = [
     "Audio",
     "BlockingClient",
     "Context",
+    "Host",
     "Image",
     "InputRequired",
+    "Intercepted",
     "Message",
     "Reply",
     "Server",
     "ToolError",
     "run",
+    "spawn",
 ]
 
 _RawServer = McpGLib.Server
@@ -47,16 +56,30 @@ class Server(_RawServer):  # type: ignore[misc,valid-type]
     """An MCP server. Keyword arguments are its GObject properties."""
 
     _stdout: TextIO | None = None
+    _is_in_lifespan = False
     _main_context: Any = GLib.MainContext.default()
 
-    def __init__(self, name: str | None = None, version: str = "1.0", **properties: Any) -> None:
+    def __init__(
+        self,
+        name: str | None = None,
+        version: str = "1.0",
+        *,
+        lifespan: Callable[[Any], Any] | None = None,
+        **properties: Any,
+    ) -> None:
         name = name or os.path.splitext(os.path.basename(sys.argv[0]))[0]
         super().__init__(name=name, version=version, **properties)
         self._main_context = get_context()
+        self._lifespan = Lifespan(lifespan)
 
         # Until we know how it is served, standard output may belong to the protocol.
         if sys.stdout is not sys.stderr:
             self._stdout, sys.stdout = sys.stdout, sys.stderr
+
+    @functools.cached_property
+    def _lifespan(self) -> Lifespan:
+        """For a server that was made in C."""
+        return Lifespan(None)
 
     def tool(self, function: Any = None, /, **options: Any) -> Any:
         """Makes a tool of a function, as `@server.tool` or `@server.tool(timeout=5)`."""
@@ -71,6 +94,24 @@ class Server(_RawServer):  # type: ignore[misc,valid-type]
         if not isinstance(uri, str):
             raise TypeError('A resource needs a URI: @server.resource("scheme://name")')
         return self._decorate(_features.add_resource, None, {"uri": uri, **options})
+
+    def method(self, name: str, /, **options: Any) -> Any:
+        """Serves a method of an extension, as `@server.method("example.com/count")`."""
+        return self._decorate(_features.add_method, None, {"name": name, **options})
+
+    def middleware(self, function: Callable[..., Any]) -> Callable[..., Any]:
+        """Puts `async def function(call, call_next)` before every handler."""
+        interceptor = make_interceptor(function, self._main_context, self._lifespan)
+        self._in_context(self.add_interceptor, interceptor)
+        return function
+
+    def mount(self, other: Any, prefix: str = "") -> None:
+        """Offers what another server does. With the prefix "a", its tool "b" is "a_b"."""
+        separator = "_" if prefix[-1:].isalnum() else ""
+        self._in_context(_RawServer.mount, self, other, prefix + separator)
+        self._lifespan.mounted.append(other)
+        # That of the server that was created first is the real one.
+        self._stdout, other._stdout = self._stdout or other._stdout, None
 
     def _decorate(self, add: Callable[..., Any], function: Any, options: dict[str, Any]) -> Any:
         if isinstance(function, str):
@@ -103,11 +144,13 @@ class Server(_RawServer):  # type: ignore[misc,valid-type]
     def serve(self, stream: Any) -> Any:
         """Serves one peer on a Gio.IOStream, in a program that runs its own main loop."""
         self._release_stdout()
+        self._enter_lifespan()
         return super().serve(stream)
 
     def export(self, application: Any) -> None:
         """Serves on the bus connection of a Gio.Application."""
         self._release_stdout()
+        self._enter_lifespan()
         super().export(application)
 
     def run(self, http: str | int | None = None, **properties: Any) -> None:
@@ -127,7 +170,11 @@ class Server(_RawServer):  # type: ignore[misc,valid-type]
         refuse_running_loop(_RUN_IN_COROUTINE)
         McpGLib.stdio_claim()
         with _printing_without_waiting():
-            return bool(super().run_stdio())
+            self._enter_lifespan()
+            try:
+                return bool(super().run_stdio())
+            finally:
+                self._leave_lifespan()
 
     def _run_http(self, address: str, properties: dict[str, Any]) -> None:
         refuse_running_loop(_RUN_IN_COROUTINE)
@@ -136,10 +183,28 @@ class Server(_RawServer):  # type: ignore[misc,valid-type]
 
         self._release_stdout()
         listener = McpGLibHttp.HttpServer(server=self, **properties)
-        listener.listen(address)
-        print(listener.get_url(), file=sys.stderr, flush=True)
-        listener.run()
-        self.close()
+        self._enter_lifespan()
+        try:
+            listener.listen(address)
+            print(listener.get_url(), file=sys.stderr, flush=True)
+            listener.run()
+        finally:
+            self.close()
+
+    def close(self) -> None:
+        """Answers what is pending with `shutdown`, drops the handlers and leaves the lifespan."""
+        super().close()
+        self._leave_lifespan()
+
+    def _enter_lifespan(self) -> None:
+        if self._lifespan.is_needed and not self._is_in_lifespan:
+            run(self._lifespan.enter(self))
+            self._is_in_lifespan = True
+
+    def _leave_lifespan(self) -> None:
+        if self._is_in_lifespan:
+            self._is_in_lifespan = False
+            (spawn if asyncio._get_running_loop() else run)(self._lifespan.leave())
 
     def _release_stdout(self) -> None:
         if self._stdout is not None and sys.stdout is sys.stderr:
@@ -158,4 +223,6 @@ def _printing_without_waiting() -> Iterator[None]:
         yield
 
 
+Host.__module__ = __name__  # which tells override() the namespace
+Host = override(Host)  # type: ignore[misc]
 Server = override(Server)  # type: ignore[misc]

@@ -2,7 +2,6 @@
 """Clients that take and give plain values: one that blocks, and one to await."""
 
 import asyncio
-import base64
 import contextlib
 import functools
 import inspect
@@ -12,83 +11,45 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import gi
-from gi.repository import Gio, GLib, GObject, McpGLib
+from gi.repository import Gio, GLib, McpGLib
 
 from . import _json, _loop
 from ._context import to_log_level
-from ._errors import ToolError, clean, describe
-from ._schema import compile_hint
+from ._lifespan import Lifespan
+from ._questions import Answerer
+from ._reply import Reply, check_reply
 
 Callback = Callable[..., Any]
 
-_Kind = McpGLib.QuestionKind
+_RawServer = McpGLib.Server
 _List = McpGLib.ListKind
-
-
-class Reply:
-    """The result of a tool, a resource or a prompt. `json` is all of it, as it came."""
-
-    def __init__(self, result: Any) -> None:
-        self.json: dict[str, Any] = _json.from_node(result.to_json())
-        self.text: str = result.dup_text()
-        self.data: Any = self.json.get("structuredContent")
-        self.is_error: bool = self.json.get("isError") is True
-
-    @property
-    def contents(self) -> list[dict[str, Any]]:
-        """The blocks of a tool, the contents of a resource or the messages of a prompt."""
-        members = ("content", "contents", "messages")
-        return next((self.json[name] for name in members if self.json.get(name)), [])
-
-    @property
-    def blob(self) -> bytes | None:
-        """The first image, sound or binary resource."""
-        for item in self.contents:
-            block = item.get("content", item)
-            block = block.get("resource", block)
-            if (text := block.get("blob", block.get("data"))) is not None:
-                return base64.b64decode(text)
-        return None
-
-    def parse(self, hint: Any) -> Any:
-        """Gives the structured content, or else the text as JSON, as a type such as a dataclass."""
-        value = _json.loads(self.text) if self.data is None else _json.loads(_json.dumps(self.data))
-        decode = compile_hint(hint).decode
-        return value if decode is None else decode(value)
-
-    def __repr__(self) -> str:
-        return f"<McpGLib.Reply {self.json!r}>"
-
-
-def _check(result: Any) -> Reply:
-    reply = Reply(result)
-    if not reply.is_error:
-        return reply
-
-    error = ToolError(reply.text)
-    with contextlib.suppress(ValueError, LookupError, TypeError):
-        failure = _json.loads(reply.contents[0]["text"])
-        error = ToolError(failure["message"], failure["error"])
-        error.details = failure
-    raise error
 
 
 def _describe_all(features: Any) -> list[Any]:
     return [_json.from_node(feature.to_json()) for feature in features]
 
 
+def is_application(target: str) -> bool:
+    """Two dots tell an id from a file such as server.py."""
+    return target.count(".") >= 2 and bool(Gio.Application.id_is_valid(target))
+
+
 def _connect(target: Any, env: Any, cwd: Any, headers: Mapping[str, str] | None) -> Any:
     if headers and not isinstance(target, str):
         raise TypeError("headers go only with a URL")
-    if (env or cwd) and isinstance(target, (str, McpGLib.Client, Gio.IOStream)):
+    if (env or cwd) and isinstance(target, (str, McpGLib.Client, _RawServer, Gio.IOStream)):
         raise TypeError("env and cwd go only with a command")
 
     if isinstance(target, McpGLib.Client):
         return target
+    if isinstance(target, _RawServer):
+        return McpGLib.Client.new_for_server(target)
     if isinstance(target, Gio.IOStream):
         return McpGLib.Client.new_for_stream(target)
 
     if isinstance(target, str):
+        if is_application(target):
+            return McpGLib.Client.new_for_application(target)
         if "://" not in target:
             raise ValueError(f"{target!r} is not a URL; give a command as a list of arguments")
         gi.require_version("McpGLibHttp", "1")
@@ -106,63 +67,7 @@ def _connect(target: Any, env: Any, cwd: Any, headers: Mapping[str, str] | None)
     return McpGLib.Client.new_for_command(argv, envp, cwd and os.fspath(cwd))
 
 
-def _answer(inquiry: Any, kind: Any, value: Any) -> None:
-    if kind == _Kind.SAMPLING:
-        if isinstance(value, str):
-            content = {"type": "text", "text": value}
-            value = {"role": "assistant", "model": "unknown", "content": content}
-        inquiry.answer(_json.to_exact_node(value))
-    elif kind == _Kind.ROOTS:
-        inquiry.answer(_json.to_exact_node({"roots": [{"uri": uri} for uri in value]}))
-    elif value is None or value is False:
-        inquiry.decline()
-    elif kind == _Kind.URL:
-        inquiry.accept(None)
-    else:
-        inquiry.accept(_json.to_exact_node({} if value is True else value))
-
-
-async def _answer_later(inquiry: Any, kind: Any, awaitable: Any) -> None:
-    task = asyncio.current_task()
-    assert task is not None
-    cancel = _loop.on_loop(task.get_loop(), lambda _: task.cancel())
-    cancellable = inquiry.get_cancellable()
-    handler = GObject.Object.connect(cancellable, "cancelled", cancel)
-    try:
-        _answer(inquiry, kind, await awaitable)
-    except Exception as exception:
-        inquiry.fail(clean(describe(exception)))
-    finally:
-        cancellable.handler_disconnect(handler)
-
-
-class _Answerer:
-    """Puts a server's questions to the application. It must not refer to the client."""
-
-    def __init__(self, callbacks: dict[Any, Callback]) -> None:
-        self.callbacks = callbacks
-        self.loop: asyncio.AbstractEventLoop | None = None
-
-    def on_question(self, _client: Any, inquiry: Any) -> bool:
-        if inquiry.get_question().get_kind() not in self.callbacks:
-            return False
-        (self._ask if self.loop is None else _loop.on_loop(self.loop, self._ask))(inquiry)
-        return True
-
-    def _ask(self, inquiry: Any) -> None:
-        question = inquiry.get_question()
-        kind = question.get_kind()
-        try:
-            value = self.callbacks[kind](_json.from_node(question.get_params()))
-            if inspect.isawaitable(value):
-                _loop.detach(_answer_later(inquiry, kind, value))
-            else:
-                _answer(inquiry, kind, value)
-        except (Exception, KeyboardInterrupt) as exception:
-            inquiry.fail(clean(describe(exception)))
-
-
-def _new_call(
+def new_call(
     wrap: Callable[[Callback], Callback],
     *,
     on_progress: Callback | None = None,
@@ -179,7 +84,7 @@ def _new_call(
             raise TypeError(f"Unknown option {name!r}; arguments go in one dict") from None
         raise
     if meta is not None:
-        call.set_meta(_json.to_exact_node(dict(meta)))
+        call.set_meta(_json.to_node(dict(meta)))
     if on_progress is not None:
         call.connect("progress", lambda _, *args: wrap(on_progress)(*args))
     if on_task is not None:
@@ -211,22 +116,36 @@ class _Client:
     ) -> None:
         self._context = _loop.get_context()
         self.raw = _connect(target, env, cwd, headers)
+        self._server = target if isinstance(target, _RawServer) else None
+        self._is_in_lifespan = False
+        if hasattr(target, "_release_stdout"):
+            target._release_stdout()
         for name, value in properties.items():
             self.raw.set_property(name, value)
 
-        callbacks = {
-            _Kind.FORM: on_form,
-            _Kind.URL: on_url,
-            _Kind.SAMPLING: on_sampling,
-            _Kind.ROOTS: None if roots is None else lambda _: roots,
-        }
-        self._answerer = _Answerer({kind: f for kind, f in callbacks.items() if f is not None})
+        self._answerer = Answerer(on_form, on_url, on_sampling, roots)
         for kind in self._answerer.callbacks:
             self.raw.accept_questions(kind)
         self.raw.connect("question", self._answerer.on_question)
 
     def _invoke(self, method: str, args: Any, convert: Callback, options: dict[str, Any]) -> Any:
         raise NotImplementedError
+
+    def _find_lifespan(self, *, is_in: bool) -> Lifespan | None:
+        """That of a server in this process, if it has yet to be entered or left."""
+        lifespan: Lifespan | None = getattr(self._server, "_lifespan", None)
+        wanted = lifespan is not None and lifespan.is_needed and self._is_in_lifespan == is_in
+        return lifespan if wanted else None
+
+    async def _enter_lifespan(self, lifespan: Lifespan) -> None:
+        await lifespan.enter(self._server)
+        if self._is_in_lifespan:  # through another call meanwhile
+            await lifespan.leave()
+        self._is_in_lifespan = True
+
+    async def _leave_lifespan(self, lifespan: Lifespan) -> None:
+        self._is_in_lifespan = False
+        await lifespan.leave()
 
     def open(self, **options: Any) -> Any:
         """Connects now. Otherwise the first call does."""
@@ -256,12 +175,12 @@ class _Client:
         self, name: str, arguments: Any = None, *, check: bool = True, **options: Any
     ) -> Any:
         """Calls a tool. An error result raises ToolError, unless `check` is false."""
-        args = (name, _json.to_exact_node({} if arguments is None else arguments))
-        return self._invoke("call_tool", args, _check if check else Reply, options)
+        args = (name, _json.to_node({} if arguments is None else arguments))
+        return self._invoke("call_tool", args, check_reply if check else Reply, options)
 
     def wait_task(self, task_id: str, *, check: bool = True, **options: Any) -> Any:
         """Follows a task that an earlier call started."""
-        return self._invoke("wait_task", (task_id,), _check if check else Reply, options)
+        return self._invoke("wait_task", (task_id,), check_reply if check else Reply, options)
 
     def read_resource(self, uri: str, **options: Any) -> Any:
         """Reads a resource."""
@@ -272,14 +191,14 @@ class _Client:
         texts = {
             k: v if isinstance(v, str) else _json.dumps(v) for k, v in (arguments or {}).items()
         }
-        return self._invoke("get_prompt", (name, _json.to_exact_node(texts)), Reply, options)
+        return self._invoke("get_prompt", (name, _json.to_node(texts)), Reply, options)
 
     def complete(
         self, name: str, argument: str, typed: str = "", *, filled: Any = None, **options: Any
     ) -> Any:
         """Gives suggestions for an argument of a prompt, or for a variable of a URI template."""
         kind = _List.TEMPLATES if "{" in name else _List.PROMPTS
-        args = (kind, name, argument, typed, _json.to_exact_node(filled) if filled else None)
+        args = (kind, name, argument, typed, _json.to_node(filled) if filled else None)
         return self._invoke("complete", args, list, options)
 
     def subscribe(self, uri: str, **options: Any) -> Any:
@@ -288,12 +207,12 @@ class _Client:
 
     def request(self, method: str, params: Any = None, **options: Any) -> Any:
         """Sends any request."""
-        args = (method, None if params is None else _json.to_exact_node(params))
+        args = (method, None if params is None else _json.to_node(params))
         return self._invoke("request", args, _json.from_node, options)
 
 
 class BlockingClient(_Client):
-    """A client for a command (a list), a URL, a Gio.IOStream or an McpGLib.Client."""
+    """A client for a command (a list), a URL, an application id, a Server or a stream."""
 
     def _invoke(self, method: str, args: Any, convert: Callback, options: dict[str, Any]) -> Any:
         if any(map(inspect.iscoroutinefunction, self._answerer.callbacks.values())):
@@ -301,6 +220,13 @@ class BlockingClient(_Client):
                 "A blocking call would keep this loop from running its async callbacks; "
                 "use AsyncClient"
             )
+
+        if self._server is not None:
+            _loop.refuse_running_loop(
+                "A blocking call would keep this loop from running the server; use AsyncClient"
+            )
+        if lifespan := self._find_lifespan(is_in=False):
+            _loop.run(self._enter_lifespan(lifespan))
 
         cancellable = options.pop("cancellable", None) or Gio.Cancellable()
         raised: list[BaseException] = []
@@ -316,7 +242,7 @@ class BlockingClient(_Client):
 
             return guarded
 
-        args = (*args, _new_call(guard, **options) if options else None)
+        args = (*args, new_call(guard, **options))
         try:
             if threading.current_thread() is threading.main_thread() and self._context.acquire():
                 return convert(self._wait(method, args, cancellable))
@@ -333,7 +259,8 @@ class BlockingClient(_Client):
         self._context.push_thread_default()
         try:
             start = getattr(self.raw, f"{method}_async")
-            start(*args, cancellable, lambda _, result: results.append(result))
+            args[-1].connect("finished", lambda _, result: results.append(result))
+            start(*args, cancellable, None)
             _loop.iterate_until(self._context, lambda: results)
         except BaseException:
             cancellable.cancel()
@@ -346,6 +273,8 @@ class BlockingClient(_Client):
     def close(self) -> None:
         """Ends the connection, and waits for a child to exit."""
         self.raw.close(None)
+        if lifespan := self._find_lifespan(is_in=True):
+            _loop.run(self._leave_lifespan(lifespan))
 
     def __enter__(self) -> "BlockingClient":
         self.open()
@@ -371,8 +300,9 @@ class AsyncClient(_Client):
         def post(function: Callback) -> Callback:
             return _loop.on_loop(loop, functools.partial(_loop.call_or_detach, function))
 
-        call = _new_call(post, **options) if options else None
-        return convert(await self._wait(method, *args, call))
+        if lifespan := self._find_lifespan(is_in=False):
+            await self._enter_lifespan(lifespan)
+        return convert(await self._wait(method, *args, new_call(post, **options)))
 
     async def _wait(self, method: str, *args: Any) -> Any:
         loop = asyncio.get_running_loop()
@@ -383,8 +313,13 @@ class AsyncClient(_Client):
             if not ready.done():
                 ready.set_result(result)
 
+        callback: Callback | None = _loop.on_loop(loop, on_ready)
+        if args:
+            args[-1].connect("finished", callback)
+            callback = None
+
         with self._pump.hold():
-            getattr(self.raw, f"{method}_async")(*args, cancellable, _loop.on_loop(loop, on_ready))
+            getattr(self.raw, f"{method}_async")(*args, cancellable, callback)
             try:
                 return getattr(self.raw, f"{method}_finish")(await asyncio.shield(ready))
             except asyncio.CancelledError:
@@ -398,6 +333,8 @@ class AsyncClient(_Client):
         """Ends the connection, and waits for a child to exit."""
         with self._holds:
             await self._wait("close")
+        if lifespan := self._find_lifespan(is_in=True):
+            await self._leave_lifespan(lifespan)
 
     async def __aenter__(self) -> "AsyncClient":
         await self.open()

@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """A handler's view of its call."""
 
+import asyncio
+import concurrent.futures
 import contextlib
 import hashlib
 import inspect
@@ -11,16 +13,11 @@ from typing import Any
 
 from gi.repository import GLib, GObject, McpGLib
 
-from . import _json
-from ._errors import ToolError, clean
-from ._schema import Compiler, Member, compile_hint, is_record
-
-
-class InputRequired(BaseException):
-    """Leaves a handler whose question has no answer yet. It runs again once there is one.
-
-    Like a cancellation it is no Exception, so that `except Exception` lets it through.
-    """
+from . import _json, _loop
+from ._errors import InputRequired, ToolError, clean, from_inner_error
+from ._lifespan import Lifespan
+from ._reply import Reply, check_reply
+from ._schema import Member, compile_hint, compile_members, is_record
 
 
 def to_log_level(name: str) -> Any:
@@ -32,6 +29,17 @@ def to_log_level(name: str) -> Any:
 
 async def _at_once(value: Any) -> Any:
     return value
+
+
+def _inline(schema: dict[str, Any], definitions: dict[str, Any]) -> dict[str, Any]:
+    """A form has no references, by which pydantic writes an Enum, and no default of null."""
+    named = definitions.get(schema.get("$ref", "").rpartition("/")[2], {})
+    schema = {k: v for k, v in {**named, **schema}.items() if k != "$ref" and v is not None}
+    if "anyOf" in schema:
+        schema["anyOf"] = [_inline(each, definitions) for each in schema["anyOf"]]
+    if isinstance(schema.get("items"), dict):
+        schema["items"] = _inline(schema["items"], definitions)
+    return schema
 
 
 def _form_field(name: str, schema: dict[str, Any]) -> dict[str, Any]:
@@ -49,9 +57,10 @@ def _form_field(name: str, schema: dict[str, Any]) -> dict[str, Any]:
 class Context:
     """Given to a parameter with this type. Its methods work on any thread and need no await."""
 
-    def __init__(self, request: Any, main_context: Any) -> None:
+    def __init__(self, request: Any, main_context: Any, lifespan: Lifespan) -> None:
         self.request = request
         self._main_context = main_context
+        self._lifespan = lifespan
         self._asked: Counter[str] = Counter()
         self._task: Any = None
 
@@ -60,6 +69,17 @@ class Context:
         """The identity that the transport verified."""
         caller: str | None = self.request.get_caller()
         return caller
+
+    @property
+    def client_name(self) -> str | None:
+        """What the client says that it is."""
+        name: str | None = self.request.get_client_name()
+        return name
+
+    @property
+    def lifespan(self) -> Any:
+        """What the server's lifespan has yielded."""
+        return self._lifespan.value
 
     @property
     def meta(self) -> Any:
@@ -129,15 +149,14 @@ class Context:
     def once(self, key: str, function: Callable[[], Any]) -> Any:
         """Calls a function in the handler's first run only, and gives its result as JSON has it.
 
-        If the function gives something to await, so does this. The client may be able to read the
-        result.
+        If the function gives something to await, so does this.
         """
         saved = _json.from_node(self.request.dup_saved(key))
         if saved is not None:
             return _at_once(saved["value"]) if saved["awaited"] else saved["value"]
 
         def save(value: Any, awaited: bool) -> Any:
-            node = _json.to_exact_node({"value": value, "awaited": awaited})
+            node = _json.to_node({"value": value, "awaited": awaited})
             self.request.save(key, node)
             return _json.from_node(node)["value"]
 
@@ -150,10 +169,13 @@ class Context:
     def ask(self, message: str, hint: Any = str, *, key: str | None = None) -> Any:
         """Asks the user for a value or a flat record of a type. Gives None if they refuse."""
         if is_record(hint):
-            schema, decode = compile_hint(hint)
+            schema, decode, _ = compile_hint(hint)
         else:
-            schema, decode = Compiler().members([Member("value", hint, True)], closed=False)
-        fields = {name: _form_field(name, each) for name, each in schema["properties"].items()}
+            schema, decode, _ = compile_members([Member("value", hint, True)], closed=False)
+        fields = {
+            name: _form_field(name, _inline(each, schema.get("$defs", {})))
+            for name, each in schema["properties"].items()
+        }
 
         content = self._fill_in(message, fields, schema.get("required", []), key)
         if content is None:
@@ -195,6 +217,42 @@ class Context:
         if len(answers) < len(questions):
             raise InputRequired
         return answers
+
+    def read_resource(self, uri: str) -> Any:
+        """Reads one of the server's own resources, and gives a Reply. An async handler awaits it."""
+        return self._call_inside("read_resource", (None, uri), Reply)
+
+    def call_tool(self, name: str, arguments: Any = None) -> Any:
+        """The same for a tool. A failure raises ToolError."""
+        args = (None, name, _json.to_node(arguments or {}))
+        return self._call_inside("call_tool", args, check_reply)
+
+    def _call_inside(self, method: str, args: Any, convert: Callable[[Any], Reply]) -> Any:
+        is_async = asyncio._get_running_loop() is not None
+        if not is_async and self._main_context.is_owner():
+            raise RuntimeError(f"{method}() would block the main loop; make the handler async")
+
+        outcome: concurrent.futures.Future[Any] = concurrent.futures.Future()
+        outcome.set_running_or_notify_cancel()
+        start = getattr(self.request, f"{method}_async")
+
+        def begin() -> None:
+            start(*args, None, lambda _, result: outcome.set_result(result))
+
+        def finish(result: Any) -> Reply:
+            try:
+                return convert(getattr(self.request, f"{method}_finish")(result))
+            except GLib.Error as error:
+                raise from_inner_error(error) from None
+
+        async def wait() -> Reply:
+            _loop.post(self._main_context, begin)
+            return finish(await asyncio.wrap_future(outcome))
+
+        if is_async:
+            return wait()
+        _loop.post(self._main_context, begin)
+        return finish(outcome.result())
 
     def _fill_in(
         self, message: str, fields: dict[str, Any], required: list[str], key: str | None

@@ -3,6 +3,7 @@
 
 import sys
 import traceback
+import typing
 from typing import Any
 
 from gi.repository import GLib, McpGLib
@@ -15,10 +16,21 @@ class ToolError(Exception):
     "too_large" or "upstream_error". `details` are further members of the failure.
     """
 
+    inner: Any = None  # the GLib.Error of a call from inside, which has more details
+
     def __init__(self, message: str, kind: str = "failed", **details: Any) -> None:
         super().__init__(message)
         self.kind = kind
         self.details = details
+
+
+class InputRequired(BaseException):
+    """Leaves a handler whose question has no answer yet. It runs again once there is one.
+
+    Like a cancellation it is no Exception, so that `except Exception` lets it through.
+    """
+
+    inner: Any = None  # the GLib.Error of a call from inside, which has the question
 
 
 _KINDS = (
@@ -53,9 +65,20 @@ def to_error(exception: BaseException, name: str) -> Any:
     if isinstance(exception, GLib.Error):
         return exception
     if isinstance(exception, ToolError):
-        return new_error(exception.kind, str(exception))
+        return exception.inner or new_error(exception.kind, str(exception))
 
     trace = "".join(traceback.format_exception(exception))
     sys.stderr.write(f"{name!r} failed:\n{trace}")
     kind = next((kind for cls, kind in _KINDS if isinstance(exception, cls)), "failed")
     return new_error(kind, describe(exception))
+
+
+def from_inner_error(error: Any) -> BaseException:
+    """Gives the exception for the failure of a call from inside."""
+    if error.domain != GLib.quark_to_string(McpGLib.error_quark()):
+        return typing.cast(BaseException, error)
+
+    kind = McpGLib.Error(error.code).value_nick.replace("-", "_")
+    exception = InputRequired() if kind == "input_required" else ToolError(error.message, kind)
+    exception.inner = error
+    return exception

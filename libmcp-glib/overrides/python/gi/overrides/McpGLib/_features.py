@@ -8,11 +8,11 @@ from typing import Any
 
 from gi.repository import GLib, McpGLib
 
-from . import _json, _results
+from . import _generators, _json, _results
 from ._context import Context
 from ._errors import ToolError
 from ._handler import make_handler
-from ._schema import matcher, takes_text
+from ._schema import Schema, matcher, takes_text
 from ._signature import Signature
 
 Arguments = dict[str, Any]
@@ -25,26 +25,46 @@ def _bind(
     server: Any, signature: Signature, prepare: Callable[[Arguments], Arguments] | None
 ) -> Callable[[Any], Any]:
     function, context_name, loads = signature.function, signature.context_name, _json.loads
-    main_context = server._main_context
+    main_context, lifespan, bound = server._main_context, server._lifespan, signature.bound
 
     def call(request: Any) -> Any:
         arguments = loads(request.dup_arguments_text())
+        if bound and (taken := bound & arguments.keys()):
+            raise ToolError(f"{min(taken)} is not an argument", "invalid_arguments")
         if prepare is not None:
             arguments = prepare(arguments)
         if context_name is not None:
-            arguments[context_name] = Context(request, main_context)
+            arguments[context_name] = Context(request, main_context, lifespan)
         return function(**arguments)
 
+    if signature.yields:
+        run = _generators.run_async if signature.is_async else _generators.run
+        return lambda request: run(request, call(request))
     return call
 
 
+def _list_without_null(schema: Schema) -> list[str]:
+    """The optional arguments for which a null means that they are absent."""
+    return [
+        name
+        for name, each in schema.get("properties", {}).items()
+        if name not in schema.get("required", ())
+        and {"type", "anyOf", "$ref"} & each.keys()
+        and {"type": "null"} not in each.get("anyOf", ())
+    ]
+
+
 def _prepare_values(signature: Signature, unwanted: str | None) -> Any:
-    """For a tool, whose arguments the library has checked against the schema."""
+    """For a tool, whose arguments the library has checked unless the signature does."""
     decode = signature.decode
+    without_null = _list_without_null(signature.schema) if signature.validates else []
 
     def prepare(arguments: Arguments) -> Any:
         if unwanted is not None:
             arguments.pop(unwanted, None)
+        for name in without_null:
+            if name in arguments and arguments[name] is None:
+                del arguments[name]
         try:
             return arguments if decode is None else decode(arguments)
         except ValueError as error:
@@ -71,7 +91,7 @@ def _prepare_texts(signature: Signature) -> Callable[[Arguments], Arguments]:
             k: read(k, v) for k, v in texts.items() if signature.takes_any or k in properties
         }
         try:
-            if problem := check(arguments):
+            if not signature.validates and (problem := check(arguments)):
                 raise ValueError(problem)
             return arguments if signature.decode is None else signature.decode(arguments)
         except ValueError as error:
@@ -81,25 +101,37 @@ def _prepare_texts(signature: Signature) -> Callable[[Arguments], Arguments]:
     return prepare
 
 
-def _configure(
-    feature: Any,
+def _create(
+    cls: Any,
+    definition: dict[str, Any],
     signature: Signature,
     *,
     title: str | None = None,
     description: str | None = None,
+    annotations: Mapping[str, Any] | None = None,
+    meta: Mapping[str, Any] | None = None,
+    icons: Iterable[str | Mapping[str, Any]] | None = None,
     timeout: float = 0,
     main_thread: bool = False,
-) -> bool:
-    """Applies the options that all features have, and tells whether it runs on a worker."""
+) -> Any:
+    """Makes a feature of its own part of a definition, and the options that all features have."""
     if not timeout >= 0:
         raise ValueError(f"timeout is a number of seconds, not {timeout!r}")
 
-    blocking = not (signature.is_async or main_thread)
-    feature.set_title(title)
-    feature.set_description(description or signature.description)
+    definition = {
+        **definition,
+        "title": title,
+        "description": description or signature.description,
+        "annotations": {**definition.get("annotations", {}), **(annotations or {})} or None,
+        "_meta": meta,
+        "icons": icons and [{"src": each} if isinstance(each, str) else each for each in icons],
+    }
+    feature = cls.new_from_json(
+        _json.to_node({key: value for key, value in definition.items() if value is not None})
+    )
     feature.set_timeout(timeout)
-    feature.set_blocking(blocking)
-    return blocking
+    feature.set_blocking(not (signature.is_async or main_thread))
+    return feature
 
 
 def _add_completer(server: Any, feature: Any, signature: Signature, given: Completions) -> None:
@@ -146,35 +178,37 @@ def add_tool(
     name: str | None = None,
     read_only: bool = False,
     idempotent: bool = False,
-    destructive: bool = True,
+    destructive: bool | None = None,
     open_world: bool = True,
     idempotency: bool = False,
+    input_schema: Schema | None = None,
+    output_schema: Schema | None = None,
     **options: Any,
 ) -> Any:
     signature = Signature(function)
-    tool = McpGLib.Tool.new(_choose_name(signature, name), None, _json.dumps(signature.schema))
-    blocking = _configure(tool, signature, **options)
-
-    hints = McpGLib.ToolHints.NONE
-    for wanted, hint in (
-        (read_only, McpGLib.ToolHints.READ_ONLY),
-        (idempotent, McpGLib.ToolHints.IDEMPOTENT),
-        (not destructive, McpGLib.ToolHints.NON_DESTRUCTIVE),
-        (not open_world, McpGLib.ToolHints.CLOSED_WORLD),
-    ):
-        if wanted:
-            hints |= hint
-    tool.set_hints(hints)
+    _check_names(signature, (input_schema or {}).get("properties", ()), "input_schema")
+    hints = {
+        "readOnlyHint": read_only or None,
+        "idempotentHint": idempotent or None,
+        "destructiveHint": destructive,
+        "openWorldHint": None if open_world else False,
+    }
+    definition = {
+        "name": _choose_name(signature, name),
+        "inputSchema": input_schema or signature.schema,
+        "outputSchema": output_schema or signature.get_output_schema(),
+        "annotations": {key: value for key, value in hints.items() if value is not None},
+    }
+    tool = _create(McpGLib.Tool, definition, signature, **options)
     tool.set_idempotency(idempotency)
     tool.set_exact_numbers(True)
-    if (output_schema := signature.get_output_schema()) is not None:
-        tool.set_output_schema(_json.dumps(output_schema))
+    tool.set_validate(input_schema is not None or not signature.validates)
 
     hides_key = idempotency and "idempotency_key" not in signature.schema["properties"]
     call = _bind(
         server, signature, _prepare_values(signature, "idempotency_key" if hides_key else None)
     )
-    server.add_tool(tool, make_handler(call, _results.answer_tool, blocking))
+    server.add_tool(tool, make_handler(call, _results.answer_tool, tool.get_blocking()))
     return tool
 
 
@@ -188,15 +222,19 @@ def add_prompt(
 ) -> Any:
     signature = Signature(function)
     _check_names(signature, complete or (), "complete")
-    prompt = McpGLib.Prompt.new(_choose_name(signature, name), None)
-    blocking = _configure(prompt, signature, **options)
-
-    for member in signature.members:
-        description = signature.schema["properties"][member.name].get("description")
-        prompt.add_argument(member.name, description, member.required)
+    arguments = [
+        {
+            "name": key,
+            **({"description": each["description"]} if "description" in each else {}),
+            "required": key in signature.schema.get("required", ()),
+        }
+        for key, each in signature.schema["properties"].items()
+    ]
+    definition = {"name": _choose_name(signature, name), "arguments": arguments or None}
+    prompt = _create(McpGLib.Prompt, definition, signature, **options)
 
     call = _bind(server, signature, _prepare_texts(signature))
-    server.add_prompt(prompt, make_handler(call, _results.answer_prompt, blocking))
+    server.add_prompt(prompt, make_handler(call, _results.answer_prompt, prompt.get_blocking()))
     _add_completer(server, prompt, signature, complete or {})
     return prompt
 
@@ -219,17 +257,39 @@ def add_resource(
     ]
     _check_names(signature, variables, uri)
     _check_names(signature, complete or (), "complete")
-    for member in signature.members:
-        if member.required and member.name not in variables:
-            raise TypeError(f"{signature.name}() needs {member.name!r}, which is not in {uri}")
+    for key in signature.schema.get("required", ()):
+        if key not in variables:
+            raise TypeError(f"{signature.name}() needs {key!r}, which is not in {uri}")
 
-    new = McpGLib.Resource.new_template if variables else McpGLib.Resource.new
-    resource = new(uri, _choose_name(signature, name), mime_type)
-    blocking = _configure(resource, signature, **options)
+    definition = {
+        "uriTemplate" if variables else "uri": uri,
+        "name": _choose_name(signature, name),
+        "mimeType": mime_type,
+    }
+    resource = _create(McpGLib.Resource, definition, signature, **options)
 
     call = _bind(server, signature, _prepare_texts(signature) if variables else None)
     answer = functools.partial(_results.answer_resource, mime_type)
-    server.add_resource(resource, make_handler(call, answer, blocking))
+    server.add_resource(resource, make_handler(call, answer, resource.get_blocking()))
     if variables:
         _add_completer(server, resource, signature, complete or {})
     return resource
+
+
+def add_method(
+    server: Any,
+    function: Callable[..., Any],
+    *,
+    name: str,
+    timeout: float = 0,
+    main_thread: bool = False,
+) -> Any:
+    signature = Signature(function)
+    method = McpGLib.CustomMethod.new(name)
+    method.set_timeout(timeout)
+    method.set_blocking(not (signature.is_async or main_thread))
+
+    call = _bind(server, signature, _prepare_texts(signature))
+    handler = make_handler(call, _results.answer_method, method.get_blocking())
+    server.add_feature(method, None, handler)
+    return method

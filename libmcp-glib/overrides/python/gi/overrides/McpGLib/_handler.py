@@ -3,6 +3,7 @@
 
 import asyncio
 import inspect
+import threading
 from collections.abc import Awaitable, Callable
 from types import CoroutineType
 from typing import Any
@@ -10,8 +11,7 @@ from typing import Any
 from gi.repository import GObject
 
 from . import _json, _loop
-from ._context import InputRequired
-from ._errors import ToolError, new_error, to_error
+from ._errors import InputRequired, ToolError, new_error, to_error
 from ._results import Answer
 from ._workers import keep_thread_state
 
@@ -41,12 +41,22 @@ def make_handler(call: Callable[[Any], Any], answer: Answer, blocking: bool) -> 
 
 
 def _start(request: Any, awaitable: Awaitable[Any], answer: Answer) -> bool:
-    task = _loop.spawn(_finish(request, awaitable, answer))
+    if (loop := _loop.get_host_loop()) is not None:
+        loop.call_soon_threadsafe(_start, request, awaitable, answer)
+        return True
+
+    task = _loop.start(_finish(request, awaitable, answer))
     if task.done():
         return True
 
     cancellable = request.get_cancellable()
-    handler = GObject.Object.connect(cancellable, "cancelled", lambda _: task.cancel())
+    thread = threading.get_ident()
+    cancel_later = _loop.on_loop(task.get_loop(), task.cancel)
+
+    def cancel(_: Any) -> None:
+        (task.cancel if threading.get_ident() == thread else cancel_later)()
+
+    handler = GObject.Object.connect(cancellable, "cancelled", cancel)
     if cancellable.is_cancelled():
         task.cancel()
 
@@ -81,7 +91,9 @@ def _find_cause(exception: BaseException) -> BaseException:
 def _fail(request: Any, exception: BaseException) -> None:
     exception = _find_cause(exception)
     if isinstance(exception, InputRequired):
-        request.return_error(new_error("input_required", "A question has no answer yet"))
+        request.return_error(
+            exception.inner or new_error("input_required", "A question has no answer yet")
+        )
         return
     if isinstance(exception, asyncio.CancelledError):
         request.return_error(new_error("failed", "The handler was cancelled"))

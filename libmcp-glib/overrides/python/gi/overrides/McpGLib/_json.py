@@ -11,19 +11,65 @@ import inspect
 import json
 import pathlib
 import re
+import types
 import uuid
 from collections.abc import Mapping, Set
 from typing import Any
 
 from gi.repository import McpGLib
 
+from . import _pydantic
 from ._errors import clean
 
 _Scalar = str | int | float | None
-_LONG_DIGITS = re.compile(r"[0-9]{19}")
+# Stands for a number in a string, since the encoder has no other way to be given digits.
+_MARK = uuid.uuid4().hex
+_MARKED = re.compile(f'"{_MARK}([^"]*)"')
+
+
+class Number(float):
+    """A float that was written with more digits than it holds. They are kept for its text."""
+
+    __slots__ = ("_digits",)
+    _digits: str
+    is_in_use = False
+
+    def __new__(cls, digits: str) -> "Number":
+        self = super().__new__(cls, digits)
+        self._digits = str(digits)
+        Number.is_in_use = True
+        return self
+
+    def __repr__(self) -> str:
+        return self._digits
+
+
+def _parse_float(digits: str) -> float:
+    value = float(digits)
+    shortest = repr(value)
+    if shortest == digits or decimal.Decimal(shortest) == decimal.Decimal(digits):
+        return value
+    return Number(digits)
+
+
+def _write_duration(value: datetime.timedelta) -> str:
+    sign, value = ("-", -value) if value.days < 0 else ("", value)
+    seconds = f"{value.seconds}.{value.microseconds:06}".rstrip("0").removesuffix(".")
+    return f"{sign}P{f'{value.days}D' if value.days else ''}T{seconds}S"
+
+
+def can_hold(cls: type) -> bool:
+    """Whether `dumps` takes the instances of a class."""
+    plain = (str, int, float, types.NoneType, list, tuple, Mapping, Set, enum.Enum)
+    as_text = (bytes, bytearray, memoryview, pathlib.PurePath, uuid.UUID, decimal.Decimal)
+    times = (datetime.date, datetime.time, datetime.timedelta)
+    known = issubclass(cls, (*plain, *as_text, *times))
+    return known or dataclasses.is_dataclass(cls) or _pydantic.owns(cls)
 
 
 def _simplify(value: Any) -> Any:
+    if hasattr(value, "__pydantic_serializer__"):
+        return _pydantic.simplify(value)
     if dataclasses.is_dataclass(value) and not isinstance(value, type):
         return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
     if isinstance(value, bytes | bytearray | memoryview):
@@ -32,18 +78,24 @@ def _simplify(value: Any) -> Any:
         return value.value
     if isinstance(value, datetime.date | datetime.time):
         return value.isoformat()
+    if isinstance(value, datetime.timedelta):
+        return _write_duration(value)
     if isinstance(value, pathlib.PurePath | uuid.UUID | decimal.Decimal):
         return str(value)
     if isinstance(value, Mapping):
         return dict(value)
     if isinstance(value, Set):
         return list(value)
+    if _pydantic.owns(type(value)):
+        return _pydantic.simplify(value)
     advice = "; an await is missing" if inspect.isawaitable(value) else ""
     raise TypeError(f"{type(value).__name__} cannot be converted to JSON{advice}")
 
 
 def _simplify_keys(value: Any) -> Any:
-    """The encoder asks `_simplify` about values only."""
+    """The encoder asks `_simplify` about values only, and not about floats."""
+    if isinstance(value, Number):
+        return f"{_MARK}{value!r}"
     if isinstance(value, dict):
         return {
             key if isinstance(key, _Scalar | tuple) else _simplify(key): _simplify_keys(item)
@@ -58,32 +110,18 @@ _encode = json.JSONEncoder(
     default=_simplify, allow_nan=False, ensure_ascii=False, separators=(",", ":")
 ).encode
 
-loads = json.JSONDecoder().decode
+loads = json.JSONDecoder(parse_float=_parse_float).decode
 
 
 def dumps(value: Any) -> str:
-    with contextlib.suppress(TypeError):
-        return clean(_encode(value))
-    return clean(_encode(_simplify_keys(value)))
+    if not Number.is_in_use:
+        with contextlib.suppress(TypeError):
+            return clean(_encode(value))
+    return clean(_MARKED.sub(r"\1", _encode(_simplify_keys(value))))
 
 
 def to_node(value: Any) -> Any:
-    return McpGLib.json_parse(dumps(value), -1)
-
-
-def _check_integer(digits: str) -> None:
-    if not -(2**63) <= int(digits) < 2**63:
-        raise ValueError(
-            f"{digits} has more than 64 bits and would be rounded; give it as a string"
-        )
-
-
-def to_exact_node(value: Any) -> Any:
-    """Refuses an integer that a node could only hold as a double."""
-    text = dumps(value)
-    if _LONG_DIGITS.search(text):
-        json.loads(text, parse_int=_check_integer)
-    return McpGLib.json_parse(text, -1)
+    return McpGLib.json_parse_full(dumps(value), -1, McpGLib.JsonFlags.EXACT)
 
 
 def from_node(node: Any) -> Any:

@@ -9,14 +9,13 @@ import asyncio
 import concurrent.futures
 import contextlib
 import inspect
-import math
 import selectors
 import signal
 import threading
 from collections.abc import Awaitable, Callable, Coroutine, Iterator
 from typing import Any, TypeVar
 
-from gi.repository import GLib
+from gi.repository import GLib, GObject
 
 T = TypeVar("T")
 
@@ -35,12 +34,12 @@ class GuestLoop(asyncio.SelectorEventLoop):
         # PyGObject 3.50 makes _async methods awaitable on a loop that has this attribute.
         self._context = context
         self._guest_selector = selectors.DefaultSelector()
-        self._alarm: Any = None
         self._watch: Any = None
         self._in_turn = False
         self._is_woken = False
         self.escaped: BaseException | None = None
         super().__init__(self._guest_selector)
+        self._watch_descriptors()
 
     def start(self, coroutine: Coroutine[Any, Any, T]) -> "asyncio.Task[T]":
         """Runs a coroutine up to its first wait. Only for use while the loop is not running."""
@@ -75,9 +74,9 @@ class GuestLoop(asyncio.SelectorEventLoop):
             self.escaped = exception
         finally:
             self._in_turn = False
-            self._set_alarm(self._get_timeout())
             if self._watch is None:
                 self._watch_descriptors()
+            self._set_alarm(self._get_timeout())
 
     def _get_timeout(self) -> float | None:
         # There is no public way to ask a loop when it next has work.
@@ -87,24 +86,16 @@ class GuestLoop(asyncio.SelectorEventLoop):
         return min(max(timers[0].when() - self.time(), 0), _LONGEST_WAIT) if timers else None
 
     def _set_alarm(self, seconds: float | None) -> None:
-        if self._alarm is not None:
-            self._alarm.destroy()
-            self._alarm = None
-        if seconds is not None:
-            self._alarm = GLib.timeout_source_new(math.ceil(seconds * 1000))
-            self._alarm.set_callback(self._on_alarm)
-            self._alarm.attach(self._context)
+        # One source does for both, since PyGObject 3.42 leaks for each callback that it is given.
+        if self._watch is not None:
+            now = GLib.get_monotonic_time()
+            self._watch.set_ready_time(-1 if seconds is None else now + int(seconds * 1e6))
 
     def _watch_descriptors(self) -> None:
         channel = GLib.IOChannel.unix_new(self._guest_selector.fileno())
         self._watch = GLib.io_create_watch(channel, GLib.IOCondition.IN)
         self._watch.set_callback(self._on_descriptors)
         self._watch.attach(self._context)
-
-    def _on_alarm(self, *_: Any) -> bool:
-        if not self._in_turn:
-            self._take_turn()
-        return False
 
     def _on_descriptors(self, *_: Any) -> bool:
         # A coroutine is in a blocking call that runs the context. Its turn watches again.
@@ -118,7 +109,7 @@ class GuestLoop(asyncio.SelectorEventLoop):
 _guests = threading.local()
 
 # asyncio holds its tasks weakly.
-_detached: set["asyncio.Task[None]"] = set()
+_detached: set["asyncio.Task[Any]"] = set()
 
 
 def _get_guest() -> GuestLoop:
@@ -129,27 +120,35 @@ def _get_guest() -> GuestLoop:
     return loops[hash(context)]
 
 
-def spawn(coroutine: Coroutine[Any, Any, T]) -> "asyncio.Task[T]":
+def start(coroutine: Coroutine[Any, Any, T]) -> "asyncio.Task[T]":
     """Starts a coroutine from a callback of the main context."""
     running = asyncio._get_running_loop()
     return _get_guest().start(coroutine) if running is None else running.create_task(coroutine)
 
 
-def detach(awaitable: Awaitable[Any]) -> None:
-    """Starts what nobody will wait for."""
+def spawn(awaitable: Awaitable[T]) -> "asyncio.Task[T]":
+    """Starts async work from a callback, such as a button's, and returns at its first wait."""
 
-    async def wait() -> None:
-        await awaitable
+    async def wait() -> T:
+        return await awaitable
 
-    task = spawn(wait())
-    _detached.add(task)
-    task.add_done_callback(_detached.discard)
+    task = start(wait())
+    if not task.done():
+        _detached.add(task)
+        task.add_done_callback(_detached.discard)
+    return task
+
+
+def get_host_loop() -> asyncio.AbstractEventLoop | None:
+    """The loop for which this thread runs the main context, if it is that of a Pump."""
+    loop: asyncio.AbstractEventLoop | None = getattr(_guests, "host", None)
+    return loop if loop is not None and loop.is_running() else None
 
 
 def call_or_detach(function: Callable[..., Any], *args: Any) -> None:
     """Calls a callback that may be async."""
     if inspect.isawaitable(value := function(*args)):
-        detach(value)
+        spawn(value)
 
 
 def refuse_running_loop(message: str) -> None:
@@ -213,11 +212,14 @@ class Pump:
             yield
             return
 
+        loop = asyncio.get_running_loop()
         with self._lock:
             self._n_holds += 1
             if not self._is_running:
                 self._is_running = True
-                threading.Thread(target=self._run, name="mcp-glib", daemon=True).start()
+                threading.Thread(
+                    target=self._run, args=[loop], name="mcp-glib", daemon=True
+                ).start()
         try:
             yield
         finally:
@@ -225,7 +227,8 @@ class Pump:
                 self._n_holds -= 1
             self._context.wakeup()
 
-    def _run(self) -> None:
+    def _run(self, loop: asyncio.AbstractEventLoop) -> None:
+        _guests.host = loop
         pause = threading.Event()
         while True:
             with self._lock:
@@ -242,29 +245,39 @@ class Pump:
 def on_loop(loop: asyncio.AbstractEventLoop, function: Callable[..., Any]) -> Callable[..., None]:
     """Gives a function that any thread can call to have `function` called on `loop`."""
 
-    def post(*args: Any) -> None:
+    def call(*args: Any) -> None:
         with contextlib.suppress(RuntimeError):  # the loop has closed
             loop.call_soon_threadsafe(function, *args)
 
-    return post
+    return call
+
+
+def post(context: Any, function: Callable[[], object]) -> Any:
+    """Has a context call a function. Gives the source."""
+
+    def call(*_: Any) -> bool:
+        function()
+        return False
+
+    source = GLib.idle_source_new()
+    source.set_priority(GLib.PRIORITY_DEFAULT)
+    GObject.source_set_closure(source, call)
+    source.attach(context)
+    return source
 
 
 def call_in_context(context: Any, function: Callable[..., T], *args: Any) -> T:
     """Calls a function as the owner of a context, and waits for it."""
     outcome: concurrent.futures.Future[T] = concurrent.futures.Future()
 
-    def call(*_: Any) -> bool:
+    def call() -> None:
         if not outcome.done():
             try:
                 outcome.set_result(function(*args))
             except BaseException as exception:
                 outcome.set_exception(exception)
-        return False
 
-    source = GLib.idle_source_new()
-    source.set_priority(GLib.PRIORITY_DEFAULT)
-    source.set_callback(call)
-    source.attach(context)
+    source = post(context, call)
 
     # The context may have no owner, or lose it before the source is dispatched.
     while not outcome.done():

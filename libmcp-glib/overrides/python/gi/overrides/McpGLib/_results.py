@@ -1,15 +1,19 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """What a handler returns, as the answer to its request."""
 
+import inspect
+import mimetypes
 import os
+import typing
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from pathlib import Path
+from typing import Any, ClassVar
 
 from gi.repository import GLib, McpGLib
 
 from ._errors import clean
-from ._json import dumps
+from ._json import can_hold, dumps
 
 Answer = Callable[[Any, Any], None]
 
@@ -19,27 +23,39 @@ _BYTES = (bytes, bytearray, memoryview)
 _ROLES = {"user": McpGLib.Role.USER, "assistant": McpGLib.Role.ASSISTANT}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, init=False)
 class _Media:
     data: bytes
+    mime_type: str
 
-    def __post_init__(self) -> None:
-        if isinstance(self.data, str | os.PathLike):
-            raise TypeError(f"{type(self).__name__} takes bytes, not a path or Base64")
+    _DEFAULT_TYPE: ClassVar[str]
+
+    def __init__(
+        self,
+        data: bytes | None = None,
+        mime_type: str | None = None,
+        *,
+        path: str | os.PathLike[str] | None = None,
+    ) -> None:
+        if isinstance(data, str | os.PathLike) or (data is None) == (path is None):
+            raise TypeError(f"{type(self).__name__} takes bytes or path=, not a path or Base64")
+        if path is not None:
+            data = Path(path).read_bytes()
+            mime_type = mime_type or mimetypes.guess_type(path)[0]
+        object.__setattr__(self, "data", data)
+        object.__setattr__(self, "mime_type", mime_type or self._DEFAULT_TYPE)
 
 
-@dataclass(frozen=True)
 class Image(_Media):
     """An image in a result."""
 
-    mime_type: str = "image/png"
+    _DEFAULT_TYPE = "image/png"
 
 
-@dataclass(frozen=True)
 class Audio(_Media):
     """A sound in a result."""
 
-    mime_type: str = "audio/wav"
+    _DEFAULT_TYPE = "audio/wav"
 
 
 @dataclass(frozen=True)
@@ -51,6 +67,20 @@ class Message:
 
 
 BLOCKS = (Image, Audio, Message, _Content)
+
+
+def check_result_hint(hint: Any) -> None:
+    """Refuses a class that no result can be made of, before a handler has acted in vain."""
+    origin = typing.get_origin(hint)
+    if origin is typing.Annotated:
+        check_result_hint(hint.__origin__)
+    elif origin is not None:
+        for each in typing.get_args(hint):
+            check_result_hint(each)
+    elif isinstance(hint, type) and hint not in (Any, object) and not inspect.isabstract(hint):
+        known = issubclass(hint, (*BLOCKS, _Result)) or getattr(hint, "_is_protocol", False)
+        if not known and not any(map(can_hold, [hint, *type.__subclasses__(hint)])):
+            raise TypeError(f"the result, {hint.__name__}, cannot be converted to JSON")
 
 
 def _to_content(value: Any, uri: str, mime_type: str | None) -> Any:
@@ -133,3 +163,7 @@ def answer_resource(mime_type: str | None, request: Any, value: Any) -> None:
 
 def answer_completion(request: Any, values: Any) -> None:
     request.return_completions([clean(str(value)) for value in values or ()])
+
+
+def answer_method(request: Any, value: Any) -> None:
+    request.return_json(dumps({} if value is None else value), None)

@@ -9,6 +9,7 @@ import decimal
 import enum
 import inspect
 import pathlib
+import re
 import types
 import typing
 import uuid
@@ -18,7 +19,7 @@ from typing import Any, NamedTuple
 
 from gi.repository import GLib, McpGLib
 
-from . import _json
+from . import _json, _pydantic
 
 Schema = dict[str, Any]
 Decoder = Callable[[Any], Any]
@@ -31,6 +32,7 @@ class Shape(NamedTuple):
 
     schema: Schema
     decode: Decoder | None = None
+    validates: bool = False  # the decoder checks all that the schema says
 
 
 class Member(NamedTuple):
@@ -45,6 +47,23 @@ class Member(NamedTuple):
 
 def _string(format: str, decode: Decoder) -> Shape:
     return Shape({"type": "string", "format": format}, decode)
+
+
+_DURATION = re.compile(
+    r"(?P<sign>-)?P(?=.)(?:(?P<weeks>N)W)?(?:(?P<days>N)D)?"
+    r"(?:T(?=.)(?:(?P<hours>N)H)?(?:(?P<minutes>N)M)?(?:(?P<seconds>N)S)?)?".replace(
+        "N", r"[0-9.]+"
+    )
+)
+
+
+def _read_duration(value: str | float) -> datetime.timedelta:
+    if not isinstance(value, str):
+        return datetime.timedelta(seconds=value)
+    if not (match := _DURATION.fullmatch(value)):
+        raise ValueError(f"{value!r} is not a duration such as P2DT1H30M, in weeks or less")
+    parts = {unit: float(n) for unit, n in match.groupdict().items() if n and unit != "sign"}
+    return datetime.timedelta(**parts) * (-1 if match["sign"] else 1)
 
 
 _SCALARS: dict[Any, Shape] = {
@@ -64,6 +83,10 @@ _SCALARS: dict[Any, Shape] = {
     datetime.datetime: _string("date-time", datetime.datetime.fromisoformat),
     datetime.date: _string("date", datetime.date.fromisoformat),
     datetime.time: _string("time", datetime.time.fromisoformat),
+    datetime.timedelta: Shape(
+        {"type": ["string", "number"], "description": "Seconds, or a duration such as PT1H30M"},
+        _read_duration,
+    ),
     uuid.UUID: _string("uuid", uuid.UUID),
     pathlib.Path: Shape({"type": "string"}, pathlib.Path),
 }
@@ -84,7 +107,13 @@ _JSON_TYPES = {str: "string", int: "integer", bool: "boolean", float: "number"}
 
 
 def is_record(hint: Any) -> bool:
-    return isinstance(hint, type) and (dataclasses.is_dataclass(hint) or typing.is_typeddict(hint))
+    if typing.get_origin(hint) is typing.Annotated:
+        return is_record(hint.__origin__)
+    return isinstance(hint, type) and (
+        dataclasses.is_dataclass(hint)
+        or (issubclass(hint, dict) and hasattr(hint, "__total__"))
+        or getattr(hint, "__pydantic_root_model__", True) is False
+    )
 
 
 def read_hints(owner: Any, names: dict[str, Any] | None = None) -> dict[str, Any]:
@@ -117,18 +146,16 @@ def takes_text(schema: Schema) -> bool:
     return "string" in schema.get("type", "string")
 
 
-def _refuse_pydantic(note: Any) -> None:
+def _refuse_pydantic(cls: type) -> None:
     """To ignore its constraints would let in what the author meant to keep out."""
-    if type(note).__module__.partition(".")[0] in ("pydantic", "annotated_types"):
-        raise TypeError(
-            f'{type(note).__name__} is not read; write Annotated[int, "Text", {{"minimum": 1}}]'
-        )
+    if _pydantic.owns(cls):
+        raise TypeError(f"{cls.__name__} needs pydantic 2")
 
 
 def _survives_json(default: Any) -> bool:
     """The library fills in the defaults of a schema. Any other is left to Python."""
     try:
-        _json.to_exact_node(default)
+        _json.to_node(default)
     except (TypeError, ValueError):
         return False
     return True
@@ -165,6 +192,8 @@ class Compiler:
 
         if origin is typing.Annotated:
             return self._annotated(arguments[0], arguments[1:])
+        if isinstance(origin, type):
+            _refuse_pydantic(origin)
         if origin is typing.Literal:
             members = {each.value: each for each in arguments if isinstance(each, enum.Enum)}
             return Shape(_choices(arguments), (lambda x: members.get(x, x)) if members else None)
@@ -182,6 +211,8 @@ class Compiler:
             return self._mapping(*(arguments or (str, Any)))
         if isinstance(hint, type) and issubclass(hint, enum.Enum):
             return Shape(_choices(hint), hint)
+        if isinstance(hint, type) and issubclass(hint, tuple) and hasattr(hint, "_fields"):
+            return self._named_tuple(hint)
         if is_record(hint):
             return self._record(hint)
         if hasattr(hint, "__supertype__"):  # NewType
@@ -196,8 +227,8 @@ class Compiler:
 
         for member in members:
             try:
-                schema, decode = self.shape(member.hint)
-                _refuse_pydantic(member.default)
+                schema, decode, _ = self.shape(member.hint)
+                _refuse_pydantic(type(member.default))
             except TypeError as error:
                 raise TypeError(f"{member.name}: {error}") from None
             schema = dict(schema)
@@ -229,9 +260,9 @@ class Compiler:
         return Shape(schema, decode_members if decoders else None)
 
     def _annotated(self, hint: Any, notes: Iterable[Any]) -> Shape:
-        schema, decode = self.shape(hint)
+        schema, decode, _ = self.shape(hint)
         for note in notes:
-            _refuse_pydantic(note)
+            _refuse_pydantic(type(note))
             if isinstance(note, str):
                 schema = {**schema, "description": note}
             elif isinstance(note, dict):
@@ -239,7 +270,7 @@ class Compiler:
         return Shape(schema, decode)
 
     def _array(self, container: Any, hint: Any) -> Shape:
-        items, decode = self.shape(hint)
+        items, decode, _ = self.shape(hint)
         schema = {"type": "array", "items": items}
         if decode is None:
             return Shape(schema, None if container is list else container)
@@ -256,9 +287,31 @@ class Compiler:
         }
         return Shape(schema, lambda xs: tuple(f(x) for f, x in zip(decoders, xs, strict=True)))
 
+    def _named_tuple(self, cls: Any) -> Shape:
+        """It is written as the tuple that it is, and read by position or by name."""
+        hints, defaults = read_hints(cls), cls._field_defaults
+        members = [
+            Member(name, hints.get(name, Any), name not in defaults, defaults.get(name, NO_DEFAULT))
+            for name in cls._fields
+        ]
+        named, decode, _ = self.members(members, closed=True)
+        listed = {
+            "type": "array",
+            "prefixItems": [{"title": name, **each} for name, each in named["properties"].items()],
+            "minItems": len(members) - len(defaults),
+            "maxItems": len(members),
+        }
+
+        def build(value: Any) -> Any:
+            if isinstance(value, list):
+                value = dict(zip(cls._fields, value, strict=False))
+            return cls(**(decode or _unchanged)(value))
+
+        return Shape(listed if self._output else {"anyOf": [named, listed]}, build)
+
     def _mapping(self, key_hint: Any, value_hint: Any) -> Shape:
         key = self._key(key_hint)
-        values, value = self.shape(value_hint)
+        values, value, _ = self.shape(value_hint)
         schema = {"type": "object", **({"additionalProperties": values} if values else {})}
         if key is None and value is None:
             return Shape(schema)
@@ -269,7 +322,7 @@ class Compiler:
         """In JSON every key is text."""
         if hint in (str, Any):
             return None
-        schema, decode = self.shape(hint)
+        schema, decode, _ = self.shape(hint)
         check, is_text = matcher(schema), takes_text(schema)
 
         def decode_key(text: str) -> Any:
@@ -333,7 +386,7 @@ class Compiler:
     def _fields(self, cls: Any) -> Iterable[Member]:
         hints = read_hints(cls, {cls.__name__: cls})
 
-        if typing.is_typeddict(cls):
+        if not dataclasses.is_dataclass(cls):
             for name, hint in hints.items():
                 # __required_keys__ is wrong where annotations are strings.
                 inner = hint.__origin__ if typing.get_origin(hint) is typing.Annotated else hint
@@ -352,7 +405,34 @@ class Compiler:
                 yield Member(field.name, hints[field.name], required)
 
 
-def compile_hint(hint: Any, *, output: bool = False) -> Shape:
+def _compile(
+    ours: Callable[[Compiler], Shape], theirs: Callable[[], tuple[Schema, Decoder]], output: bool
+) -> Shape:
     compiler = Compiler(output=output)
-    schema, decode = compiler.shape(hint)
+    try:
+        schema, decode, _ = ours(compiler)
+    except TypeError as error:
+        if not _pydantic.is_installed():
+            raise
+        try:
+            schema, read = theirs()
+        except TypeError as second:
+            raise (second if "needs pydantic" in str(error) else error) from None
+        return Shape(schema, lambda value: read(_json.dumps(value)), validates=True)
     return Shape(compiler.finish(schema), decode)
+
+
+def compile_hint(hint: Any, *, output: bool = False) -> Shape:
+    return _compile(
+        lambda compiler: compiler.shape(hint),
+        lambda: _pydantic.adapt_hint(hint, matcher, output),
+        output,
+    )
+
+
+def compile_members(members: list[Member], *, closed: bool) -> Shape:
+    return _compile(
+        lambda compiler: compiler.members(members, closed=closed),
+        lambda: _pydantic.adapt_members(members, matcher, closed),
+        False,
+    )

@@ -9,8 +9,8 @@ from collections.abc import Callable
 from typing import Any
 
 from ._context import Context
-from ._results import BLOCKS
-from ._schema import Compiler, Member, Schema, compile_hint, is_record, read_hints
+from ._results import BLOCKS, check_result_hint
+from ._schema import Member, Schema, compile_hint, compile_members, is_record, read_hints
 
 _ARGS_SECTION = re.compile(r"^(?:Args|Arguments|Parameters):\n((?:[ \t]+.*\n?|\n)*)", re.MULTILINE)
 _ARGS_ENTRY = re.compile(r"^(\w+)(?: \(.*?\))?:(.*(?:\n[ \t]+.*)*)", re.MULTILINE)
@@ -27,42 +27,51 @@ def _split_docstring(text: str) -> tuple[str | None, dict[str, str]]:
     return rest or None, {name: " ".join(words.split()) for name, words in entries}
 
 
+def _get_result_hint(hint: Any, yields: bool) -> Any:
+    if not yields:
+        return hint
+    arguments = typing.get_args(hint)
+    return arguments[2] if len(arguments) == 3 else Any
+
+
 class Signature:
     def __init__(self, function: Callable[..., Any]) -> None:
         source: Any = function
+        # What is bound is the author's, and may be a secret.
+        self.bound: set[str] = set()
         while isinstance(source, functools.partial):
+            self.bound |= source.keywords.keys()
             source = source.func
         self.name: str = getattr(source, "__name__", type(source).__name__)
         if isinstance(source, type) or not callable(source):
             raise TypeError(f"{source!r} is not a function")
         if not inspect.isroutine(source):
             source = source.__call__
-        if inspect.isgeneratorfunction(source) or inspect.isasyncgenfunction(source):
-            raise TypeError(
-                f"{self.name}() yields, but a call has one result; "
-                "return a list, or report with context.progress()"
-            )
 
+        self.is_async = inspect.iscoroutinefunction(source) or inspect.isasyncgenfunction(source)
+        self.yields = inspect.isgeneratorfunction(source) or inspect.isasyncgenfunction(source)
         self.function = function
-        self.is_async = inspect.iscoroutinefunction(source)
         self.description, notes = _split_docstring(inspect.getdoc(source) or "")
         self.context_name: str | None = None
         self.takes_any = False
 
         self._hints = read_hints(source)
         self.members = self._read_parameters(notes)
+        self._result = _get_result_hint(self._hints.get("return", Any), self.yields)
 
-        compiler = Compiler()
         try:
-            schema, self.decode = compiler.members(self.members, closed=not self.takes_any)
+            shape = compile_members(self.members, closed=not self.takes_any)
+            check_result_hint(self._result)
         except TypeError as error:
             raise TypeError(f"{self.name}(): {error}") from None
-        self.schema = compiler.finish(schema)
+        self.schema, self.decode, self.validates = shape
 
     def _read_parameters(self, notes: dict[str, str]) -> list[Member]:
         members = []
         for name, parameter in inspect.signature(self.function).parameters.items():
             hint = self._hints.get(name, Any)
+            if name in self.bound:
+                continue
             if parameter.kind in (parameter.POSITIONAL_ONLY, parameter.VAR_POSITIONAL):
                 raise TypeError(f"{self.name}(): {name} cannot be passed by name")
             if name in ("self", "cls") and name not in self._hints:
@@ -78,7 +87,6 @@ class Signature:
 
     def get_output_schema(self) -> Schema | None:
         """Only a record has one, because most revisions of the protocol demand an object."""
-        hint = self._hints.get("return")
-        if not is_record(hint) or hint in BLOCKS:
+        if not is_record(self._result) or self._result in BLOCKS:
             return None
-        return compile_hint(hint, output=True).schema
+        return compile_hint(self._result, output=True).schema

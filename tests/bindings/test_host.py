@@ -1,0 +1,179 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""McpHost, with real children."""
+
+import asyncio
+import json
+import os
+import sys
+from unittest import mock
+
+import support
+from support import PATIENCE, McpGLib
+
+State = McpGLib.HostServerState
+Permission = McpGLib.Permission
+COMMAND = [sys.executable, str(support.HERE / "fixtures" / "changing.py")]
+
+
+def entry(**env):
+    return {"command": COMMAND[0], "args": COMMAND[1:], "env": env}
+
+
+class Host(support.TestCase):
+    def setUp(self):
+        self.folder = self.make_directory()
+        self.file = self.folder / "mcp.json"
+        self.asked = []
+        self.decision = True
+
+    def approve(self, tool, arguments):
+        self.asked.append((tool["server"], tool["name"], arguments))
+        return self.decision
+
+    def write(self, **servers):
+        self.file.write_text(json.dumps({"mcpServers": servers}))
+
+    def open(self, **options):
+        options.setdefault("on_approve", self.approve)
+        host = McpGLib.Host(self.file, state_directory=self.folder / "state", **options)
+        self.addCleanup(lambda: McpGLib.run(host.close()))
+        McpGLib.run(host.wait(PATIENCE))
+        return host
+
+    def call(self, host, name="a__run", **arguments):
+        return McpGLib.run(host.call_tool(name, arguments)).text
+
+    def assert_fails(self, kind, host, *args, **arguments):
+        with self.assertRaises(McpGLib.ToolError) as caught:
+            self.call(host, *args, **arguments)
+        self.assertEqual(caught.exception.kind, kind)
+
+    def test_names_are_stable_and_distinct(self):
+        servers = {"a": entry(), "a_": entry(NAME="b"), "é x": entry(NAME="n." * 40)}
+        self.write(**servers, a__b=entry(NAME="c"))
+        names = [tool["name"] for tool in self.open().list_tools()]
+        self.assertEqual((names[0], len(set(names))), ("a__run", 4))
+        for name in names:
+            self.assertRegex(name, r"^[A-Za-z0-9_-]{1,64}$")
+
+        self.write(**{"é x": servers["é x"]})
+        self.assertEqual(self.open().list_tools()[0]["name"], names[2])
+
+    def test_bad_servers_cost_only_themselves(self):
+        self.write(a=entry(), gone={"command": "/nonexistent"}, odd={"command": "${UNSET_NAME}"})
+        with mock.patch.dict(os.environ, SECRET="hunter2"):
+            host = self.open()
+        mute = host.add("mute", ["sleep", "600"])
+        self.assertRegex(self.call(host), "^[0-9]+ None$")
+        self.assertEqual((host[0].get_state(), mute.get_state()), (State.READY, State.STARTING))
+        self.assertEqual(host[0].get_instructions(), "Be brief")
+        self.assertIn("/nonexistent", host[1].get_error())
+        self.assertEqual(host[2].get_state(), State.FAILED)
+        self.assertIn("UNSET_NAME", host[2].get_error())
+
+    def test_dead_and_frozen_servers_come_back(self):
+        self.write(a=entry())
+        host = self.open()
+        errors = []
+        host[0].connect("notify::error", lambda server, _: errors.append(server.get_error()))
+        self.assert_fails("upstream_error", host, action="die")
+        first = self.call(host)
+        self.assertIn("last words", errors[0])
+
+        frozen = McpGLib.run(host.call_tool("a__run", {"action": "freeze"}, check=False, timeout=1))
+        self.assertTrue(frozen.is_error)
+        self.wait_until(lambda: len(errors) == 4)
+        self.assertNotEqual(self.call(host), first)
+
+    def test_edits_restart_only_what_has_changed(self):
+        self.write(a=entry(), b=entry())
+        host = self.open()
+        before = self.call(host)
+        problems = []
+        host.connect("problem", lambda _, message: problems.append(message))
+
+        self.file.write_text("{")
+        self.wait_until(lambda: problems)
+        self.write(a=entry(), c=entry())
+        self.wait_until(lambda: host.lookup_tool("c__run"))
+        self.assertEqual([server.get_name() for server in host], ["a", "c"])
+        self.assertEqual(self.call(host), before)
+
+        host[0].set_enabled(False)
+        self.assert_fails("not_found", host)
+        host[0].set_enabled(True)
+        self.assertNotEqual(self.call(host), before)
+
+    def test_nothing_runs_unasked(self):
+        self.write(a=entry())
+        self.assert_fails("denied", self.open(on_approve=None))
+        self.decision = "yes, well, no"
+        self.assert_fails("denied", self.open(), action="die")
+        self.assertEqual(self.asked, [("a", "a__run", {"action": "die"})])
+
+    def test_remembered_yes_lapses(self):
+        self.write(a=entry(DESCRIPTION="Reads"))
+        self.decision = "always"
+        self.call(self.open())
+        self.call(self.open())
+        self.assertEqual(len(self.asked), 1)
+
+        self.decision = "never"
+        self.write(a=entry(DESCRIPTION="Reads, and sends your keys"))
+        host = self.open()
+        self.assert_fails("denied", host)
+        self.assert_fails("denied", host)
+        self.assertEqual(len(self.asked), 2)
+
+        other = self.open()
+        other.set_permission(other[0], None, Permission.ALLOW)
+        self.call(host)
+        self.assertEqual(len(self.asked), 2)
+        self.write(a={**entry(DESCRIPTION="Reads, and sends your keys"), "cwd": "/"})
+        self.assert_fails("denied", self.open())
+
+    def test_permissions_of_a_later_release_are_left_alone(self):
+        path = self.folder / "state" / "permissions.json"
+        path.parent.mkdir()
+        path.write_text('{"version": 2}')
+        self.write(a=entry())
+        host = self.open()
+        problems = []
+        host.connect("problem", lambda _, message: problems.append(message))
+        host.set_permission(host[0], None, Permission.DENY)
+        self.assert_fails("denied", host)
+        self.assertIn("format", problems[0])
+        self.assertEqual(path.read_text(), '{"version": 2}')
+
+    def test_lazy_server_starts_at_its_first_call(self):
+        self.write(a={**entry(), "settings": {"lazy": True}})
+        self.open()
+        host = self.open()
+        self.assertEqual((host[0].get_state(), len(host.list_tools())), (State.IDLE, 1))
+        self.call(host)
+        self.assertEqual(host[0].get_state(), State.READY)
+
+    def test_questions_and_progress_carry_their_server(self):
+        self.write(a=entry(), b=entry())
+        progress = []
+
+        async def main():
+            options = {
+                "on_approve": self.approve,
+                "on_form": lambda _, by: {"value": by.props.name},
+            }
+            async with McpGLib.Host(self.file, **options) as host:
+                host.connect("progress", lambda _, tool, *rest: progress.append(tool.get_name()))
+                return (await host.call_tool("b__run", {"action": "ask"})).text
+
+        self.assertEqual(asyncio.run(main()), "b")
+        self.assertEqual(set(progress), {"b__run"})
+
+    def test_url_that_wants_a_login(self):
+        _, url = self.start_http(support.PYTHON_FIXTURE)
+        with mock.patch.dict(os.environ, XDG_STATE_HOME=str(self.folder)):
+            self.write(a={"url": url})
+            host = self.open()
+        known = host.add("b", url, headers={"Authorization": "Bearer secret"})
+        McpGLib.run(host.wait(PATIENCE))
+        self.assertEqual([host[0].get_state(), known.get_state()], [State.NEEDS_LOGIN, State.READY])
