@@ -7,6 +7,16 @@
 
 G_BEGIN_DECLS
 
+/**
+ * MCP_PROTECTED_MARK:
+ *
+ * Two invisible characters that keep agents out. While any control of an application has them in
+ * its accessible description, the `desktop` module neither shows nor operates that application.
+ *
+ * Since: 1.2
+ */
+#define MCP_PROTECTED_MARK "\342\201\243\342\201\243"
+
 MCP_AVAILABLE_IN_ALL
 void mcp_server_add_action (McpServer *self,
                             GActionGroup *group,

@@ -37,6 +37,10 @@ if have_http
   library_dirs += library_dirs[0] / 'http'
 endif
 
+if have_adw
+  library_dirs += meson.project_build_root() / 'libmcp-glib-adw'
+endif
+
 # What a Python or GJS program needs to run against the build tree.
 bindings_paths = {
   'GI_TYPELIB_PATH': library_dirs,

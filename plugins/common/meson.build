@@ -17,3 +17,4 @@ sandbox_dep = declare_dependency(
   sources: files('program-search.c', 'sandbox-mounts.c', 'sandbox.c'),
   include_directories: common_inc,
 )
+portal_request_dep = declare_dependency(sources: files('portal-request.c'), include_directories: common_inc)

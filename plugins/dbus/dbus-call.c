@@ -3,6 +3,7 @@
 #include "config.h"
 
 #include "dbus-module.h"
+#include "portal-request.h"
 
 typedef struct
 {
@@ -59,4 +60,30 @@ service_call (Service *self,
                           reply_type, get_call_flags (self), bus_get_timeout (request),
                           mcp_request_get_cancellable (request), on_reply,
                           g_memdup2 (&call, sizeof call));
+}
+
+static void
+on_response (GObject *bus, GAsyncResult *result, gpointer user_data)
+{
+  g_autoptr (McpRequest) request = user_data;
+  g_autoptr (GError) error = NULL;
+  g_autoptr (GVariant) results = portal_request_finish (result, &error);
+  g_autoptr (JsonNode) answer = results != NULL ? mcp_variant_to_json (results) : NULL;
+
+  if (answer != NULL)
+    {
+      mcp_request_return_structured (request, answer);
+      return;
+    }
+
+  if (error->domain != MCP_ERROR)
+    bus_explain_error (request, "The portal", &error);
+  mcp_request_return_error (request, error);
+}
+
+void
+service_call_portal (Service *self, McpRequest *request, const char *method, GVariant *parameters)
+{
+  portal_request_async (self->bus, self->name, self->path, self->interface, method, parameters,
+                        mcp_request_get_cancellable (request), on_response, g_object_ref (request));
 }

@@ -107,6 +107,16 @@ convert_reply (GVariant *reply, gpointer data)
   return json_node_init_object (json_node_alloc (), object);
 }
 
+/* A portal's object path is a Request, except for the Session of Location. */
+static gboolean
+returns_request (Method *self)
+{
+  return g_str_has_prefix (self->service->interface, "org.freedesktop.portal.") &&
+         g_str_equal (self->reply_type, "(o)") &&
+         !(g_str_has_suffix (self->service->interface, ".Location") &&
+           g_str_equal (self->info->name, "CreateSession"));
+}
+
 static gboolean
 call_method (McpRequest *request, gpointer user_data, GError **error)
 {
@@ -134,9 +144,13 @@ call_method (McpRequest *request, gpointer user_data, GError **error)
       return FALSE;
     }
 
-  service_call (self->service, request, self->service->interface, self->info->name,
-                g_variant_builder_end (&parameters), G_VARIANT_TYPE (self->reply_type),
-                convert_reply, g_rc_box_acquire (self), method_unref);
+  if (returns_request (self))
+    service_call_portal (self->service, request, self->info->name,
+                         g_variant_builder_end (&parameters));
+  else
+    service_call (self->service, request, self->service->interface, self->info->name,
+                  g_variant_builder_end (&parameters), G_VARIANT_TYPE (self->reply_type),
+                  convert_reply, g_rc_box_acquire (self), method_unref);
   return TRUE;
 }
 
@@ -178,7 +192,7 @@ create_tool (Method *self, JsonObject *options, GError **error)
   json_object_set_object_member (tool, "inputSchema",
                                  create_schema (self->info->in_args, self->in_names));
 
-  if (self->out_names[0] != NULL)
+  if (self->out_names[0] != NULL && !returns_request (self))
     json_object_set_object_member (tool, "outputSchema",
                                    create_schema (self->info->out_args, self->out_names));
   if (json_object_has_member (options, "annotations"))

@@ -82,6 +82,7 @@ offer (Service *self, GVariant *reply, GError **error)
   withdraw (self);
   service_offer_methods (self, interface);
   service_offer_properties (self, interface);
+  service_offer_signals (self, interface);
   service_notify_properties (self);
   return TRUE;
 }
@@ -130,6 +131,8 @@ on_appeared (GDBusConnection *bus, const char *name, const char *owner, gpointer
 {
   Service *self = user_data;
 
+  g_free (self->owner);
+  self->owner = g_strdup (owner);
   service_watch_properties (self, owner);
   self->n_attempts = 0;
   introspect (self);
@@ -264,6 +267,7 @@ service_free (gpointer data)
   Service *self = data;
 
   g_ptr_array_unref (self->features);
+  g_free (self->owner);
   g_free (self->address);
   g_free (self->path);
   g_free (self);

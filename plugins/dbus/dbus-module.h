@@ -17,6 +17,7 @@ typedef struct
 
   char *address;
   GDBusConnection *bus; /* a closed one stays until the next has opened */
+  char *owner;          /* of the name, when it last had one */
   GPtrArray *features;  /* that are offered now */
 
   gboolean loading;
@@ -44,6 +45,12 @@ void service_call (Service *self,
                    gpointer info,
                    GDestroyNotify free_info);
 
+/* The same for a portal's method that returns a Request. The answer is the results of that. */
+void service_call_portal (Service *self,
+                          McpRequest *request,
+                          const char *method,
+                          GVariant *parameters);
+
 /* In dbus-methods.c */
 void service_offer_methods (Service *self, GDBusInterfaceInfo *interface);
 
@@ -51,6 +58,10 @@ void service_offer_methods (Service *self, GDBusInterfaceInfo *interface);
 void service_offer_properties (Service *self, GDBusInterfaceInfo *interface);
 void service_watch_properties (Service *self, const char *owner);
 void service_notify_properties (Service *self);
+
+/* In dbus-signals.c */
+
+void service_offer_signals (Service *self, GDBusInterfaceInfo *interface);
 
 /* In dbus-types.c. Whether a tool can carry the one type in @signature, and D-Bus @value. */
 gboolean is_usable_signature (const char *signature);

@@ -31,6 +31,7 @@ static struct
   GCond changed;
   gboolean connecting;
   GDBusConnection *bus;
+  GSList *lost;  /* the connections before, which handlers may still be using */
   GError *error; /* of the last attempt */
 } shared;
 
@@ -52,11 +53,27 @@ desktop_check_bus (GError **error)
   return FALSE;
 }
 
+/* GIO would give the closed connection, which dconf holds for good. */
+static GDBusConnection *
+connect_again (GError **error)
+{
+  g_autofree char *address = mcp_find_session_bus (error);
+
+  if (address == NULL)
+    return NULL;
+
+  return g_dbus_connection_new_for_address_sync (address,
+                                                 G_DBUS_CONNECTION_FLAGS_AUTHENTICATION_CLIENT |
+                                                     G_DBUS_CONNECTION_FLAGS_MESSAGE_BUS_CONNECTION,
+                                                 NULL, NULL, error);
+}
+
 static gpointer
-connect_to_bus (gpointer data)
+connect_to_bus (gpointer is_again)
 {
   g_autoptr (GError) error = NULL;
-  GDBusConnection *bus = g_bus_get_sync (G_BUS_TYPE_SESSION, NULL, &error);
+  GDBusConnection *bus =
+      is_again != NULL ? connect_again (&error) : g_bus_get_sync (G_BUS_TYPE_SESSION, NULL, &error);
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&shared.mutex);
 
   /* By default the end of the bus ends the process, with all its other plugins. The connection is
@@ -77,11 +94,14 @@ desktop_get_bus_in_background (void)
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&shared.mutex);
   g_autoptr (GThread) thread = NULL;
 
-  if (shared.bus != NULL || shared.connecting)
+  if (shared.connecting || (shared.bus != NULL && !g_dbus_connection_is_closed (shared.bus)))
     return;
 
+  if (shared.bus != NULL)
+    shared.lost = g_slist_prepend (shared.lost, g_steal_pointer (&shared.bus));
+
   g_clear_error (&shared.error);
-  thread = g_thread_try_new ("mcp-desktop-bus", connect_to_bus, NULL, &shared.error);
+  thread = g_thread_try_new ("mcp-desktop-bus", connect_to_bus, shared.lost, &shared.error);
   shared.connecting = thread != NULL;
 }
 

@@ -4,6 +4,7 @@
 
 #include "desktop-module.h"
 #include "desktop-schemas.h"
+#include "ui/ui-refs.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -20,6 +21,8 @@ static const struct
   { "settings", desktop_add_settings },
   { "media", desktop_add_media },
   { "search", desktop_add_search },
+  { "ui", desktop_add_ui },
+  { "screenshot", desktop_add_screenshot },
 };
 
 static void
@@ -30,6 +33,8 @@ desktop_free (gpointer data)
   g_strfreev (self->writable_schemas);
   g_strfreev (self->secret_schemas);
   g_strfreev (self->uri_schemes);
+  g_strfreev (self->ui_applications);
+  ui_refs_free (self->ui_refs);
   g_free (self);
 }
 
@@ -43,6 +48,8 @@ load (McpPlugin *plugin, GError **error)
   self->writable_schemas = mcp_plugin_dup_setting_strv (plugin, "writable_schemas");
   self->secret_schemas = mcp_plugin_dup_setting_strv (plugin, "secret_schemas");
   self->uri_schemes = mcp_plugin_dup_setting_strv (plugin, "uri_schemes");
+  self->ui_applications = mcp_plugin_dup_setting_strv (plugin, "ui_applications");
+  self->ui_refs = ui_refs_new ();
   self->reply_timeout =
       json_object_get_double_member (mcp_plugin_get_settings (plugin), "reply_timeout");
   g_object_set_data_full (G_OBJECT (plugin), "desktop", self, desktop_free);
@@ -51,7 +58,11 @@ load (McpPlugin *plugin, GError **error)
   if (allowed[0] == NULL)
     mcp_plugin_report_problem (
         plugin, _ ("The desktop module has no tools until its setting “allow” lists some of "
-                   "notifications, applications, settings, media and search"));
+                   "notifications, applications, settings, media, search, ui and screenshot"));
+
+  if (g_strv_contains ((const char *const *) allowed, "ui") && self->ui_applications[0] == NULL)
+    mcp_plugin_report_problem (plugin, _ ("The ability “ui” reaches nothing until the setting "
+                                          "“ui_applications” lists applications"));
 
   for (gsize i = 0; i < G_N_ELEMENTS (abilities); i++)
     if (g_strv_contains ((const char *const *) allowed, abilities[i].name) &&

@@ -13,6 +13,8 @@ typedef struct
   GStrv writable_schemas;
   GStrv secret_schemas;
   GStrv uri_schemes;
+  GStrv ui_applications;
+  struct _UiRefs *ui_refs;
   double reply_timeout;
   GHashTable *watches; /* by URI; main context only */
 } Desktop;
@@ -38,8 +40,12 @@ void desktop_set_text (JsonObject *object, const char *key, const char *text);
 gboolean desktop_add_applications (Desktop *self, GError **error);
 gboolean desktop_add_media (Desktop *self, GError **error);
 gboolean desktop_add_notifications (Desktop *self, GError **error);
+gboolean desktop_add_screenshot (Desktop *self, GError **error);
 gboolean desktop_add_search (Desktop *self, GError **error);
 gboolean desktop_add_settings (Desktop *self, GError **error);
+/* In ui/. The first includes the second. */
+gboolean desktop_add_ui (Desktop *self, GError **error);
+gboolean desktop_add_actions (Desktop *self, GError **error);
 
 /* In desktop-bus.c */
 
@@ -53,7 +59,8 @@ typedef struct
 
 /* Whether GIO would find the session bus. It does not wait. */
 gboolean desktop_check_bus (GError **error);
-/* Connects to it, for good. To be called before anything that makes GIO or dconf do so. */
+/* Connects to it, and again if it was lost. To be called before anything that makes GIO or dconf do
+ * so. */
 GDBusConnection *desktop_get_bus (McpRequest *request, GError **error);
 void desktop_get_bus_in_background (void);
 

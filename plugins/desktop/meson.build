@@ -5,9 +5,22 @@ sources = [
   'desktop-media.c',
   'desktop-module.c',
   'desktop-notifications.c',
+  'desktop-screenshot.c',
   'desktop-search.c',
   'desktop-settings.c',
   'desktop-tool.c',
   'desktop-watch.c',
+  'ui/ui-act.c',
+  'ui/ui-actions.c',
+  'ui/ui-application.c',
+  'ui/ui-bus.c',
+  'ui/ui-node.c',
+  'ui/ui-outline.c',
+  'ui/ui-reader.c',
+  'ui/ui-refs.c',
+  'ui/ui-tidy.c',
+  'ui/ui-tools.c',
+  'ui/ui-view.c',
 ]
-dependencies += [bus_errors_dep, gio_unix_dep]
+dependencies += [bus_errors_dep, gio_unix_dep, pixbuf_dep, portal_request_dep]
+dependencies += declare_dependency(include_directories: '.')

@@ -61,7 +61,7 @@ for (const [pattern, value] of [
   [/^throws .*Error cannot/, new Error()],
   [/^throws .*GVariant cannot/, new GLib.Variant('s', 'a')],
   [/^throws .*GCancellable cannot/, new Gio.Cancellable()],
-  [/^1152921504606846976$/, 2n ** 60n],
+  [/^{"value":1152921504606846976}$/, 2n ** 60n],
 ])
   await expect(pattern, () => call(() => ({ value })));
 

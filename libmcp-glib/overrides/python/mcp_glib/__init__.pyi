@@ -27,15 +27,19 @@ class ToolError(Exception):
 
 class InputRequired(BaseException): ...
 
-class _Media:
+class Image:
     data: bytes
     mime_type: str
     def __init__(
         self, data: bytes | None = None, mime_type: str | None = None, *, path: _Path | None = None
     ) -> None: ...
 
-class Image(_Media): ...
-class Audio(_Media): ...
+class Audio:
+    data: bytes
+    mime_type: str
+    def __init__(
+        self, data: bytes | None = None, mime_type: str | None = None, *, path: _Path | None = None
+    ) -> None: ...
 
 @dataclass(frozen=True)
 class Message:
