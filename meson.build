@@ -69,16 +69,24 @@ http_module = get_option('module_http').require(have_http, error_message: 'it ne
 jose_dep = dependency('jose', required: get_option('jwt').require(have_http, error_message: 'it needs -Dhttp'))
 secret_dep = dependency('libsecret-1', required: get_option('keyring'))
 yaml_dep = dependency('yaml-0.1', required: http_module)
+pixbuf_dep = dependency('gdk-pixbuf-2.0', required: get_option('module_desktop'))
 uchardet_dep = dependency(
   'uchardet',
   required: get_option('module_exec').enabled() or get_option('module_files').enabled() or http_module.enabled(),
 )
 sqlite_module = get_option('module_sqlite').require(sqlite_dep.found(), error_message: 'it needs -Dsqlite')
 
+needs_toolkit = get_option('adw').enabled() or get_option('notes').enabled()
+gtk_dep = dependency('gtk4', version: '>= 4.8', required: needs_toolkit)
+adwaita_dep = dependency('libadwaita-1', version: '>= 1.2', required: needs_toolkit)
+toolkit_args = ['-DGDK_VERSION_MIN_REQUIRED=GDK_VERSION_4_8', '-DADW_VERSION_MIN_REQUIRED=ADW_VERSION_1_2']
+have_adw = get_option('adw').allowed() and adwaita_dep.found()
+have_notes = get_option('notes').allowed() and adwaita_dep.found()
+
 have_module = {
   'apps': get_option('module_apps').allowed(),
   'dbus': get_option('module_dbus').allowed(),
-  'desktop': get_option('module_desktop').allowed(),
+  'desktop': pixbuf_dep.found(),
   'diagnostics': true,
   'exec': get_option('module_exec').allowed() and uchardet_dep.found(),
   'files': get_option('module_files').allowed() and uchardet_dep.found(),
@@ -172,6 +180,10 @@ if get_option('optimization') not in ['0', 'g']
 endif
 
 subdir('libmcp-glib')
+if have_adw
+  subdir('libmcp-glib-adw')
+  subdir('inspector')
+endif
 subdir('plugins')
 subdir('server')
 subdir('cli')
@@ -192,6 +204,7 @@ summary(
     'Signed tokens': jose_dep.found(),
     'Durable store': sqlite_dep.found(),
     'Store across machines': postgres_dep.found(),
+    'Widgets and inspector': have_adw,
     'Introspection': have_introspection,
     'Reference': gi_docgen.found(),
   },
