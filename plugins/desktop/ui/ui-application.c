@@ -130,6 +130,43 @@ read_program_names (UiApplication *self)
     }
 }
 
+/* Whether @info only starts @program, and not one of the things that a launcher can start. */
+static gboolean
+starts_program (GAppInfo *info, const char *program)
+{
+  g_auto (GStrv) argv = NULL;
+  g_autofree char *name = NULL;
+
+  if (!g_shell_parse_argv (g_app_info_get_commandline (info) ?: "", NULL, &argv, NULL))
+    return FALSE;
+
+  for (char **word = argv + 1; *word != NULL; word++)
+    if (**word != '-' && **word != '%')
+      return FALSE;
+
+  name = g_path_get_basename (argv[0]);
+  return g_str_equal (name, program);
+}
+
+/* An application that owns no name on the bus still has the id of its desktop file. */
+static void
+read_desktop_ids (UiApplication *self, GList **installed)
+{
+  const char *program = self->names->len > 0 ? self->names->pdata[0] : NULL;
+
+  if (program == NULL || self->ids->len > 0)
+    return;
+
+  *installed = *installed ?: g_app_info_get_all ();
+  for (GList *each = *installed; each != NULL; each = each->next)
+    if (starts_program (each->data, program))
+      {
+        const char *id = g_app_info_get_id (each->data);
+
+        g_ptr_array_insert (self->names, 0, g_strndup (id, strlen (id) - strlen (".desktop")));
+      }
+}
+
 static int
 compare_ids (gconstpointer a, gconstpointer b)
 {
@@ -170,6 +207,7 @@ ui_application_list (Desktop *desktop, UiBus *bus, GError **error)
                                         ATSPI_PREFIX "Accessible" };
   g_autoptr (GPtrArray) applications = g_ptr_array_new_with_free_func (application_free);
   g_autoptr (GPtrArray) owners = g_ptr_array_new_with_free_func (owner_free);
+  g_autolist (GAppInfo) installed = NULL;
 
   ui_bus_call (bus, &registry, "GetChildren", NULL, "(a(so))", on_applications, applications);
   ui_bus_call_session (bus, &daemon_peer, "ListNames", NULL, "(as)", on_names, owners);
@@ -187,6 +225,7 @@ ui_application_list (Desktop *desktop, UiBus *bus, GError **error)
       /* An application's own id is usually the shortest of its names. */
       g_ptr_array_sort (self->ids, compare_ids);
       read_program_names (self);
+      read_desktop_ids (self, &installed);
       if (!is_allowed (self, desktop))
         g_ptr_array_remove_index (applications, i - 1);
     }

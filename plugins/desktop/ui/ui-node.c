@@ -33,6 +33,7 @@ static const struct
   [35] = { UI_KIND_BUTTON, "menu item" },
   [37] = { UI_KIND_ITEM, "tab" },          /* page tab */
   [38] = { UI_KIND_LIST, "tabs" },         /* page tab list */
+  [39] = { UI_KIND_FILLER, "group" },      /* panel */
   [40] = { UI_KIND_PASSWORD, "password" }, /* password text */
   [41] = { UI_KIND_LIST, "menu" },         /* popup menu */
   [42] = { UI_KIND_VALUE, "progress" },    /* progress bar */

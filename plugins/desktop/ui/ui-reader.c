@@ -8,6 +8,10 @@
 #define MAX_DEPTH 80
 #define SHORT_TEXT 300
 #define GRANULARITY_LINE 3
+#define COORDS_WINDOW 1
+#define ROLE_DIALOG 16
+#define ROLE_FRAME 23
+#define ROLE_GROUP 39
 
 /* One reading of a tree. */
 typedef struct
@@ -17,7 +21,7 @@ typedef struct
   guint max_depth;
   GPtrArray *visits;
   gboolean is_protected;
-  gboolean is_gtk4; /* which calls only its windows showing */
+  gboolean is_gtk4; /* which does not say what is showing */
 } Reader;
 
 typedef struct
@@ -46,6 +50,7 @@ ask (UiBus *bus,
   ui_bus_call (bus, &peer, method, parameters, reply_type, func, self);
 }
 
+/* One at a time, since GetAll crashes Qt 5. */
 static void
 ask_property (UiBus *bus, Visit *self, const char *interface, const char *name, UiReplyFunc func)
 {
@@ -218,7 +223,7 @@ is_hidden (Visit *self)
   if (!ui_node_has (node, UI_STATE_VISIBLE))
     return TRUE;
 
-  return (!self->reader->is_gtk4 || self->depth == 1) && !ui_node_has (node, UI_STATE_SHOWING) &&
+  return !self->reader->is_gtk4 && !ui_node_has (node, UI_STATE_SHOWING) &&
          !(node->kind == UI_KIND_ITEM && ui_node_has (node->parent, UI_STATE_SHOWING));
 }
 
@@ -234,34 +239,67 @@ count_reply (UiBus *bus, Visit *self)
   if (self->is_hidden)
     return;
 
+  /* GTK 3 leaves this state out of a tab that works. */
+  if (g_str_equal (node->role, "tab"))
+    node->states |= G_GUINT64_CONSTANT (1) << UI_STATE_SENSITIVE;
+
   self->reader->is_protected |= strstr (node->description, MCP_PROTECTED_MARK) != NULL;
   read_value (bus, self);
   if (node->kind != UI_KIND_PASSWORD && node->kind != UI_KIND_VALUE)
     read_children (bus, self);
 }
 
-static void
-on_properties (UiBus *bus, GVariant *reply, gpointer data)
+static char *
+dup_string_property (GVariant *reply)
 {
-  g_autoptr (GVariant) properties = g_variant_get_child_value (reply, 0);
-  UiNode *node = ((Visit *) data)->node;
+  g_autoptr (GVariant) value = NULL;
 
-  if (!g_variant_lookup (properties, "Name", "s", &node->name))
-    node->name = g_strdup ("");
-  if (!g_variant_lookup (properties, "Description", "s", &node->description))
-    node->description = g_strdup ("");
-  g_variant_lookup (properties, "ChildCount", "i", &node->n_children);
+  g_variant_get (reply, "(v)", &value);
+  return g_strdup (g_variant_is_of_type (value, G_VARIANT_TYPE_STRING)
+                       ? g_variant_get_string (value, NULL)
+                       : "");
+}
+
+static void
+on_name (UiBus *bus, GVariant *reply, gpointer data)
+{
+  ((Visit *) data)->node->name = dup_string_property (reply);
+  count_reply (bus, data);
+}
+
+static void
+on_description (UiBus *bus, GVariant *reply, gpointer data)
+{
+  ((Visit *) data)->node->description = dup_string_property (reply);
+  count_reply (bus, data);
+}
+
+static void
+on_child_count (UiBus *bus, GVariant *reply, gpointer data)
+{
+  g_autoptr (GVariant) count = NULL;
+
+  g_variant_get (reply, "(v)", &count);
+  if (g_variant_is_of_type (count, G_VARIANT_TYPE_INT32))
+    ((Visit *) data)->node->n_children = g_variant_get_int32 (count);
   count_reply (bus, data);
 }
 
 static void
 on_role (UiBus *bus, GVariant *reply, gpointer data)
 {
+  Visit *self = data;
   guint role;
 
   g_variant_get (reply, "(u)", &role);
-  ui_node_set_role (((Visit *) data)->node, role);
-  count_reply (bus, data);
+  ui_node_set_role (self->node, role);
+
+  /* GTK 4's file chooser has no role, and Qt gives a frame around controls that of a window. */
+  if (self->depth == 1 && self->node->kind == UI_KIND_FILLER)
+    ui_node_set_role (self->node, ROLE_DIALOG);
+  else if (self->depth > 1 && role == ROLE_FRAME)
+    ui_node_set_role (self->node, ROLE_GROUP);
+  count_reply (bus, self);
 }
 
 static void
@@ -276,29 +314,48 @@ on_states (UiBus *bus, GVariant *reply, gpointer data)
   count_reply (bus, data);
 }
 
+/* GTK 4 calls visible what is folded away or on another page, but gives it no room. */
+static void
+on_extents (UiBus *bus, GVariant *reply, gpointer data)
+{
+  int width, height;
+
+  g_variant_get (reply, "((iiii))", NULL, NULL, &width, &height);
+  ((Visit *) data)->is_hidden |= width <= 0 || height <= 0;
+}
+
 static void
 visit (UiBus *bus, Reader *reader, UiNode *node, guint depth)
 {
-  Visit *self = g_memdup2 (&(Visit){ reader, node, depth, 3 }, sizeof (Visit));
+  Visit *self = g_memdup2 (&(Visit){ reader, node, depth, 5 }, sizeof (Visit));
 
   g_ptr_array_add (reader->visits, self);
-  ask (bus, self, BUS_PROPERTIES, "GetAll", g_variant_new ("(s)", ATSPI_PREFIX "Accessible"),
-       "(a{sv})", on_properties);
+  /* Not everything has a size, so this reply is not waited for. It comes before the others. */
+  if (reader->is_gtk4 && depth > 1)
+    ask (bus, self, ATSPI_PREFIX "Component", "GetExtents", g_variant_new ("(u)", COORDS_WINDOW),
+         "((iiii))", on_extents);
+  ask_property (bus, self, ATSPI_PREFIX "Accessible", "Name", on_name);
+  ask_property (bus, self, ATSPI_PREFIX "Accessible", "Description", on_description);
+  ask_property (bus, self, ATSPI_PREFIX "Accessible", "ChildCount", on_child_count);
   ask (bus, self, ATSPI_PREFIX "Accessible", "GetRole", NULL, "(u)", on_role);
   ask (bus, self, ATSPI_PREFIX "Accessible", "GetState", NULL, "(au)", on_states);
 }
 
 static void
+on_toolkit_version (UiBus *bus, GVariant *reply, gpointer data)
+{
+  g_autofree char *version = dup_string_property (reply);
+
+  ((Visit *) data)->reader->is_gtk4 = g_ascii_strtoull (version, NULL, 10) >= 4;
+}
+
+static void
 on_toolkit (UiBus *bus, GVariant *reply, gpointer data)
 {
-  g_autoptr (GVariant) properties = g_variant_get_child_value (reply, 0);
-  const char *toolkit = "", *version = "";
+  g_autofree char *toolkit = dup_string_property (reply);
 
-  g_variant_lookup (properties, "ToolkitName", "&s", &toolkit);
-  g_variant_lookup (properties, "Version", "&s", &version);
-  ((Visit *) data)->reader->is_gtk4 = g_ascii_strcasecmp (toolkit, "GTK") == 0 &&
-                                      !g_str_has_prefix (version, "3.") &&
-                                      !g_str_has_prefix (version, "2.");
+  if (g_ascii_strcasecmp (toolkit, "GTK") == 0)
+    ask_property (bus, data, ATSPI_PREFIX "Application", "Version", on_toolkit_version);
 }
 
 static UiNode *
@@ -309,8 +366,10 @@ read_tree (UiBus *bus, Reader *reader, const char *bus_name, GError **error)
   Visit first = { reader, root };
 
   reader->visits = visits;
-  ask (bus, &first, BUS_PROPERTIES, "GetAll", g_variant_new ("(s)", ATSPI_PREFIX "Application"),
-       "(a{sv})", on_toolkit);
+  ask_property (bus, &first, ATSPI_PREFIX "Application", "ToolkitName", on_toolkit);
+  if (!ui_bus_wait (bus, error))
+    return NULL;
+
   ask (bus, &first, ATSPI_PREFIX "Accessible", "GetChildren", NULL, "(a(so))", on_children);
   if (!ui_bus_wait (bus, error))
     return NULL;

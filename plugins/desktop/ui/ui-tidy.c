@@ -25,20 +25,30 @@ set_name (UiNode *node, const char *name)
 static gboolean
 is_type_name (const UiNode *node)
 {
-  return node->kind != UI_KIND_LABEL && node->kind != UI_KIND_WINDOW &&
-         g_regex_match_simple ("^((Gtk|Adw|Hdy)[A-Z]\\w+|([A-Z][a-z]+)+(Box|Button|Cell|Entry|Item|"
-                               "List|Row|View|Widget))$",
-                               node->name, 0, 0);
+  if (node->kind == UI_KIND_LABEL)
+    return g_str_equal (node->name, "GtkLabel");
+
+  return node->kind != UI_KIND_WINDOW &&
+         g_regex_match_simple (
+             "^((Gtk|Adw|Hdy)[A-Z]\\w+|([A-Z][a-z]+)+(Box|Button|Cell|Editor|Entry|Item|"
+             "List|Row|View|Widget))$",
+             node->name, 0, 0);
 }
 
-/* It also names a button twice over: "7 7". */
+/* It also names a button twice over, the first time with its mnemonic: "7 7", "_Save Save". */
 static void
-halve (char *name)
+halve (UiNode *node)
 {
-  gsize half = strlen (name) / 2;
+  g_autoptr (GString) plain = g_string_new (node->name);
+  gsize half;
 
-  if (strlen (name) % 2 == 1 && name[half] == ' ' && strncmp (name, name + half + 1, half) == 0)
-    name[half] = '\0';
+  if (plain->len % 2 == 0)
+    g_string_replace (plain, "_", "", 1);
+
+  half = plain->len / 2;
+  if (plain->len % 2 == 1 && plain->str[half] == ' ' &&
+      strncmp (plain->str, plain->str + half + 1, half) == 0)
+    set_name (node, plain->str + half + 1);
 }
 
 static void
@@ -53,7 +63,7 @@ tidy_name (UiNode *node)
   if (is_type_name (node))
     *node->name = '\0';
   if (node->kind != UI_KIND_LABEL)
-    halve (node->name);
+    halve (node);
 }
 
 static gboolean
@@ -128,6 +138,19 @@ absorb_labels (UiNode *node)
   set_name (node, name->str);
 }
 
+/* Such as a window's title, and the caption within a field. */
+static void
+drop_own_name (UiNode *node)
+{
+  for (guint i = node->children->len; i > 0; i--)
+    {
+      UiNode *child = node->children->pdata[i - 1];
+
+      if (is_text (child) && g_strcmp0 (child->name, node->name) == 0)
+        g_ptr_array_remove_index (node->children, i - 1);
+    }
+}
+
 static gboolean
 takes_input (const UiNode *node)
 {
@@ -155,14 +178,29 @@ join_labels (UiNode *node)
     }
 }
 
-/* A menu button is one button within another. Only the inner
- * one works. */
+/* A menu button is one button within another. Only the inner one works. */
 static gboolean
 is_wrapper (const UiNode *node)
 {
   const UiNode *first = node->children->len > 0 ? node->children->pdata[0] : NULL;
 
   return first != NULL && first->kind == UI_KIND_BUTTON && g_str_equal (node->role, "button");
+}
+
+/* Qt gives a tooltip with its markup. */
+static void
+name_by_description (UiNode *node)
+{
+  g_autoptr (GRegex) tag = NULL;
+  g_autofree char *plain = NULL;
+
+  if (node->description != NULL && *node->description == '<')
+    {
+      tag = g_regex_new ("</?[a-z][^>]*>", 0, 0, NULL);
+      plain = g_regex_replace_literal (tag, node->description, -1, 0, "", 0, NULL);
+    }
+
+  set_name (node, plain ?: node->description);
 }
 
 static void
@@ -184,13 +222,21 @@ tidy (UiNode *node)
         }
     }
 
-  if (node->kind == UI_KIND_BUTTON || node->kind == UI_KIND_ITEM)
+  /* The children of a tab are its page. */
+  if ((node->kind == UI_KIND_BUTTON || node->kind == UI_KIND_ITEM) &&
+      (!g_str_equal (node->role, "tab") || is_empty (node->name)))
     absorb_labels (node);
   else if (node->kind != UI_KIND_FILLER)
     join_labels (node);
 
+  /* All that a password's field holds is the button that reveals it. */
+  if (node->kind == UI_KIND_PASSWORD)
+    g_ptr_array_set_size (node->children, 0);
+  else if (node->kind != UI_KIND_FILLER)
+    drop_own_name (node);
+
   if (is_empty (node->name) && node->kind != UI_KIND_FILLER)
-    set_name (node, node->description);
+    name_by_description (node);
 }
 
 void
