@@ -91,6 +91,7 @@ have_module = {
   'exec': get_option('module_exec').allowed() and uchardet_dep.found(),
   'files': get_option('module_files').allowed() and uchardet_dep.found(),
   'http': yaml_dep.found() and uchardet_dep.found(),
+  'postgres': postgres_dep.found(),
   'proxy': get_option('module_proxy').allowed(),
   'sqlite': sqlite_module.allowed(),
 }

@@ -39,8 +39,9 @@ install_packages() {
 
   say "installing ${missing[*]}"
   as_root apt-get update -qq || say "going on with the package lists that are here"
-  as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends \
-    -o DPkg::Lock::Timeout=300 "${missing[@]}"
+  # The last two variables keep a package's scripts from starting its services.
+  as_root env DEBIAN_FRONTEND=noninteractive SYSTEMD_OFFLINE=1 RUNLEVEL=1 \
+    apt-get install -y -qq --no-install-recommends -o DPkg::Lock::Timeout=300 "${missing[@]}"
 }
 
 # read_lists FILE…: their entries, one on each line, without comments.

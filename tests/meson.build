@@ -41,6 +41,9 @@ endif
 if have_http and postgres_dep.found()
   subdir('cluster')
 endif
+if have_introspection and have_adw and have_notes
+  subdir('gnome')
+endif
 subdir('docs')
 if not meson.is_subproject()
   subdir('packaging')

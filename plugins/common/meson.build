@@ -12,6 +12,10 @@ postgres_connection_dep = declare_dependency(
   include_directories: common_inc,
   dependencies: postgres_dep,
 )
+sql_dep = declare_dependency(
+  sources: files('sql-rows.c', 'sql-text.c', 'sql-tools.c'),
+  include_directories: common_inc,
+)
 workers_dep = declare_dependency(sources: files('workers.c'), include_directories: common_inc)
 sandbox_dep = declare_dependency(
   sources: files('program-search.c', 'sandbox-mounts.c', 'sandbox.c'),

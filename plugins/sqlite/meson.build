@@ -4,7 +4,6 @@ sources = [
   'sqlite-module.c',
   'sqlite-query.c',
   'sqlite-script.c',
-  'sqlite-text.c',
   'sqlite-values.c',
 ]
-dependencies += sqlite_dep
+dependencies += [sql_dep, sqlite_dep]

@@ -2,7 +2,7 @@
 
 #include "sqlite-connection.h"
 
-#include "sqlite-text.h"
+#include "sql-text.h"
 
 #define MAX_VALUE_BYTES (64 << 20)
 #define MAX_HEAP_BYTES (512 << 20)

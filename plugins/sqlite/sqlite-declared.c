@@ -4,11 +4,9 @@
 
 #include "sqlite-declared.h"
 
+#include "sql-text.h"
 #include "sqlite-query.h"
-#include "sqlite-text.h"
 #include "sqlite-values.h"
-
-#include <glib/gi18n-lib.h>
 
 struct _SqlDeclared
 {
@@ -16,27 +14,6 @@ struct _SqlDeclared
   GStrv parts;      /* literal, name, literal, ... */
   GStrv properties; /* of the input schema */
 };
-
-static gboolean
-check_placeholders (SqlDeclared *self, GError **error)
-{
-  const char *closer = "";
-
-  for (guint i = 0; self->parts[i + 1] != NULL; i += 2)
-    {
-      closer = sql_text_follow_quotes (self->parts[i], closer);
-      if (*closer != '\0' && strchr ("'\"`]", *closer) != NULL)
-        {
-          g_set_error (error, MCP_ERROR, MCP_ERROR_INVALID_ARGUMENTS,
-                       _ ("{%1$s} is bound as a value, so it cannot be inside quotes. To build a "
-                          "string, write 'text' || {%1$s}"),
-                       self->parts[i + 1]);
-          return FALSE;
-        }
-    }
-
-  return TRUE;
-}
 
 static GStrv
 list_properties (McpTool *tool)
@@ -60,19 +37,11 @@ SqlDeclared *
 sql_declared_new (McpPlugin *plugin, McpTool *tool, const SqlDatabase *database, GError **error)
 {
   g_autoptr (SqlDeclared) self = g_new0 (SqlDeclared, 1);
-  JsonObject *declaration = mcp_plugin_get_declaration (plugin, tool);
 
   self->database = database;
-  self->parts = mcp_placeholders_split (tool, json_object_get_string_member (declaration, "sql"));
+  self->parts = sql_text_split_declared (plugin, tool, "'\"`]", error);
   self->properties = list_properties (tool);
-
-  if (!check_placeholders (self, error))
-    {
-      mcp_plugin_locate_error (plugin, tool, "sql", error);
-      return NULL;
-    }
-
-  return g_steal_pointer (&self);
+  return self->parts != NULL ? g_steal_pointer (&self) : NULL;
 }
 
 void

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
+#include "sql-tools.h"
 #include "sqlite-declared.h"
 #include "sqlite-query.h"
 #include "sqlite-schemas.h"
@@ -22,15 +23,6 @@ static const char query_schema[] =
     "    \"sql\": { \"type\": \"string\", \"description\": \"One SQLite statement\" },"
     "    \"params\": { \"type\": [\"array\", \"object\"], \"items\": {}, \"description\":"
     "      \"Values to bind: an array for ?, or an object for :name\" } } }";
-
-static const char script_schema[] =
-    "{ \"type\": \"object\", \"required\": [\"sql\"], \"additionalProperties\": false,"
-    "  \"properties\": {"
-    "  \"sql\": { \"type\": \"string\", \"description\": \"Statements, each ending in ;\" } } }";
-
-static const char schema_schema[] =
-    "{ \"type\": \"object\", \"additionalProperties\": false, \"properties\": {"
-    "    \"table\": { \"type\": \"string\", \"description\": \"Only this table or view\" } } }";
 
 static void
 module_free (gpointer data)
@@ -78,24 +70,6 @@ sql_schema (McpRequest *request, gpointer user_data, GError **error)
                            params, error);
 }
 
-/* Marking a tool as blocking is all it takes to have it run on the plugin's own threads. */
-static gboolean
-add_tool (McpPlugin *plugin,
-          McpTool *tool,
-          gboolean read_only,
-          McpHandler handler,
-          gpointer user_data,
-          GError **error)
-{
-  mcp_feature_set_blocking (MCP_FEATURE (tool), TRUE);
-  mcp_tool_set_exact_numbers (tool, TRUE);
-  if (read_only)
-    mcp_tool_set_hints (tool, mcp_tool_get_hints (tool) | MCP_TOOL_HINTS_READ_ONLY |
-                                  MCP_TOOL_HINTS_CLOSED_WORLD);
-
-  return mcp_plugin_add_tool (plugin, tool, handler, user_data, NULL, error);
-}
-
 static gboolean
 add_tools (McpPlugin *plugin, Module *module, GError **error)
 {
@@ -116,17 +90,17 @@ add_tools (McpPlugin *plugin, Module *module, GError **error)
       name);
   /* Whoever hides sql_query wants no way to run just any statement. */
   gboolean has_script = database->writable && mcp_plugin_wants_tool (plugin, "sql_query");
-  g_autoptr (McpTool) script = mcp_tool_new ("sql_script", script_text, script_schema);
-  g_autoptr (McpTool) schema = mcp_tool_new ("sql_schema", schema_text, schema_schema);
+  g_autoptr (McpTool) script = mcp_tool_new ("sql_script", script_text, SQL_SCRIPT_SCHEMA);
+  g_autoptr (McpTool) schema = mcp_tool_new ("sql_schema", schema_text, SQL_TABLE_SCHEMA);
 
-  if (!add_tool (plugin, query, !database->writable, sql_query, database, error) ||
-      (has_script && !add_tool (plugin, script, FALSE, sql_script, database, error)) ||
-      !add_tool (plugin, schema, TRUE, sql_schema, database, error))
+  if (!sql_add_tool (plugin, query, !database->writable, sql_query, database, error) ||
+      (has_script && !sql_add_tool (plugin, script, FALSE, sql_script, database, error)) ||
+      !sql_add_tool (plugin, schema, TRUE, sql_schema, database, error))
     return FALSE;
 
   for (guint i = 0; i < tools->len; i++)
-    if (!add_tool (plugin, tools->pdata[i], !database->writable, sql_declared_run,
-                   module->declared->pdata[i], error))
+    if (!sql_add_tool (plugin, tools->pdata[i], !database->writable, sql_declared_run,
+                       module->declared->pdata[i], error))
       return FALSE;
 
   return TRUE;

@@ -2,6 +2,7 @@
 
 #include "sqlite-query.h"
 
+#include "sql-rows.h"
 #include "sqlite-script.h"
 #include "sqlite-values.h"
 
@@ -33,14 +34,9 @@ collect_rows (const SqlDatabase *database, sqlite3_stmt *statement, JsonArray *r
       JsonNode *row;
 
       if (json_array_get_length (rows) == database->max_rows)
-        *notice = g_strdup_printf ("The result was cut at %u rows (max_rows). Narrow the query, or "
-                                   "page with LIMIT and OFFSET.",
-                                   database->max_rows);
+        *notice = sql_notice_for_rows (database->max_rows);
       else if ((row = sql_values_read_row (statement, &room)) == NULL)
-        *notice = g_strdup_printf ("The result was cut at %" G_GSIZE_FORMAT " bytes (max_bytes). "
-                                   "Select fewer columns, page with LIMIT and OFFSET, or read a "
-                                   "long value in parts with substr().",
-                                   database->max_bytes);
+        *notice = sql_notice_for_bytes (database->max_bytes);
       else
         json_array_add_element (rows, row);
     }

@@ -2,37 +2,18 @@
 
 #include "sqlite-values.h"
 
+#include "sql-rows.h"
+
 #include <math.h>
 
-#define BASE64_DIGITS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
-
-static const char *
-get_base64 (JsonNode *value)
-{
-  JsonNode *member;
-
-  if (!JSON_NODE_HOLDS_OBJECT (value) || json_object_get_size (json_node_get_object (value)) != 1)
-    return NULL;
-
-  member = json_object_get_member (json_node_get_object (value), "base64");
-  return member != NULL && json_node_get_value_type (member) == G_TYPE_STRING
-             ? json_node_get_string (member)
-             : NULL;
-}
-
-/* g_base64_decode() would skip what it does not know. */
 static int
 bind_blob (sqlite3_stmt *statement, int index, const char *base64)
 {
-  const char *padding = base64 + strspn (base64, BASE64_DIGITS);
-  guchar *data;
   gsize length;
+  guchar *data = sql_blob_decode (base64, &length);
 
-  if (strlen (base64) % 4 != 0 || !g_str_has_prefix ("==", padding))
-    return SQLITE_MISMATCH;
-
-  data = g_base64_decode (base64, &length);
-  return sqlite3_bind_blob64 (statement, index, data, length, g_free);
+  return data != NULL ? sqlite3_bind_blob64 (statement, index, data, length, g_free)
+                      : SQLITE_MISMATCH;
 }
 
 /* Without the sign, the point, the exponent and the zeros at either end. */
@@ -80,8 +61,8 @@ bind_value (sqlite3_stmt *statement, int index, JsonNode *value)
     return sqlite3_bind_null (statement, index);
   if (mcp_json_node_is_number (value) && json_node_get_value_type (value) != G_TYPE_INT64)
     return bind_number (statement, index, value);
-  if (get_base64 (value) != NULL)
-    return bind_blob (statement, index, get_base64 (value));
+  if (sql_blob_get_base64 (value) != NULL)
+    return bind_blob (statement, index, sql_blob_get_base64 (value));
 
   switch (json_node_get_value_type (value))
     {

@@ -5,7 +5,7 @@ if have_http
 endif
 if have_introspection
   abi_args += have_http ? [core_gir[0], http_gir[0]] : core_gir[0]
-  abi_args += [python_overrides / 'gi-stubs/repository/McpGLib.pyi', gjs_overrides / 'mcp-glib-1/index.js']
+  abi_args += [python_overrides / 'mcp_glib/__init__.pyi', gjs_overrides / 'mcp-glib-1/index.js']
 endif
 
 test(

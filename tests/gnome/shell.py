@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """A real GNOME Shell without a screen, in a session and a network of its own."""
 
+import base64
 import os
 import subprocess
 import sys
@@ -9,7 +10,10 @@ from pathlib import Path
 
 from mcp_desktop import Session, wait_until
 from mcp_tap import require, run
+from mcp_wire import serve
 
+BUILD = Path(os.environ["MCP_BUILD_ROOT"])
+SERVER = BUILD / "server/mcp-glib-server"
 SERVICES = [
     "ca.desrt.dconf",
     "org.a11y.Bus",
@@ -24,6 +28,7 @@ SERVICES = [
 SETTINGS = [
     ("org.gnome.desktop.interface", "enable-animations", "false"),
     ("org.gnome.desktop.interface", "toolkit-accessibility", "true"),
+    ("org.gnome.desktop.notifications", "show-banners", "false"),
     ("org.gnome.desktop.session", "idle-delay", "0"),
     ("org.gnome.shell", "welcome-dialog-last-shown-version", "'999'"),
 ]
@@ -55,6 +60,7 @@ class Shell(Session):
             "XDG_CURRENT_DESKTOP": "GNOME",
             "XDG_SESSION_TYPE": "wayland",
         }
+        os.chdir(self.home)
         self.start("/usr/bin/python3", "-m", "dbusmock", "--system", "--template", "logind")
         services = f"<servicedir>{self.data}/dbus-1/services</servicedir>"
         self.env["DBUS_SESSION_BUS_ADDRESS"] = self.start_bus(services)
@@ -71,6 +77,14 @@ class Shell(Session):
         properties = "org.gnome.Shell", "/org/gnome/Shell", "org.freedesktop.DBus.Properties.Set"
         self.call(*properties, "org.gnome.Shell", "OverviewActive", "<false>")
         self.allow_screenshots("yes")
+
+    def photograph(self, name):
+        """For the guides: leaves NAME.png in the folder that MCP_TEST_PICTURES names, if any."""
+        if folder := os.environ.get("MCP_TEST_PICTURES"):
+            manifest = {"module": "desktop", "settings": {"allow": ["screenshot"]}}
+            with serve(SERVER, self.runtime, {"eyes": manifest}, env=self.env) as client:
+                image = client.call("take_screenshot")["result"]["content"][0]
+            Path(folder, f"{name}.png").write_bytes(base64.b64decode(image["data"]))
 
     def allow_screenshots(self, answer):
         """What the user's answer to the portal's question leaves behind."""

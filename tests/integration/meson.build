@@ -3,6 +3,7 @@ subdir('program')
 subdir('exec')
 subdir('files')
 subdir('sqlite')
+subdir('postgres')
 subdir('cli')
 subdir('proxy')
 if have_http

@@ -123,8 +123,8 @@ assert_serves_url (const char *revision,
 
   /* Over HTTP, the TypeScript server can ask only a stateless client. */
   mcp_test_dir_write_json (
-      dir, "remote.json", "{'url': '%s', 'settings': {'protocol_version': '%s'}}", g_strchomp (url),
-      g_str_equal (tool, "node") ? MCP_TEST_STATELESS : revision);
+      dir, "remote.json", "{'url': '%s', 'settings': {%s}}", g_strchomp (url),
+      g_str_equal (tool, "node") ? "'protocol_version': '" MCP_TEST_STATELESS "'" : "");
   peer = serve_when_loaded (revision, dir, "{'elicitation': {}}");
   mcp_assert_json_string (mcp_test_peer_call (peer, "echo", "{'text': 'there'}"),
                           "result.content[0].text", "there");

@@ -95,9 +95,10 @@ class Server(_RawServer):  # type: ignore[misc,valid-type]
             raise TypeError('A resource needs a URI: @server.resource("scheme://name")')
         return self._decorate(_features.add_resource, None, {"uri": uri, **options})
 
-    def method(self, name: str, /, **options: Any) -> Any:
+    def method(self, name: str, /, *, timeout: float = 0, main_thread: bool = False) -> Any:
         """Serves a method of an extension, as `@server.method("example.com/count")`."""
-        return self._decorate(_features.add_method, None, {"name": name, **options})
+        options = {"name": name, "timeout": timeout, "main_thread": main_thread}
+        return self._decorate(_features.add_method, None, options)
 
     def middleware(self, function: Callable[..., Any]) -> Callable[..., Any]:
         """Puts `async def function(call, call_next)` before every handler."""

@@ -2,9 +2,9 @@
 
 #include "config.h"
 
-#include "sqlite-text.h"
+#include "sql-text.h"
 
-#include <string.h>
+#include <glib/gi18n-lib.h>
 
 /* Returns the length of what starts at @p, and updates @closer. */
 static gsize
@@ -31,13 +31,31 @@ step (const char *p, const char **closer)
   return 1;
 }
 
-const char *
-sql_text_follow_quotes (const char *text, const char *closer)
+GStrv
+sql_text_split_declared (McpPlugin *plugin, McpTool *tool, const char *quotes, GError **error)
 {
-  while (*text != '\0')
-    text += step (text, &closer);
+  JsonObject *declaration = mcp_plugin_get_declaration (plugin, tool);
+  g_auto (GStrv) parts =
+      mcp_placeholders_split (tool, json_object_get_string_member (declaration, "sql"));
+  const char *closer = "";
 
-  return closer;
+  for (guint i = 0; parts[i + 1] != NULL; i += 2)
+    {
+      for (const char *p = parts[i]; *p != '\0';)
+        p += step (p, &closer);
+
+      if (*closer != '\0' && strchr (quotes, *closer) != NULL)
+        {
+          g_set_error (error, MCP_ERROR, MCP_ERROR_INVALID_ARGUMENTS,
+                       _ ("{%1$s} is bound as a value, so it cannot be inside quotes. To build a "
+                          "string, write 'text' || {%1$s}"),
+                       parts[i + 1]);
+          mcp_plugin_locate_error (plugin, tool, "sql", error);
+          return NULL;
+        }
+    }
+
+  return g_steal_pointer (&parts);
 }
 
 char *
