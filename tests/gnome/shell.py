@@ -53,8 +53,11 @@ class Shell(Session):
         self.env |= {
             "DBUS_SYSTEM_BUS_ADDRESS": self.start_bus(),
             "GIO_USE_VFS": "local",
+            "GIO_USE_VOLUME_MONITOR": "unix",
+            "GSETTINGS_BACKEND": "dconf",
             "GSK_RENDERER": "cairo",
             "LC_ALL": "C.UTF-8",
+            "MALLOC_PERTURB_": "0",
             "QT_QPA_PLATFORM": "wayland",
             "WAYLAND_DISPLAY": "wayland-0",
             "XDG_CURRENT_DESKTOP": "GNOME",
