@@ -19,6 +19,7 @@ T = TypeVar("T")
 WORK = Path(tempfile.mkdtemp(prefix="mcp-glib-packaging-")).resolve()
 MODULES = {
     "diagnostics",
+    "postgres",
     *re.findall(r"'module_(\w+)'", (SOURCE / "meson_options.txt").read_text()),
 }
 QUICK = ["-Dbuildtype=plain", "-Dtests=false"]

@@ -1,5 +1,5 @@
 # Each of these builds the project anew, so they run only when the suite is asked for.
-foreach name : ['install', 'subproject', 'debian', 'current']
+foreach name : ['install', 'subproject', 'debian', 'wheel', 'current']
   test(
     name,
     build_python,

@@ -15,6 +15,10 @@ CONTENTS = {
     "libmcp-glib-1-doc": ["/libmcp-glib-1/installing.html", "/libmcp-glib-http-1/index.html"],
     "gir1.2-mcpglib-1": ["/McpGLib-1.typelib", "/python3/dist-packages/gi/overrides/McpGLib/"],
     "mcp-glib-server": ["/bin/mcp-glib-server", "/modules-1/exec.so", "/man1/mcp-glib.1.gz"],
+    "libmcp-glib-adw-1-0": ["/libmcp-glib-adw-1.so.0"],
+    "libmcp-glib-adw-1-dev": ["/mcp-glib-adw.h", "/libmcp-glib-adw-1.pc", "/McpGLibAdw-1.gir"],
+    "gir1.2-mcpglibadw-1": ["/McpGLibAdw-1.typelib"],
+    "mcp-glib-inspector": ["/bin/mcp-glib-inspector", "/org.mcpglib.Inspector.desktop"],
 }
 
 
@@ -53,6 +57,7 @@ def test_dependencies() -> None:
     depends = {name: run("dpkg-deb", "-f", path, "Depends") for name, path in packages().items()}
     assert "libjson-glib" in depends["libmcp-glib-1-0"]
     assert "libsoup" not in depends["libmcp-glib-1-0"]
+    assert "libgtk" not in depends["mcp-glib-server"]
     assert "gir1.2-json-1.0" in depends["gir1.2-mcpglib-1"]
 
     # Private symbols may change with every version.

@@ -64,6 +64,10 @@ def exported(library: Path) -> dict[str, str]:
     return {name: version for name, _, version in symbols}
 
 
+def is_public(symbol_version: str, version: str) -> bool:
+    return re.fullmatch(rf"{version}_1(_\d+)?", symbol_version) is not None
+
+
 def test_files() -> None:
     install()
     expected = ["share/mcp-glib/manifest.schema.json", "share/mcp-glib/examples/git.json"]
@@ -81,11 +85,19 @@ def test_files() -> None:
         assert not list(PREFIX.rglob(unwanted)), unwanted
 
 
+def test_the_inspector_is_described() -> None:
+    install()
+    require("appstreamcli")
+    name = "org.mcpglib.Inspector"
+    assert not run("desktop-file-validate", PREFIX / f"share/applications/{name}.desktop")
+    run("appstreamcli", "validate", "--no-net", PREFIX / f"share/metainfo/{name}.metainfo.xml")
+
+
 def test_libraries_export_only_their_api() -> None:
     install()
     for name, (version, _namespace) in LIBRARIES.items():
         symbols = exported(LIBDIR / f"{name}.so")
-        public = {symbol for symbol in symbols if symbols[symbol] == f"{version}_1"}
+        public = {symbol for symbol in symbols if is_public(symbols[symbol], version)}
         headers = "".join(path.read_text() for path in (PREFIX / "include" / name).rglob("*.h"))
         declared = {
             f"{type_prefix}_get_type" if type_prefix else function
@@ -97,7 +109,7 @@ def test_libraries_export_only_their_api() -> None:
         }
 
         assert public and public == declared, public ^ declared
-        assert set(symbols.values()) <= {f"{version}_1", f"{version}_PRIVATE"}, symbols
+        assert {symbols[each] for each in symbols.keys() - public} <= {f"{version}_PRIVATE"}
 
 
 def test_every_public_function_is_introspected() -> None:
@@ -107,7 +119,7 @@ def test_every_public_function_is_introspected() -> None:
         gir = (PREFIX / f"share/gir-1.0/{namespace}.gir").read_text()
         known = set(re.findall(r'(?:c:identifier|glib:get-type)="(\w+)"', gir))
         symbols = exported(LIBDIR / f"{name}.so")
-        absent = [s for s in symbols if symbols[s] == f"{version}_1" and s not in known]
+        absent = [s for s in symbols if is_public(symbols[s], version) and s not in known]
         assert not absent, absent
 
 
