@@ -133,6 +133,13 @@ on_map (InspectorPage *self)
   gtk_window_set_default_widget (GTK_WINDOW (gtk_widget_get_root (GTK_WIDGET (self))), self->run);
 }
 
+/* The window would keep it after it is gone. */
+static void
+on_unmap (InspectorPage *self)
+{
+  gtk_window_set_default_widget (GTK_WINDOW (gtk_widget_get_root (GTK_WIDGET (self))), NULL);
+}
+
 static void
 inspector_page_unroot (GtkWidget *widget)
 {
@@ -172,6 +179,7 @@ inspector_page_class_init (InspectorPageClass *klass)
   gtk_widget_class_bind_template_callback (widget_class, on_run);
   gtk_widget_class_bind_template_callback (widget_class, on_cancel);
   gtk_widget_class_bind_template_callback (widget_class, on_map);
+  gtk_widget_class_bind_template_callback (widget_class, on_unmap);
 }
 
 static void

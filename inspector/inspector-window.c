@@ -96,10 +96,9 @@ on_bind_row (GtkListItemFactory *factory, GtkListItem *item)
 }
 
 static void
-on_activated (InspectorWindow *self, guint position)
+on_selected (InspectorWindow *self, GParamSpec *pspec, GtkSingleSelection *selection)
 {
-  g_autoptr (InspectorEntry) entry =
-      g_list_model_get_item (G_LIST_MODEL (gtk_list_view_get_model (self->list)), position);
+  InspectorEntry *entry = gtk_single_selection_get_selected_item (selection);
 
   if (entry == NULL)
     return;
@@ -107,6 +106,12 @@ on_activated (InspectorWindow *self, guint position)
   adw_window_title_set_title (self->heading, mcp_feature_get_name (entry->feature));
   adw_window_title_set_subtitle (self->heading, mcp_host_server_get_name (entry->server));
   adw_bin_set_child (self->page, inspector_page_new (self->host, entry));
+}
+
+static void
+on_activated (InspectorWindow *self, guint position)
+{
+  gtk_selection_model_select_item (gtk_list_view_get_model (self->list), position, TRUE);
   adw_leaflet_navigate (self->leaflet, ADW_NAVIGATION_DIRECTION_FORWARD);
 }
 
@@ -314,12 +319,16 @@ GtkWidget *
 inspector_window_new (GtkApplication *application, McpHost *host)
 {
   InspectorWindow *self = g_object_new (INSPECTOR_TYPE_WINDOW, "application", application, NULL);
-  g_autoptr (GtkNoSelection) selection = NULL;
+  g_autoptr (GListModel) shown = NULL;
+  g_autoptr (GtkSingleSelection) selection = NULL;
 
   self->host = g_object_ref (host);
   self->filter = GTK_FILTER (gtk_custom_filter_new (is_shown, self, NULL));
-  selection = gtk_no_selection_new (G_LIST_MODEL (
-      gtk_filter_list_model_new (inspector_catalogue_new (host), g_object_ref (self->filter))));
+  shown = G_LIST_MODEL (
+      gtk_filter_list_model_new (inspector_catalogue_new (host), g_object_ref (self->filter)));
+  selection = g_object_new (GTK_TYPE_SINGLE_SELECTION, "autoselect", FALSE, "model", shown, NULL);
+  g_signal_connect_object (selection, "notify::selected-item", G_CALLBACK (on_selected), self,
+                           G_CONNECT_SWAPPED);
   gtk_list_view_set_model (self->list, GTK_SELECTION_MODEL (selection));
 
   mcp_adw_attach (host, GTK_WINDOW (self));

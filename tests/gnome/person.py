@@ -11,12 +11,18 @@ from gi.repository import Atspi, GLib
 from mcp_desktop import wait_until
 
 
+def is_shown(node):
+    if "Component" in node.get_interfaces() and node.get_extents(Atspi.CoordType.WINDOW).width == 0:
+        return False
+    return node.get_state_set().contains(Atspi.StateType.VISIBLE)
+
+
 def walk(node):
     node.clear_cache()
     yield node
     for index in range(node.get_child_count()):
         child = node.get_child_at_index(index)
-        if child and child.get_state_set().contains(Atspi.StateType.VISIBLE):
+        if child and is_shown(child):
             yield from walk(child)
 
 
@@ -33,7 +39,8 @@ class Person:
                 application = desktop.get_child_at_index(index)
                 if application and application.get_process_id() == self.process.pid:
                     return [
-                        (node, node.get_role_name(), node.get_name()) for node in walk(application)
+                        (node, node.get_role_name(), f"{node.get_name()} {node.get_description()}")
+                        for node in walk(application)
                     ]
         return []
 
@@ -45,9 +52,9 @@ class Person:
             return [node for node, kind, name in self.look() if role in kind and text in name]
 
         try:
-            return wait_until(search, 60)[-1]
+            return wait_until(search, 30)[-1]
         except AssertionError as error:
-            seen = [f"{kind}: {name}" for _, kind, name in self.look() if name]
+            seen = [f"{kind}: {name}" for _, kind, name in self.look() if name.strip()]
             raise AssertionError(f"no {role} {text!r} in {seen}") from error
 
     def press(self, text, role="button"):
@@ -55,11 +62,12 @@ class Person:
         wait_until(lambda: control.get_state_set().contains(Atspi.StateType.SENSITIVE))
         assert control.do_action(0)
 
-    def type(self, field, text):
-        assert self.find(field, "text").set_text_contents(text)
+    def type(self, field, text, role="text"):
+        assert self.find(field, role).set_text_contents(text)
 
     def choose(self, text):
         row = self.find(text, "label")
         while row.get_role() != Atspi.Role.LIST_ITEM:
             row = row.get_parent()
-        assert Atspi.Selection.select_child(row.get_parent(), row.get_index_in_parent())
+        # GTK 4.8 answers false even when it has done so.
+        Atspi.Selection.select_child(row.get_parent(), row.get_index_in_parent())

@@ -42,12 +42,12 @@ def assert_no_tool_can_answer(application):
 
 
 def test_inspector():
-    def open_tool(name, title):
-        user.type("Search", name)
-        user.choose(title)
+    def open_tool(name):
+        user.type("Search", name, "entry")
+        user.choose(name)
 
     with use(BUILD / "inspector/mcp-glib-inspector") as user:
-        user.choose("Echo Tool")
+        user.choose("echo")
         user.type("message", "<b>Hi</b> & bye")
         user.press("Run")
         user.find("Echo: <b>Hi</b> & bye")
@@ -55,19 +55,19 @@ def test_inspector():
         shell.photograph("inspector")
         assert_no_tool_can_answer("mcp-glib-inspector")
 
-        open_tool("tiny-image", "Get Tiny Image")
+        open_tool("tiny-image")
         user.press("Run")
         user.find("An image from the server")
         shell.photograph("inspector-image")
 
-        open_tool("trigger-elicitation-request", "Trigger Elicitation Request")
+        open_tool("trigger-elicitation-request")
         user.press("Run")
         user.find("Question From “everything”")
         shell.photograph("question")
         user.press("Decline")
         user.find("User declined")
 
-        open_tool("long-running", "Trigger Long Running")
+        open_tool("long-running")
         user.type("duration", "600")
         user.press("Run")
         user.find("Running…")
