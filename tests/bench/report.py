@@ -42,8 +42,7 @@ def describe_run(samples: Samples) -> str:
     return (
         f"Medians of {rounds} rounds on {len(os.sched_getaffinity(0))} cores "
         f"({model[1] if model else os.uname().machine}). "
-        "Where a target has two figures, the first is for the stateless era and the second for the "
-        "handshake era. In brackets: how many times better mcp-glib is."
+        "In brackets: how many times better mcp-glib is."
     )
 
 
@@ -97,8 +96,6 @@ def report_probes(cli: str, commands: dict[str, str]) -> Iterator[str]:
 def report(samples: Samples, missing: dict[str, str]) -> Iterator[str]:
     yield describe_run(samples)
     yield bullets((f"{name} was not measured", why) for name, why in missing.items())
-    yield "### Targets"
-    yield table(["Target", "Measured", ""], targets.judge_all(samples))
     for era in ERAS:
         yield f"### The {era} era ({REVISIONS[era]})"
         yield compare(samples, era)
@@ -125,16 +122,20 @@ def main() -> int:
     parser.add_argument("--cli", default="mcp-glib", help="the program that probes")
     parser.add_argument("--probe", action="append", default=[], metavar="NAME=COMMAND")
     parser.add_argument("--missing", action="append", default=[], metavar="NAME=REASON")
+    parser.add_argument("--work", type=Path, metavar="FILE", help="what work.py has printed")
     parser.add_argument("--write", type=Path, metavar="DOCS", help="update the page and its chart")
     options = parser.parse_args()
 
     samples = Samples(options.samples)
     blocks = list(report(samples, dict(item.split("=", 1) for item in options.missing)))
+    if options.work:
+        blocks += ["### Real work", options.work.read_text(encoding="utf-8").strip()]
     if options.probe:
         blocks += report_probes(options.cli, dict(item.split("=", 1) for item in options.probe))
 
     text = "\n\n".join(filter(None, blocks))
     print(text)
+    print("\n" + table(["Target", "Measured", ""], targets.judge_all(samples)))
     if options.write is not None:
         write_docs(options.write, samples, text)
     return int(any(name in OURS for name, _, _ in samples.failures))
