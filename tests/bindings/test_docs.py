@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """Runs the code in the guides. A block whose first line names a file starts it; others go on."""
 
+import json
 import os
 import re
 import subprocess
@@ -8,6 +9,9 @@ import sys
 from pathlib import Path
 
 import support
+
+sys.path.append(str(support.SOURCE_ROOT / "tests" / "common"))
+from mcp_desktop import wait_until
 
 
 class Docs(support.TestCase):
@@ -17,7 +21,7 @@ class Docs(support.TestCase):
         files: dict[str, list[str]] = {}
 
         for block in re.findall(rf"^```{language}\n(.*?)^```", text, re.MULTILINE | re.DOTALL):
-            named = re.match(r"(?:#|//) ([\w-]+\.\w+)\n", block)
+            named = re.match(r"(?:#|//) ([\w.-]+\.\w+)\n", block)
             files.setdefault(named[1] if named else list(files)[-1], []).append(block)
 
         for name, blocks in files.items():
@@ -55,7 +59,7 @@ class Docs(support.TestCase):
         directory = self.extract("python.md", "python")
         self.check_server([sys.executable, "notes.py"], directory)
         self.check_application([sys.executable, "player.py"], directory)
-        for script in ("blocking.py", "awaiting.py"):
+        for script in ("blocking.py", "awaiting.py", "larger.py"):
             done = self.run_program(sys.executable, script, cwd=directory)
             self.assertEqual(done.stdout, "5\n")
 
@@ -63,4 +67,21 @@ class Docs(support.TestCase):
         directory = self.extract("javascript.md", "js")
         self.check_server(["gjs", "-m", "notes.js"], directory)
         self.check_application(["gjs", "-m", "player.js"], directory)
-        self.assertEqual(self.run_program("gjs", "-m", "client.js", cwd=directory).stdout, "5\n")
+        for script in ("client.js", "larger.js"):
+            self.assertEqual(self.run_program("gjs", "-m", script, cwd=directory).stdout, "5\n")
+
+    def test_host(self) -> None:
+        directory = self.extract("host.md", "python")
+        entry = {"command": str(support.SERVER), "args": ["--plugin=diagnostics"]}
+        (directory / "mcp.json").write_text(json.dumps({"mcpServers": {"demo": entry}}))
+        done = self.run_program(sys.executable, "host.py", cwd=directory)
+        self.assertEqual(done.stdout.splitlines()[-2:], ["Allowing demo__echo", "Hello"])
+
+    def test_scripts(self) -> None:
+        for page, tool, arguments, text in (
+            ("../README.md", "count_words", {"text": "a b"}, "2"),
+            ("tutorial.md", "roll", {"sides": 1}, "You rolled 1"),
+        ):
+            client = self.connect([support.SERVER, "--plugin-dir", self.extract(page, "python")])
+            wait_until(client.list_tools)
+            self.assertEqual(client.call_tool(tool, arguments).text, text)

@@ -30,7 +30,9 @@ class Install(support.TestCase):
 
     def test_site_directory_is_one_that_python_searches(self) -> None:
         for prefix in {sys.prefix, "/usr/local"} if sys.prefix == "/usr" else {sys.prefix}:
-            done = self.run_program(sys.executable, support.SOURCE_ROOT / "build-aux/find-site-dir.py", prefix)
+            done = self.run_program(
+                sys.executable, support.SOURCE_ROOT / "build-aux/find-site-dir.py", prefix
+            )
             self.assertIn(done.stdout.strip(), site.getsitepackages())
             self.assertTrue(done.stdout.startswith(f"{prefix}/lib"), done.stdout)
 
