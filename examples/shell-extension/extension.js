@@ -2,11 +2,9 @@
 //
 // Before version 45 the Shell loads this as a script, so it fetches the module that does the work.
 
-/* global imports */
-/* exported init */
-
 const Me = imports.misc.extensionUtils.getCurrentExtension();
 
+// eslint-disable-next-line no-unused-vars -- the Shell calls it
 function init() {
   let started = null;
 

@@ -217,7 +217,8 @@ mcp_request_new_inner (McpRequest *parent,
   self->call.method = method;
   self->call.document = params;
   self->call.params = mcp_json_document_get_root (params);
-  self->call.id = method->subject != NULL ? mcp_json_get (self->call.params, method->subject) : self->call.params;
+  self->call.id = method->subject != NULL ? mcp_json_get (self->call.params, method->subject)
+                                          : self->call.params;
   self->call.name = mcp_json_as_string (self->call.id);
   self->call.depth++;
 

@@ -34,7 +34,10 @@ void mcp_subscriptions_free (McpSubscriptions *self);
 void mcp_subscriptions_schedule_flush (McpSubscriptions *self);
 /* Both are for @peer alone, unless that is NULL. What comes at start-up is news only to a client
  * that was given a list without it. */
-void mcp_subscriptions_list_changed (McpSubscriptions *self, McpPeer *peer, McpFeatureKind kind, gboolean is_start_up);
+void mcp_subscriptions_list_changed (McpSubscriptions *self,
+                                     McpPeer *peer,
+                                     McpFeatureKind kind,
+                                     gboolean is_start_up);
 void mcp_subscriptions_resource_updated (McpSubscriptions *self, McpPeer *peer, const char *uri);
 char **mcp_subscriptions_dup_uris (McpSubscriptions *self);
 /* @members describe the task, without braces. A task that has ended is watched no more. */

@@ -328,7 +328,10 @@ mcp_subscriptions_schedule_flush (McpSubscriptions *self)
 }
 
 void
-mcp_subscriptions_list_changed (McpSubscriptions *self, McpPeer *peer, McpFeatureKind kind, gboolean is_start_up)
+mcp_subscriptions_list_changed (McpSubscriptions *self,
+                                McpPeer *peer,
+                                McpFeatureKind kind,
+                                gboolean is_start_up)
 {
   static const McpLists lists[MCP_N_FEATURE_KINDS] = {
     [MCP_FEATURE_KIND_TOOL] = MCP_LISTS_TOOLS,
@@ -341,7 +344,8 @@ mcp_subscriptions_list_changed (McpSubscriptions *self, McpPeer *peer, McpFeatur
     {
       McpListener *listener = link->data;
 
-      if ((peer != NULL && listener->peer != peer) || (is_start_up && !mcp_peer_has_listed (listener->peer)))
+      if ((peer != NULL && listener->peer != peer) ||
+          (is_start_up && !mcp_peer_has_listed (listener->peer)))
         continue;
 
       listener->changed_lists |= listener->lists & lists[kind];

@@ -103,7 +103,8 @@ def test_read_only_cannot_be_left(folder):
 
 
 def test_nothing_reaches_the_next_call(folder):
-    look = "SELECT pg_backend_pid(), current_setting('search_path'), count(*) FROM pg_locks WHERE locktype = 'advisory'"
+    look = "SELECT pg_backend_pid(), current_setting('search_path'), count(*) FROM pg_locks"
+    look += " WHERE locktype = 'advisory'"
     with connect(folder) as client:
         before = query(client, look, tool="w_sql_query")
         query(

@@ -160,7 +160,7 @@ class Session:
         return find_refusal([self.receive() for _ in lines])
 
     def sync(self):
-        """Return all that the server says before it answers a request that, unlike a ping, waits its turn."""
+        """Return what the server says before it answers a request that waits its turn."""
         method = "server/discover" if self.meta else "resources/unsubscribe"
         self.send(self.request(method, "sync", uri="none:"))
         messages = []

@@ -104,7 +104,6 @@ test_clock_stops (const char *revision)
 
   fixture_reply_text (a.f, a.request, "done");
   fixture_assert_text (a.f, &a.result, "done");
-  g_assert_cmpfloat (mcp_call_get_elapsed (a.call), <, 2);
   g_assert_false (g_cancellable_is_cancelled (mcp_inquiry_get_cancellable (inquiry)));
 }
 

@@ -89,7 +89,7 @@ class Server(_RawServer):  # type: ignore[misc,valid-type]
         """Makes a prompt of a function, as `@server.prompt` or `@server.prompt(name="x")`."""
         return self._decorate(_features.add_prompt, function, options)
 
-    def resource(self, uri: str, /, **options: Any) -> Any:
+    def resource(self, uri: str, **options: Any) -> Any:
         """Serves a URI or a URI template from a function, as `@server.resource("a://{b}")`."""
         if not isinstance(uri, str):
             raise TypeError('A resource needs a URI: @server.resource("scheme://name")')

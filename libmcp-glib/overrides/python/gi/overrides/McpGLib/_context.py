@@ -219,7 +219,7 @@ class Context:
         return answers
 
     def read_resource(self, uri: str) -> Any:
-        """Reads one of the server's own resources, and gives a Reply. An async handler awaits it."""
+        """Reads a resource of this server, and gives a Reply. An async handler awaits it."""
         return self._call_inside("read_resource", (None, uri), Reply)
 
     def call_tool(self, name: str, arguments: Any = None) -> Any:

@@ -100,7 +100,7 @@ class Host(_RawHost):  # type: ignore[misc,valid-type]
                 envp = McpGLib.environ_new_for_session()
                 for key, value in (env or {}).items():
                     envp = GLib.environ_setenv(envp, key, value, True)
-                argv = list(map(os.fspath, target))
+                argv = [os.fspath(word) for word in target]
                 server = _Server.new_for_command(name, argv, envp, cwd and os.fspath(cwd))
             elif is_application(target):
                 server = _Server.new_for_application(name, target)
