@@ -65,6 +65,15 @@ test(
   timeout: 300,
 )
 
+test(
+  'gitea',
+  build_python,
+  args: [files('test_gitea.py'), mcp_glib_server],
+  depends: modules['http'],
+  suite: 'interop',
+  kwargs: python_test_defaults,
+)
+
 if jose_dep.found()
   test(
     'signed-tokens',
