@@ -5,6 +5,7 @@
 #include "mcp-adw-util-private.h"
 
 #define MAX_DIALOG_HEIGHT 380
+#define MIN_DIALOG_WIDTH 300
 
 GtkWidget *
 mcp_adw_label_new (const char *text, const char *style_class)
@@ -35,11 +36,11 @@ mcp_adw_dialog_add_box (AdwMessageDialog *dialog)
       g_object_new (GTK_TYPE_BOX, "orientation", GTK_ORIENTATION_VERTICAL, "spacing", 12,
                     "margin-start", 3, "margin-end", 3, "margin-top", 3, "margin-bottom", 3, NULL);
 
-  adw_message_dialog_set_extra_child (dialog, g_object_new (GTK_TYPE_SCROLLED_WINDOW, "child", box,
-                                                            "hscrollbar-policy", GTK_POLICY_NEVER,
-                                                            "propagate-natural-height", TRUE,
-                                                            "max-content-height", MAX_DIALOG_HEIGHT,
-                                                            "overlay-scrolling", FALSE, NULL));
+  adw_message_dialog_set_extra_child (
+      dialog,
+      g_object_new (GTK_TYPE_SCROLLED_WINDOW, "child", box, "hscrollbar-policy", GTK_POLICY_NEVER,
+                    "propagate-natural-height", TRUE, "max-content-height", MAX_DIALOG_HEIGHT,
+                    "overlay-scrolling", FALSE, "width-request", MIN_DIALOG_WIDTH, NULL));
   return box;
 }
 

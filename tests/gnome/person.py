@@ -34,7 +34,7 @@ class Person:
     def look(self):
         desktop = Atspi.get_desktop(0)
         desktop.clear_cache()
-        with suppress(GLib.Error):
+        with suppress(GLib.Error, AttributeError):
             for index in range(desktop.get_child_count()):
                 application = desktop.get_child_at_index(index)
                 if application and application.get_process_id() == self.process.pid:
@@ -52,7 +52,7 @@ class Person:
             return [node for node, kind, name in self.look() if role in kind and text in name]
 
         try:
-            return wait_until(search, 30)[-1]
+            return wait_until(search)[-1]
         except AssertionError as error:
             seen = [f"{kind}: {name}" for _, kind, name in self.look() if name.strip()]
             raise AssertionError(f"no {role} {text!r} in {seen}") from error
@@ -65,9 +65,15 @@ class Person:
     def type(self, field, text, role="text"):
         assert self.find(field, role).set_text_contents(text)
 
-    def choose(self, text):
-        row = self.find(text, "label")
-        while row.get_role() != Atspi.Role.LIST_ITEM:
-            row = row.get_parent()
-        # GTK 4.8 answers false even when it has done so.
-        Atspi.Selection.select_child(row.get_parent(), row.get_index_in_parent())
+    def choose(self, text, page):
+        """Selects a row until that page shows, since the list may change at any moment."""
+
+        def select():
+            row = self.find(text, "label")
+            with suppress(GLib.Error, AttributeError):
+                while row.get_role() != Atspi.Role.LIST_ITEM:
+                    row = row.get_parent()
+                Atspi.Selection.select_child(row.get_parent(), row.get_index_in_parent())
+            return any(page in name for _, _, name in self.look())
+
+        wait_until(select)

@@ -42,12 +42,12 @@ def assert_no_tool_can_answer(application):
 
 
 def test_inspector():
-    def open_tool(name):
+    def open_tool(name, page):
         user.type("Search", name, "entry")
-        user.choose(name)
+        user.choose(name, page)
 
     with use(BUILD / "inspector/mcp-glib-inspector") as user:
-        user.choose("echo")
+        user.choose("echo", "Echoes back")
         user.type("message", "<b>Hi</b> & bye")
         user.press("Run")
         user.find("Echo: <b>Hi</b> & bye")
@@ -55,19 +55,19 @@ def test_inspector():
         shell.photograph("inspector")
         assert_no_tool_can_answer("mcp-glib-inspector")
 
-        open_tool("tiny-image")
+        open_tool("tiny-image", "tiny MCP logo")
         user.press("Run")
         user.find("An image from the server")
         shell.photograph("inspector-image")
 
-        open_tool("trigger-elicitation-request")
+        open_tool("trigger-elicitation-request", "Request from the Server")
         user.press("Run")
         user.find("Question From “everything”")
         shell.photograph("question")
         user.press("Decline")
         user.find("User declined")
 
-        open_tool("long-running")
+        open_tool("long-running", "Demonstrates a long")
         user.type("duration", "600")
         user.press("Run")
         user.find("Running…")
@@ -80,7 +80,7 @@ def test_inspector():
         crash_the_server()
         user.find("Failed after")
         user.press("Servers")
-        user.find("Last Error")
+        user.find("Ready")
         shell.photograph("servers")
 
 
