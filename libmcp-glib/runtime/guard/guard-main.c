@@ -225,7 +225,7 @@ start (Child *child, const Program *program)
 static void
 report_start (Child *child)
 {
-  GuardReport failure;
+  GuardReport failure = { 0 };
 
   if (child->start_pipe < 0)
     return;
