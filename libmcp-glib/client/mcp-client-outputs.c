@@ -85,7 +85,8 @@ mcp_outputs_check (GHashTable *outputs, const char *tool, McpResult *result, GEr
 
   if (structured != NULL &&
       (mcp_schema_check (schema, document, structured, MCP_SCHEMA_FLAGS_NONE, &mismatch) ||
-       !g_error_matches (mismatch, MCP_SCHEMA_ERROR, MCP_SCHEMA_ERROR_MISMATCH)))
+       !g_error_matches (mismatch, MCP_SCHEMA_ERROR, MCP_SCHEMA_ERROR_MISMATCH) ||
+       mcp_schema_check (schema, document, structured, MCP_SCHEMA_FLAGS_LENIENT, NULL)))
     return TRUE;
 
   g_set_error (error, MCP_CLIENT_ERROR, MCP_CLIENT_ERROR_INVALID_REPLY,

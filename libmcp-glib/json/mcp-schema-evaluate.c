@@ -73,7 +73,7 @@ evaluate_string (McpSchemaRun *run, const McpSchemaNode *node, const McpSchemaPl
         return mcp_schema_fail (run, MCP_SCHEMA_FAULT_LENGTH, node, place);
     }
 
-  if (node->pattern != NULL &&
+  if (node->pattern != NULL && (!run->is_lenient || g_str_is_ascii (value->string)) &&
       !mcp_schema_pattern_match (node->pattern, run, value->string, value->length))
     return mcp_schema_fail (run, MCP_SCHEMA_FAULT_PATTERN, node, place);
 

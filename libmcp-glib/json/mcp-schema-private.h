@@ -19,18 +19,18 @@ typedef enum
   MCP_SCHEMA_FLAGS_PLAIN_INTEGERS = 1 << 2,
   /* Fail with TOO_COMPLEX as soon as the check is no longer quick enough for a main loop. */
   MCP_SCHEMA_FLAGS_QUICK = 1 << 3,
+  /* A text that is not ASCII fits any pattern, since engines differ on its letters and digits. */
+  MCP_SCHEMA_FLAGS_LENIENT = 1 << 4,
 } McpSchemaFlags;
 
 /* Like mcp_schema_new(), for a value inside @document. The schema keeps a reference to the
  * document, which must not change afterwards. */
-MCP_PRIVATE_API
 McpSchema *mcp_schema_compile (McpJsonDocument *document,
                                const McpJson *definition,
                                GError **error);
 
 /* Validates @value and changes it in place as @flags allow; new values are allocated in
  * @document. A value that fails is left as it was. The message names each field at fault. */
-MCP_PRIVATE_API
 gboolean mcp_schema_check (McpSchema *self,
                            McpJsonDocument *document,
                            McpJson *value,
@@ -39,7 +39,6 @@ gboolean mcp_schema_check (McpSchema *self,
 
 /* The same, for a file that a person wrote: the message tells of the first fault only, and
  * @culprit is set to the value at fault, for mcp_json_document_locate(). */
-MCP_PRIVATE_API
 gboolean mcp_schema_check_full (McpSchema *self,
                                 McpJsonDocument *document,
                                 McpJson *value,

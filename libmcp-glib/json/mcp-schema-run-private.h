@@ -32,6 +32,7 @@ typedef struct
   const char *limit; /* why the run gave up; once this is set, no answer means anything */
   const McpSchemaScope *scope;
   McpSchemaReporter *report; /* NULL when only the answer matters */
+  gboolean is_lenient;       /* see MCP_SCHEMA_FLAGS_LENIENT */
 } McpSchemaRun;
 
 typedef enum

@@ -103,7 +103,8 @@ mcp_schema_check_full (McpSchema *self,
                        GError **error)
 {
   McpSchemaRun run = { .work_left = (flags & MCP_SCHEMA_FLAGS_QUICK) ? QUICK_WORK
-                                                                     : get_work_limit (document) };
+                                                                     : get_work_limit (document),
+                       .is_lenient = (flags & MCP_SCHEMA_FLAGS_LENIENT) != 0 };
   McpSchemaPlace place = { .value = value };
   gboolean valid = mcp_schema_evaluate (&run, self->graph->root, &place);
   char *faults = NULL;

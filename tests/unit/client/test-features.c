@@ -117,6 +117,11 @@ test_output_schema (const char *revision)
   mcp_test_peer_notify (f->server, "notifications/tools/list_changed", "{}");
   assert_outcome (f, "", NULL);
 
+  /* In Python, é is a letter. */
+  list_work (f, "{'type': 'object', 'properties': {'name': {'pattern': '^\\\\w+$'}}}");
+  assert_outcome (f, ", 'structuredContent': {'name': 'José'}", NULL);
+  assert_outcome (f, ", 'structuredContent': {'name': 'a b'}", "name");
+
   list_work (f, "{'type': 'object', '$ref': '#/nowhere'}");
   assert_outcome (f, "", NULL);
 }
