@@ -75,7 +75,6 @@ McpJsonDocument *mcp_json_document_parse (const char *text,
 /* Never fails: what mcp_json_write_node() would write, read back. */
 MCP_PRIVATE_API
 McpJsonDocument *mcp_json_document_new_from_node (JsonNode *node);
-MCP_PRIVATE_API
 McpJsonDocument *mcp_json_document_ref (McpJsonDocument *self);
 MCP_PRIVATE_API
 void mcp_json_document_unref (McpJsonDocument *self);
@@ -86,7 +85,6 @@ gboolean mcp_json_document_has_nul (McpJsonDocument *self);
 /* About how much memory the document holds. */
 gsize mcp_json_document_get_size (McpJsonDocument *self);
 /* An empty object that lives as long as the document. */
-MCP_PRIVATE_API
 McpJson *mcp_json_document_new_object (McpJsonDocument *self);
 /* Both count from 1, the column in characters. */
 MCP_PRIVATE_API
@@ -141,7 +139,6 @@ gboolean mcp_json_refuse_flaws (McpJsonDocument *document,
                                 GError **error);
 /* The path below @value, such as "files[2].name", of the first string or key with U+0000, or
  * NULL. The path of @value itself is empty. */
-MCP_PRIVATE_API
 char *mcp_json_find_nul (const McpJson *value);
 
 static inline gboolean
@@ -242,7 +239,6 @@ mcp_json_as_double (const McpJson *value, double *number)
 MCP_PRIVATE_API
 void mcp_json_write (GString *out, const McpJson *value);
 /* Sorts keys and gives each number one spelling, so that equal values have equal text. */
-MCP_PRIVATE_API
 void mcp_json_write_canonical (GString *out, const McpJson *value);
 MCP_PRIVATE_API
 void mcp_json_write_node (GString *out, JsonNode *node);
@@ -252,7 +248,6 @@ void mcp_json_write_string (GString *out, const char *text, gssize length);
 MCP_PRIVATE_API
 void mcp_json_write_integer (GString *out, gint64 integer);
 /* The fewest digits that read back as @number: 5.0 is written as 5. */
-MCP_PRIVATE_API
 void mcp_json_write_double (GString *out, double number);
 
 /* GLib inlines g_string_append_len() only from 2.76. */

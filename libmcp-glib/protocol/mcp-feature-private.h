@@ -39,7 +39,6 @@ struct _McpFeatureClass
   G_TYPE_INSTANCE_GET_CLASS ((object), MCP_TYPE_FEATURE, McpFeatureClass)
 
 /* @type is MCP_TYPE_TOOL, MCP_TYPE_RESOURCE or MCP_TYPE_PROMPT. */
-MCP_PRIVATE_API
 gpointer mcp_feature_new_from_value (GType type, const McpJson *definition, GError **error);
 gpointer mcp_feature_new_from_node (GType type, JsonNode *definition, GError **error);
 
@@ -56,7 +55,6 @@ gboolean mcp_feature_is_foreign (McpFeature *self);
 
 /* Checks the definition and compiles its schemas or template. After a success the definition is
  * fixed and further calls do nothing; after a failure it can be mended and prepared again. */
-MCP_PRIVATE_API
 gboolean mcp_feature_prepare (McpFeature *self, GError **error);
 
 /* Appends the definition as @revision has it, under @exposed_name unless that is NULL. */

@@ -65,7 +65,6 @@ void mcp_message_write_call (GString *out, const char *id, const char *method, c
 gboolean mcp_invalid_params (GError **error, const char *format, ...) G_GNUC_PRINTF (2, 3);
 
 /* MCP_LOG_LEVEL_NONE for anything that is not a level on the wire. */
-MCP_PRIVATE_API
 McpLogLevel mcp_log_level_from_string (const char *name);
 MCP_PRIVATE_API
 const char *mcp_log_level_to_string (McpLogLevel level);

@@ -31,7 +31,6 @@ const char *mcp_question_get_missing_capability (McpQuestion *self,
 
 /* Checks the shape of @answer, and an accepted form against its schema. Fails with
  * MCP_PROTOCOL_ERROR_INVALID_PARAMS. */
-MCP_PRIVATE_API
 gboolean mcp_question_check_answer (McpQuestion *self, JsonNode *answer, GError **error);
 
 /* For a client: fails if @capabilities, which may be NULL, has elicitation or sampling, but not the

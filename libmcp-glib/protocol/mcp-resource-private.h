@@ -9,7 +9,6 @@ G_BEGIN_DECLS
 
 /* The decoded variables of a prepared template that @uri matches, or NULL. A plain resource
  * matches its own URI, with no variables. Free with json_object_unref(). */
-MCP_PRIVATE_API
 JsonObject *mcp_resource_match (McpResource *self, const char *uri);
 
 G_END_DECLS

@@ -16,7 +16,6 @@ typedef enum
 } McpResultShape;
 
 /* Like mcp_result_new_from_json(), for a value in @document, to which it keeps a reference. */
-MCP_PRIVATE_API
 McpResult *mcp_result_new_from_value (McpJsonDocument *document,
                                       const McpJson *result,
                                       GError **error);
@@ -28,7 +27,6 @@ const McpJson *mcp_result_peek_source (McpResult *self);
 
 /* Adds the members of the result as @revision has them: at least one, with no braces,
  * resultType, _meta or cache hints. @uri and @mime_type are the defaults for a resource. */
-MCP_PRIVATE_API
 void mcp_result_write (McpResult *self,
                        McpResultShape shape,
                        McpRevision revision,

@@ -35,7 +35,6 @@ gboolean mcp_tool_try_arguments (McpTool *self,
                                  GError **error);
 
 /* The annotations need no mcp_feature_prepare(). A tool that fails the check has no headers. */
-MCP_PRIVATE_API
 gboolean mcp_tool_check_headers (McpTool *self, GError **error);
 MCP_PRIVATE_API
 const McpToolHeader *mcp_tool_get_headers (McpTool *self, guint *n_headers);

@@ -40,7 +40,6 @@ MCP_PRIVATE_API
 void mcp_log_flush (double seconds);
 
 /* Keeps the C library's stderr stream from blocking, with glibc. */
-MCP_PRIVATE_API
 void mcp_log_capture_stderr (void);
 /* Points descriptor 1 at the log. */
 gboolean mcp_log_capture_stdout (GError **error);

@@ -10,7 +10,6 @@ G_BEGIN_DECLS
 /* The text of a file that a person wrote: UTF-8, unless a byte order mark names another encoding.
  * These are settings and secrets, so nothing is guessed or replaced. The result is UTF-8 without
  * the mark. An error starts with @name, and quotes nothing of the text. Both block. */
-MCP_PRIVATE_API
 char *mcp_text_file_read_stream (GInputStream *stream,
                                  const char *name,
                                  gsize max_size,

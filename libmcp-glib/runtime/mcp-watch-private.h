@@ -22,25 +22,19 @@ typedef void (*McpWatchFunc) (gpointer user_data);
 #define MCP_IO_RDHUP ((GIOCondition) POLLRDHUP)
 
 /* @context is NULL for the global default one. */
-MCP_PRIVATE_API
 McpWatch *mcp_watch_new (GMainContext *context, McpWatchFunc func, gpointer user_data);
-MCP_PRIVATE_API
 void mcp_watch_free (McpWatch *self);
 
 /* Calls the function for as long as @fd has one of @events, G_IO_HUP or G_IO_ERR. With 0, forgets
  * @fd, which has to happen before it is closed. A watch can have two descriptors. */
-MCP_PRIVATE_API
 void mcp_watch_set_fd (McpWatch *self, int fd, GIOCondition events);
 /* Within the function: what was found on @fd. */
-MCP_PRIVATE_API
 GIOCondition mcp_watch_get_events (McpWatch *self, int fd);
 
 /* Calls the function once more, before the context next sleeps. */
-MCP_PRIVATE_API
 void mcp_watch_wake (McpWatch *self);
 
 /* The timer queue that the watches of the context share. It lasts as long as @self. */
-MCP_PRIVATE_API
 McpTimerQueue *mcp_watch_get_timers (McpWatch *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (McpWatch, mcp_watch_free)

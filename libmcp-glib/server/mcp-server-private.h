@@ -65,7 +65,6 @@ typedef struct _McpBulkhead McpBulkhead;
 /* @name shows in the messages about its limits. */
 MCP_PRIVATE_API
 McpBulkhead *mcp_bulkhead_new (const char *name);
-MCP_PRIVATE_API
 McpBulkhead *mcp_bulkhead_ref (McpBulkhead *self);
 MCP_PRIVATE_API
 void mcp_bulkhead_unref (McpBulkhead *self);
@@ -101,7 +100,6 @@ guint mcp_server_add_ranked_interceptor (McpServer *self,
 
 /* The feature of @type with that exposed name, URI or URI template that a new one for @peer, or
  * with NULL for everyone, would clash with. */
-MCP_PRIVATE_API
 McpFeature *mcp_server_lookup (McpServer *self, McpPeer *peer, GType type, const char *key);
 
 typedef void (*McpFeatureFunc) (McpFeature *feature, const char *exposed_name, gpointer user_data);

@@ -39,7 +39,6 @@ McpChannel *mcp_channel_new (GIOStream *stream,
                              gsize max_line,
                              const McpChannelCallbacks *callbacks,
                              gpointer user_data);
-MCP_PRIVATE_API
 McpChannel *mcp_channel_ref (McpChannel *self);
 MCP_PRIVATE_API
 void mcp_channel_unref (McpChannel *self);

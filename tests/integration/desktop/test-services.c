@@ -50,7 +50,6 @@ assert_no_bus (McpTestPeer *peer)
     mcp_assert_json_contains (
         mcp_assert_failure (mcp_test_peer_call (peer, calls[i][0], "%s", calls[i][1]), "not_found"),
         "message", "DBUS_SESSION_BUS_ADDRESS");
-  mcp_test_peer_finish (peer);
 }
 
 static void
@@ -62,6 +61,7 @@ test_no_bus (void)
                      ALLOW ("'notifications', 'media', 'search'"));
 
   assert_no_bus (peer);
+  mcp_test_peer_finish (peer);
 }
 
 static void
@@ -91,6 +91,12 @@ test_bus_ends (void)
                                     "result.content[0].text"),
               "not_found") != NULL);
   assert_no_bus (peer);
+
+  proxy = service_start (
+      NULL, MCP_TEST_STRV ("xdg-dbus-proxy", g_getenv ("DBUS_SESSION_BUS_ADDRESS"), path), NULL);
+  MCP_TEST_WAIT_UNTIL (mcp_test_json_find (mcp_test_peer_call (peer, "list_media_players", NULL),
+                                           "result.structuredContent.players") != NULL);
+  mcp_test_peer_finish (peer);
 }
 
 static void

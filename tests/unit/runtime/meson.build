@@ -8,7 +8,7 @@ runtime_tests = {
   'pipe-reader': mcp_glib_static_dep,
   'tail': mcp_glib_static_dep,
   'timer': mcp_glib_private_dep,
-  'watch': mcp_glib_private_dep,
+  'watch': mcp_glib_static_dep,
 }
 
 foreach name, library : runtime_tests
