@@ -42,6 +42,9 @@ def parameters(name: str, arguments: ast.arguments, classes: Classes) -> Iterato
         keyword = [] if each in arguments.posonlyargs else [each.arg]
         value = [] if default is None else ["=", ast.unparse(default)]
         yield " ".join([name, "takes", *place, *keyword, *value])
+        if place and keyword:
+            # What had only a place may gain a name.
+            yield " ".join([name, "takes", *place, *value])
 
     if arguments.vararg is not None:
         yield f"{name} takes *"
