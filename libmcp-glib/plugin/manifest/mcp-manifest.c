@@ -179,8 +179,9 @@ read_secrets_ahead (McpManifest *self, const McpJson *value)
 void
 mcp_manifest_set_env (McpManifest *self, const char *name, const char *value)
 {
-  McpJson *env =
-      mcp_json_get (self->settings, "env") ?: mcp_manifest_file_new_object (self->file, self->root);
+  /* The members are shared with the file's own object, whose length would not follow. */
+  McpJson *env = mcp_manifest_file_copy (self->file, mcp_json_get (self->settings, "env"))
+                     ?: mcp_manifest_file_new_object (self->file, self->root);
 
   if (!mcp_json_is (env, MCP_JSON_OBJECT))
     return;
