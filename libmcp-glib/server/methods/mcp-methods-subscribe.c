@@ -28,11 +28,26 @@ check_access (McpRequest *request, const char *uri, GError **error)
   return entry == NULL || mcp_reply_sink_check (call->sink, entry->feature, call->params, error);
 }
 
+/* Nobody watches a resource before its plugin has loaded, so a change would be missed. */
+static gboolean
+wait_for_resource (McpRequest *request, const char *uri)
+{
+  McpInvocation *call = mcp_request_get_invocation (request);
+  g_autoptr (JsonObject) variables = NULL;
+
+  return uri != NULL && mcp_loading_is_active (call->services->loading, call->peer) &&
+         mcp_catalog_find_resource (call->services->catalog, call->peer, uri, &variables) == NULL &&
+         mcp_loading_wait (call->services->loading, request, MCP_WAIT_FEATURE);
+}
+
 gboolean
 mcp_serve_subscribe (McpRequest *request, GError **error)
 {
   McpInvocation *call = mcp_request_get_invocation (request);
   McpListener *listener = get_session_listener (request);
+
+  if (wait_for_resource (request, call->name))
+    return TRUE;
 
   if (!check_access (request, call->name, error) ||
       (listener != NULL && !mcp_listener_add_uri (listener, call->name, call->sink->scopes, error)))
@@ -46,6 +61,10 @@ gboolean
 mcp_serve_unsubscribe (McpRequest *request, GError **error)
 {
   McpInvocation *call = mcp_request_get_invocation (request);
+
+  /* So that it stays behind a subscription that waits. */
+  if (wait_for_resource (request, call->name))
+    return TRUE;
 
   if (get_session_listener (request) != NULL)
     mcp_listener_remove_uri (get_session_listener (request), call->name);
@@ -147,6 +166,10 @@ mcp_serve_listen (McpRequest *request, GError **error)
 
   if (!mcp_json_is (filter, MCP_JSON_OBJECT))
     return mcp_invalid_params (error, "subscriptions/listen needs the object \"notifications\"");
+
+  MCP_JSON_FOREACH (uri, mcp_json_get (filter, "resourceSubscriptions"))
+    if (wait_for_resource (request, mcp_json_as_string (uri)))
+      return TRUE;
 
   mcp_json_begin_object (agreed, "notifications");
   mcp_request_set_listener (request,

@@ -247,6 +247,23 @@ test_listing_waits_for_loading (const char *revision)
 }
 
 static void
+test_subscription_waits_for_loading (void)
+{
+  g_autoptr (McpServer) server = mcp_server_new ("test", "1");
+  g_autoptr (McpTestPeer) peer = harness_connect_peer (server, MCP_TEST_HANDSHAKE, NULL);
+  gint64 id;
+
+  mcp_server_begin_loading (server);
+  id = mcp_test_peer_send_request (peer, "resources/subscribe", "{'uri': 'a:1'}");
+  mcp_test_peer_request (peer, "ping", NULL);
+  mcp_test_peer_assert_quiet (peer);
+
+  mcp_server_end_loading (server);
+  mcp_assert_json (mcp_test_peer_wait_response (peer, id), "result", "{}");
+  mcp_test_peer_finish (peer);
+}
+
+static void
 test_loading_is_not_waited_for_long (void)
 {
   g_autoptr (McpServer) server = mcp_server_new ("test", "1");
@@ -495,6 +512,7 @@ main (int argc, char **argv)
                    test_state_is_bound_to_its_caller);
   g_test_add_func ("/server/embedding/loading-is-not-waited-for-long",
                    test_loading_is_not_waited_for_long);
+  g_test_add_func ("/server/embedding/subscription-waits", test_subscription_waits_for_loading);
   g_test_add_func ("/server/embedding/application-hears-of-subscribers",
                    test_application_hears_of_subscribers);
   g_test_add_func ("/server/embedding/no-task-from-a-worker-while-draining",
