@@ -28,8 +28,9 @@ static const struct
   { "WINDOWS-1254", "csisolatin5 iso-8859-9 iso-ir-148 iso8859-9 iso88599 iso_8859-9 "
                     "iso_8859-9:1989 l5 latin5 x-cp1254" },
   { "WINDOWS-874", "dos-874 iso-8859-11 iso8859-11 iso885911 tis-620" },
-  { "WINDOWS-31J", "csshiftjis ms932 ms_kanji shift-jis shift_jis sjis x-sjis" },
+  { "CP932", "csshiftjis ms932 ms_kanji shift-jis shift_jis sjis x-sjis" },
   { "EUC-JP-MS", "cseucpkdfmtjapanese euc-jp x-euc-jp" },
+  { "EUC-JISX0213", "cseucpkdfmtjapanese euc-jp x-euc-jp" }, /* the nearest in GNU libiconv */
   { "GB18030", "chinese csgb2312 csiso58gb231280 gb2312 gb_2312 gb_2312-80 gbk iso-ir-58 x-gbk" },
   { "BIG5-HKSCS", "big5 cn-big5 csbig5 x-x-big5" },
   { "CP949", "cseuckr csksc56011987 euc-kr iso-ir-149 korean ks_c_5601-1987 ks_c_5601-1989 "
@@ -40,7 +41,7 @@ static const struct
   { "ISO-8859-15", "csisolatin9 l9" },
   { "KOI8-R", "koi koi8 koi8_r" },
   { "MACINTOSH", "x-mac-roman" },
-  { "MAC-CYRILLIC", "x-mac-cyrillic x-mac-ukrainian" },
+  { "MACCYRILLIC", "x-mac-cyrillic x-mac-ukrainian" },
   { "WINDOWS-1250", "x-cp1250" },
   { "WINDOWS-1251", "x-cp1251" },
   { "WINDOWS-1253", "x-cp1253" },
@@ -62,11 +63,22 @@ static const struct
   { "UTF-16BE", "\xfe\xff", 2 },
 };
 
+static gboolean
+is_known (const char *encoding)
+{
+  GIConv converter = g_iconv_open ("UTF-8", encoding);
+
+  if ((gintptr) converter == -1)
+    return FALSE;
+
+  g_iconv_close (converter);
+  return TRUE;
+}
+
 char *
 text_encoding_for_label (const char *label)
 {
   g_autofree char *name = g_strstrip (g_ascii_strdown (label, -1));
-  GIConv converter;
 
   /* iconv takes the empty name for the locale's encoding, and reads options after a slash. */
   if (*name == '\0' || name[strspn (name, LABEL_CHARACTERS)] != '\0')
@@ -76,16 +88,11 @@ text_encoding_for_label (const char *label)
     {
       g_auto (GStrv) labels = g_strsplit (web_labels[i].labels, " ", -1);
 
-      if (g_strv_contains ((const char *const *) labels, name))
+      if (g_strv_contains ((const char *const *) labels, name) && is_known (web_labels[i].encoding))
         return g_strdup (web_labels[i].encoding);
     }
 
-  converter = g_iconv_open ("UTF-8", name);
-  if ((gintptr) converter == -1)
-    return NULL;
-
-  g_iconv_close (converter);
-  return g_ascii_strup (name, -1);
+  return is_known (name) ? g_ascii_strup (name, -1) : NULL;
 }
 
 gsize
