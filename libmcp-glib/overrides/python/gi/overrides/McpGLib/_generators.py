@@ -43,8 +43,12 @@ class _Reporter:
 
     @staticmethod
     def _fits(rest: list[Any]) -> bool:
-        checks = (_is_number, lambda each: isinstance(each, str))
-        return len(rest) <= 2 and all(f(each) for f, each in zip(checks, rest, strict=False))
+        total, message = rest[:1], rest[1:]
+        return (
+            len(rest) <= 2
+            and all(map(_is_number, total))
+            and all(isinstance(each, str) for each in message)
+        )
 
     def _report(self, done: float, total: float = 0, message: str | None = None) -> None:
         self._done = done
