@@ -135,6 +135,14 @@ def test_a_script_is_all_or_none(folder):
         )
 
 
+def test_identity_columns_are_described(folder):
+    with connect(folder) as client:
+        for table, when in ("fixed", "ALWAYS"), ("free", "BY DEFAULT"):
+            sql = f"CREATE TABLE {table} (n integer NOT NULL GENERATED {when} AS IDENTITY);"
+            query(client, sql, tool="w_sql_query")
+            assert value_of(client.call("sql_schema", table=table))["rows"][0][2] == sql
+
+
 def test_rows_stop_at_the_cap(folder):
     with connect(folder) as client:
         endless = value_of(client.call("sql_query", sql="SELECT generate_series(1, 1e15)"))
