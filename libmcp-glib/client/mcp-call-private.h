@@ -6,21 +6,16 @@
 
 G_BEGIN_DECLS
 
-struct _McpCall
+/* The values of its properties. */
+typedef struct
 {
-  GObject parent_instance;
-
   double timeout;
   double stall_timeout;
   McpLogLevel log_level;
   JsonNode *meta;
   JsonNode *capabilities;
   gboolean allow_task;
-
-  double elapsed;
-  double limit;
-  JsonNode *error_data;
-};
+} McpCallSettings;
 
 typedef enum
 {
@@ -34,6 +29,7 @@ typedef enum
 
 extern guint mcp_call_signals[MCP_CALL_N_SIGNALS];
 
+const McpCallSettings *mcp_call_get_settings (McpCall *self);
 /* @self may be NULL. */
 gboolean mcp_call_has_handler (McpCall *self, McpCallSignal signal);
 /* Has ::finished emitted when @task completes. @self may be NULL. */

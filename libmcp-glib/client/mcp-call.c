@@ -15,6 +15,15 @@
  * runs, and afterwards has the details that a `GError` cannot hold. Set it up and connect to its
  * signals before the call starts. It can be used again for a later call.
  */
+struct _McpCall
+{
+  GObject parent_instance;
+
+  McpCallSettings settings;
+  double elapsed;
+  double limit;
+  JsonNode *error_data;
+};
 
 G_DEFINE_FINAL_TYPE (McpCall, mcp_call, G_TYPE_OBJECT)
 
@@ -44,8 +53,8 @@ mcp_call_finalize (GObject *object)
 {
   McpCall *self = MCP_CALL (object);
 
-  g_clear_pointer (&self->meta, json_node_unref);
-  g_clear_pointer (&self->capabilities, json_node_unref);
+  g_clear_pointer (&self->settings.meta, json_node_unref);
+  g_clear_pointer (&self->settings.capabilities, json_node_unref);
   g_clear_pointer (&self->error_data, json_node_unref);
 
   G_OBJECT_CLASS (mcp_call_parent_class)->finalize (object);
@@ -59,22 +68,22 @@ mcp_call_get_property (GObject *object, guint id, GValue *value, GParamSpec *psp
   switch ((McpCallProperty) id)
     {
     case PROP_TIMEOUT:
-      g_value_set_double (value, self->timeout);
+      g_value_set_double (value, self->settings.timeout);
       break;
     case PROP_STALL_TIMEOUT:
-      g_value_set_double (value, self->stall_timeout);
+      g_value_set_double (value, self->settings.stall_timeout);
       break;
     case PROP_LOG_LEVEL:
-      g_value_set_enum (value, self->log_level);
+      g_value_set_enum (value, self->settings.log_level);
       break;
     case PROP_META:
-      g_value_set_boxed (value, self->meta);
+      g_value_set_boxed (value, self->settings.meta);
       break;
     case PROP_CAPABILITIES:
-      g_value_set_boxed (value, self->capabilities);
+      g_value_set_boxed (value, self->settings.capabilities);
       break;
     case PROP_ALLOW_TASK:
-      g_value_set_boolean (value, self->allow_task);
+      g_value_set_boolean (value, self->settings.allow_task);
       break;
     }
 }
@@ -87,22 +96,22 @@ mcp_call_set_property (GObject *object, guint id, const GValue *value, GParamSpe
   switch ((McpCallProperty) id)
     {
     case PROP_TIMEOUT:
-      self->timeout = g_value_get_double (value);
+      self->settings.timeout = g_value_get_double (value);
       break;
     case PROP_STALL_TIMEOUT:
-      self->stall_timeout = g_value_get_double (value);
+      self->settings.stall_timeout = g_value_get_double (value);
       break;
     case PROP_LOG_LEVEL:
-      self->log_level = g_value_get_enum (value);
+      self->settings.log_level = g_value_get_enum (value);
       break;
     case PROP_META:
-      replace_node (&self->meta, g_value_get_boxed (value));
+      replace_node (&self->settings.meta, g_value_get_boxed (value));
       break;
     case PROP_CAPABILITIES:
-      replace_node (&self->capabilities, g_value_get_boxed (value));
+      replace_node (&self->settings.capabilities, g_value_get_boxed (value));
       break;
     case PROP_ALLOW_TASK:
-      self->allow_task = g_value_get_boolean (value);
+      self->settings.allow_task = g_value_get_boolean (value);
       break;
     }
 }
@@ -241,8 +250,14 @@ mcp_call_class_init (McpCallClass *klass)
 static void
 mcp_call_init (McpCall *self)
 {
-  self->allow_task = TRUE;
-  self->log_level = MCP_LOG_LEVEL_NONE;
+  self->settings.allow_task = TRUE;
+  self->settings.log_level = MCP_LOG_LEVEL_NONE;
+}
+
+const McpCallSettings *
+mcp_call_get_settings (McpCall *self)
+{
+  return &self->settings;
 }
 
 gboolean

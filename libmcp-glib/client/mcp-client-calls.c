@@ -6,6 +6,8 @@
 
 #include "client/mcp-client-private.h"
 
+#include "client/mcp-listing-private.h"
+#include "client/mcp-outputs-private.h"
 #include "protocol/mcp-result-private.h"
 
 static void
@@ -13,13 +15,15 @@ on_result (McpOperation *operation, McpJsonDocument *document, const McpJson *va
 {
   g_autoptr (GError) error = NULL;
   g_autoptr (McpResult) result = mcp_result_new_from_value (document, value, &error);
-  McpClient *client = operation->client;
+  McpConnection *connection = mcp_operation_get_connection (operation);
 
   if (result == NULL)
     mcp_operation_fail_new (operation, MCP_CLIENT_ERROR_INVALID_REPLY,
                             "The server's result is malformed: %s", error->message);
-  else if (client->validate_results && g_str_equal (operation->method, "tools/call") &&
-           !mcp_outputs_check (client->outputs, operation->name, result, &error))
+  else if (mcp_connection_get_settings (connection)->validate_results &&
+           g_str_equal (mcp_operation_get_method (operation), "tools/call") &&
+           !mcp_outputs_check (mcp_connection_get_outputs (connection),
+                               mcp_operation_get_name (operation), result, &error))
     mcp_operation_fail (operation, error, value);
   else
     mcp_operation_succeed (operation, g_steal_pointer (&result), g_object_unref);
@@ -28,21 +32,36 @@ on_result (McpOperation *operation, McpJsonDocument *document, const McpJson *va
 static void
 apply_tool_timeout (McpOperation *operation)
 {
-  const double *timeout = g_hash_table_lookup (operation->client->tool_timeouts, operation->name);
+  const McpClientSettings *settings =
+      mcp_connection_get_settings (mcp_operation_get_connection (operation));
+  McpCall *call = mcp_operation_get_call (operation);
+  const double *timeout =
+      g_hash_table_lookup (settings->tool_timeouts, mcp_operation_get_name (operation));
 
-  if (timeout != NULL && (operation->call == NULL || operation->call->timeout <= 0))
+  if (timeout != NULL && (call == NULL || mcp_call_get_settings (call)->timeout <= 0))
     mcp_operation_set_timeout (operation, *timeout);
 }
 
 static void
 begin_following (McpOperation *operation)
 {
-  if (mcp_client_is_stateless (operation->client))
-    mcp_operation_follow_task (operation, operation->name, NULL);
+  if (mcp_connection_is_stateless (mcp_operation_get_connection (operation)))
+    mcp_operation_follow_task (operation, mcp_operation_get_name (operation), NULL);
   else
     mcp_operation_fail_new (operation, MCP_CLIENT_ERROR_UNSUPPORTED,
                             "The server's protocol revision has no tasks extension");
 }
+
+static McpClientSubscriptions *
+get_subscriptions (McpClient *self)
+{
+  return mcp_dispatcher_get_subscriptions (mcp_client_get_dispatcher (self));
+}
+
+static const McpOperationKind calling = { .on_result = on_result,
+                                          .recover = mcp_listing_learn_headers };
+static const McpOperationKind following = { .begin = begin_following, .on_result = on_result };
+static const McpOperationKind fetching = { .on_result = on_result };
 
 /**
  * mcp_client_call_tool_async:
@@ -70,22 +89,19 @@ mcp_client_call_tool_async (McpClient *self,
                             gpointer user_data)
 {
   McpOperation *operation;
-  GTask *task;
 
   g_return_if_fail (MCP_IS_CLIENT (self));
   g_return_if_fail (name != NULL);
   g_return_if_fail (arguments == NULL || JSON_NODE_HOLDS_OBJECT (arguments));
   g_return_if_fail (call == NULL || MCP_IS_CALL (call));
 
-  task = mcp_client_new_task (self, cancellable, callback, user_data, mcp_client_call_tool_async);
-  mcp_call_follow_task (call, task);
-  operation = mcp_operation_new_for_task (self, "tools/call", on_result, call, task);
+  operation = mcp_client_new_operation (self, "tools/call", &calling, call, cancellable, callback,
+                                        user_data, mcp_client_call_tool_async);
   mcp_operation_set_name (operation, "name", name);
   if (arguments != NULL)
     mcp_operation_add_node (operation, "arguments", arguments);
   else
-    mcp_json_add_raw (operation->params, "arguments", "{}");
-  operation->recover = mcp_client_learn_headers;
+    mcp_json_add_raw (mcp_operation_get_params (operation), "arguments", "{}");
   apply_tool_timeout (operation);
   mcp_operation_submit (operation);
 }
@@ -137,7 +153,7 @@ mcp_client_call_tool (McpClient *self,
   g_return_val_if_fail (arguments == NULL || JSON_NODE_HOLDS_OBJECT (arguments), NULL);
   g_return_val_if_fail (call == NULL || MCP_IS_CALL (call), NULL);
 
-  waiter = mcp_waiter_begin (self->queue);
+  waiter = mcp_client_begin_waiting (self);
   mcp_client_call_tool_async (self, name, arguments, call, cancellable, mcp_waiter_wake, &waiter);
   return mcp_client_call_tool_finish (self, mcp_waiter_wait (&waiter), error);
 }
@@ -164,17 +180,14 @@ mcp_client_wait_task_async (McpClient *self,
                             gpointer user_data)
 {
   McpOperation *operation;
-  GTask *task;
 
   g_return_if_fail (MCP_IS_CLIENT (self));
   g_return_if_fail (task_id != NULL);
   g_return_if_fail (call == NULL || MCP_IS_CALL (call));
 
-  task = mcp_client_new_task (self, cancellable, callback, user_data, mcp_client_wait_task_async);
-  mcp_call_follow_task (call, task);
-  operation = mcp_operation_new_for_task (self, "tasks/get", on_result, call, task);
+  operation = mcp_client_new_operation (self, "tasks/get", &following, call, cancellable, callback,
+                                        user_data, mcp_client_wait_task_async);
   mcp_operation_set_name (operation, "taskId", task_id);
-  operation->begin = begin_following;
   mcp_operation_submit (operation);
 }
 
@@ -222,7 +235,7 @@ mcp_client_wait_task (McpClient *self,
   g_return_val_if_fail (task_id != NULL, NULL);
   g_return_val_if_fail (call == NULL || MCP_IS_CALL (call), NULL);
 
-  waiter = mcp_waiter_begin (self->queue);
+  waiter = mcp_client_begin_waiting (self);
   mcp_client_wait_task_async (self, task_id, call, cancellable, mcp_waiter_wake, &waiter);
   return mcp_client_wait_task_finish (self, mcp_waiter_wait (&waiter), error);
 }
@@ -247,16 +260,13 @@ mcp_client_read_resource_async (McpClient *self,
                                 gpointer user_data)
 {
   McpOperation *operation;
-  GTask *task;
 
   g_return_if_fail (MCP_IS_CLIENT (self));
   g_return_if_fail (uri != NULL);
   g_return_if_fail (call == NULL || MCP_IS_CALL (call));
 
-  task =
-      mcp_client_new_task (self, cancellable, callback, user_data, mcp_client_read_resource_async);
-  mcp_call_follow_task (call, task);
-  operation = mcp_operation_new_for_task (self, "resources/read", on_result, call, task);
+  operation = mcp_client_new_operation (self, "resources/read", &fetching, call, cancellable,
+                                        callback, user_data, mcp_client_read_resource_async);
   mcp_operation_set_name (operation, "uri", uri);
   mcp_operation_submit (operation);
 }
@@ -305,7 +315,7 @@ mcp_client_read_resource (McpClient *self,
   g_return_val_if_fail (uri != NULL, NULL);
   g_return_val_if_fail (call == NULL || MCP_IS_CALL (call), NULL);
 
-  waiter = mcp_waiter_begin (self->queue);
+  waiter = mcp_client_begin_waiting (self);
   mcp_client_read_resource_async (self, uri, call, cancellable, mcp_waiter_wake, &waiter);
   return mcp_client_read_resource_finish (self, mcp_waiter_wait (&waiter), error);
 }
@@ -332,16 +342,14 @@ mcp_client_get_prompt_async (McpClient *self,
                              gpointer user_data)
 {
   McpOperation *operation;
-  GTask *task;
 
   g_return_if_fail (MCP_IS_CLIENT (self));
   g_return_if_fail (name != NULL);
   g_return_if_fail (arguments == NULL || JSON_NODE_HOLDS_OBJECT (arguments));
   g_return_if_fail (call == NULL || MCP_IS_CALL (call));
 
-  task = mcp_client_new_task (self, cancellable, callback, user_data, mcp_client_get_prompt_async);
-  mcp_call_follow_task (call, task);
-  operation = mcp_operation_new_for_task (self, "prompts/get", on_result, call, task);
+  operation = mcp_client_new_operation (self, "prompts/get", &fetching, call, cancellable, callback,
+                                        user_data, mcp_client_get_prompt_async);
   mcp_operation_set_name (operation, "name", name);
   mcp_operation_add_node (operation, "arguments", arguments);
   mcp_operation_submit (operation);
@@ -394,7 +402,7 @@ mcp_client_get_prompt (McpClient *self,
   g_return_val_if_fail (arguments == NULL || JSON_NODE_HOLDS_OBJECT (arguments), NULL);
   g_return_val_if_fail (call == NULL || MCP_IS_CALL (call), NULL);
 
-  waiter = mcp_waiter_begin (self->queue);
+  waiter = mcp_client_begin_waiting (self);
   mcp_client_get_prompt_async (self, name, arguments, call, cancellable, mcp_waiter_wake, &waiter);
   return mcp_client_get_prompt_finish (self, mcp_waiter_wait (&waiter), error);
 }
@@ -421,17 +429,16 @@ mcp_client_subscribe_async (McpClient *self,
                             gpointer user_data)
 {
   McpOperation *operation;
-  GTask *task;
 
   g_return_if_fail (MCP_IS_CLIENT (self));
   g_return_if_fail (uri != NULL);
   g_return_if_fail (call == NULL || MCP_IS_CALL (call));
 
-  task = mcp_client_new_task (self, cancellable, callback, user_data, mcp_client_subscribe_async);
-  mcp_call_follow_task (call, task);
-  operation = mcp_operation_new_for_task (self, "resources/subscribe", NULL, call, task);
+  operation =
+      mcp_client_new_operation (self, "resources/subscribe", &mcp_client_subscribing, call,
+                                cancellable, callback, user_data, mcp_client_subscribe_async);
   mcp_operation_set_name (operation, "uri", uri);
-  mcp_client_prepare_subscribing (operation);
+  mcp_operation_set_data (operation, get_subscriptions (self), NULL);
   mcp_operation_submit (operation);
 }
 
@@ -479,7 +486,7 @@ mcp_client_subscribe (McpClient *self,
   g_return_val_if_fail (uri != NULL, FALSE);
   g_return_val_if_fail (call == NULL || MCP_IS_CALL (call), FALSE);
 
-  waiter = mcp_waiter_begin (self->queue);
+  waiter = mcp_client_begin_waiting (self);
   mcp_client_subscribe_async (self, uri, call, cancellable, mcp_waiter_wake, &waiter);
   return mcp_client_subscribe_finish (self, mcp_waiter_wait (&waiter), error);
 }
@@ -499,8 +506,8 @@ mcp_client_unsubscribe (McpClient *self, const char *uri)
   g_return_if_fail (MCP_IS_CLIENT (self));
   g_return_if_fail (uri != NULL);
 
-  operation = mcp_operation_new (self, "resources/unsubscribe", NULL);
+  operation = mcp_operation_new (mcp_client_get_connection (self), "resources/unsubscribe",
+                                 &mcp_client_unsubscribing, get_subscriptions (self));
   mcp_operation_set_name (operation, "uri", uri);
-  mcp_client_prepare_unsubscribing (operation);
   mcp_operation_submit (operation);
 }

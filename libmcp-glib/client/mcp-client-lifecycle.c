@@ -7,29 +7,23 @@
 #include "client/mcp-client-private.h"
 
 static void
-abort_now (gpointer client)
-{
-  mcp_client_shut_down (client, NULL, TRUE);
-}
-
-static void
 begin_closing (gpointer task)
 {
-  McpClient *self = g_task_get_source_object (task);
-
-  g_ptr_array_add (self->close_tasks, g_object_ref (task));
-  mcp_client_shut_down (self, NULL, FALSE);
-  if (self->state == MCP_CLIENT_CLOSED)
-    mcp_client_on_closed (self);
+  mcp_dispatcher_close (mcp_client_get_dispatcher (g_task_get_source_object (task)), task);
 }
 
 static void
 send_ping (McpOperation *operation)
 {
-  const char *method = mcp_client_is_stateless (operation->client) ? "server/discover" : "ping";
+  const char *method = mcp_connection_is_stateless (mcp_operation_get_connection (operation))
+                           ? "server/discover"
+                           : "ping";
 
   mcp_operation_send_other (operation, method, NULL, NULL, mcp_operation_accept, NULL);
 }
+
+static const McpOperationKind opening = { .begin = mcp_operation_finish };
+static const McpOperationKind pinging = { .begin = send_ping };
 
 /**
  * mcp_client_open_async:
@@ -50,17 +44,11 @@ mcp_client_open_async (McpClient *self,
                        GAsyncReadyCallback callback,
                        gpointer user_data)
 {
-  McpOperation *operation;
-  GTask *task;
-
   g_return_if_fail (MCP_IS_CLIENT (self));
   g_return_if_fail (call == NULL || MCP_IS_CALL (call));
 
-  task = mcp_client_new_task (self, cancellable, callback, user_data, mcp_client_open_async);
-  mcp_call_follow_task (call, task);
-  operation = mcp_operation_new_for_task (self, "open", NULL, call, task);
-  operation->begin = mcp_client_await_opening;
-  mcp_operation_submit (operation);
+  mcp_operation_submit (mcp_client_new_operation (self, "open", &opening, call, cancellable,
+                                                  callback, user_data, mcp_client_open_async));
 }
 
 /**
@@ -101,7 +89,7 @@ mcp_client_open (McpClient *self, McpCall *call, GCancellable *cancellable, GErr
   g_return_val_if_fail (MCP_IS_CLIENT (self), FALSE);
   g_return_val_if_fail (call == NULL || MCP_IS_CALL (call), FALSE);
 
-  waiter = mcp_waiter_begin (self->queue);
+  waiter = mcp_client_begin_waiting (self);
   mcp_client_open_async (self, call, cancellable, mcp_waiter_wake, &waiter);
   return mcp_client_open_finish (self, mcp_waiter_wait (&waiter), error);
 }
@@ -123,17 +111,11 @@ mcp_client_ping_async (McpClient *self,
                        GAsyncReadyCallback callback,
                        gpointer user_data)
 {
-  McpOperation *operation;
-  GTask *task;
-
   g_return_if_fail (MCP_IS_CLIENT (self));
   g_return_if_fail (call == NULL || MCP_IS_CALL (call));
 
-  task = mcp_client_new_task (self, cancellable, callback, user_data, mcp_client_ping_async);
-  mcp_call_follow_task (call, task);
-  operation = mcp_operation_new_for_task (self, "ping", NULL, call, task);
-  operation->begin = send_ping;
-  mcp_operation_submit (operation);
+  mcp_operation_submit (mcp_client_new_operation (self, "ping", &pinging, call, cancellable,
+                                                  callback, user_data, mcp_client_ping_async));
 }
 
 /**
@@ -174,7 +156,7 @@ mcp_client_ping (McpClient *self, McpCall *call, GCancellable *cancellable, GErr
   g_return_val_if_fail (MCP_IS_CLIENT (self), FALSE);
   g_return_val_if_fail (call == NULL || MCP_IS_CALL (call), FALSE);
 
-  waiter = mcp_waiter_begin (self->queue);
+  waiter = mcp_client_begin_waiting (self);
   mcp_client_ping_async (self, call, cancellable, mcp_waiter_wake, &waiter);
   return mcp_client_ping_finish (self, mcp_waiter_wait (&waiter), error);
 }
@@ -209,7 +191,8 @@ mcp_client_close_async (McpClient *self,
                              G_CONNECT_SWAPPED);
   if (g_cancellable_is_cancelled (cancellable))
     mcp_client_abort (self);
-  mcp_context_queue_post (self->queue, begin_closing, task, g_object_unref);
+  mcp_context_queue_post (mcp_connection_get_queue (mcp_client_get_connection (self)),
+                          begin_closing, task, g_object_unref);
 }
 
 /**
@@ -248,7 +231,7 @@ mcp_client_close (McpClient *self, GCancellable *cancellable, GError **error)
 
   g_return_val_if_fail (MCP_IS_CLIENT (self), FALSE);
 
-  waiter = mcp_waiter_begin (self->queue);
+  waiter = mcp_client_begin_waiting (self);
   mcp_client_close_async (self, cancellable, mcp_waiter_wake, &waiter);
   return mcp_client_close_finish (self, mcp_waiter_wait (&waiter), error);
 }
@@ -265,5 +248,7 @@ mcp_client_abort (McpClient *self)
 {
   g_return_if_fail (MCP_IS_CLIENT (self));
 
-  mcp_context_queue_post (self->queue, abort_now, self, NULL);
+  mcp_context_queue_post (mcp_connection_get_queue (mcp_client_get_connection (self)),
+                          (McpContextQueueFunc) mcp_dispatcher_abort,
+                          mcp_client_get_dispatcher (self), NULL);
 }

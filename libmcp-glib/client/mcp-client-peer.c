@@ -8,6 +8,22 @@
 
 #include "client/mcp-client-stream-transport-private.h"
 
+static JsonNode *
+get_server (McpClient *self)
+{
+  return mcp_connection_get_server (mcp_client_get_connection (self));
+}
+
+/* NULL if it is of another kind. */
+static McpClientStreamTransport *
+get_stream_transport (McpClient *self)
+{
+  McpClientTransport *transport = mcp_connection_get_transport (mcp_client_get_connection (self));
+
+  return MCP_IS_CLIENT_STREAM_TRANSPORT (transport) ? MCP_CLIENT_STREAM_TRANSPORT (transport)
+                                                    : NULL;
+}
+
 /* @object may be NULL, or not an object. */
 static JsonNode *
 get_member (JsonNode *object, const char *key)
@@ -38,8 +54,8 @@ mcp_client_get_server_info (McpClient *self)
 
   g_return_val_if_fail (MCP_IS_CLIENT (self), NULL);
 
-  info = get_object (get_object (self->server, "_meta"), MCP_META_SERVER_INFO);
-  return info != NULL ? info : get_object (self->server, "serverInfo");
+  info = get_object (get_object (get_server (self), "_meta"), MCP_META_SERVER_INFO);
+  return info != NULL ? info : get_object (get_server (self), "serverInfo");
 }
 
 /**
@@ -55,7 +71,7 @@ mcp_client_get_server_capabilities (McpClient *self)
 {
   g_return_val_if_fail (MCP_IS_CLIENT (self), NULL);
 
-  return get_object (self->server, "capabilities");
+  return get_object (get_server (self), "capabilities");
 }
 
 /**
@@ -73,7 +89,7 @@ mcp_client_get_instructions (McpClient *self)
 
   g_return_val_if_fail (MCP_IS_CLIENT (self), NULL);
 
-  text = get_member (self->server, "instructions");
+  text = get_member (get_server (self), "instructions");
   return text != NULL ? json_node_get_string (text) : NULL;
 }
 
@@ -94,8 +110,8 @@ mcp_client_get_exit (McpClient *self, int *exit_code, int *signal_number)
 
   g_return_val_if_fail (MCP_IS_CLIENT (self), FALSE);
 
-  if (MCP_IS_CLIENT_STREAM_TRANSPORT (self->transport))
-    child = mcp_client_stream_transport_get_child (MCP_CLIENT_STREAM_TRANSPORT (self->transport));
+  if (get_stream_transport (self) != NULL)
+    child = mcp_client_stream_transport_get_child (get_stream_transport (self));
 
   if (exit_code != NULL)
     *exit_code = child != NULL ? mcp_child_get_exit_code (child) : -1;
@@ -117,8 +133,7 @@ mcp_client_dup_stderr_tail (McpClient *self)
 {
   g_return_val_if_fail (MCP_IS_CLIENT (self), NULL);
 
-  if (!MCP_IS_CLIENT_STREAM_TRANSPORT (self->transport))
+  if (get_stream_transport (self) == NULL)
     return NULL;
-  return mcp_client_stream_transport_dup_stderr_tail (
-      MCP_CLIENT_STREAM_TRANSPORT (self->transport));
+  return mcp_client_stream_transport_dup_stderr_tail (get_stream_transport (self));
 }

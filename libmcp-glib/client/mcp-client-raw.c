@@ -6,6 +6,8 @@
 
 #include "client/mcp-client-private.h"
 
+#include "client/mcp-listing-private.h"
+
 static void
 on_result (McpOperation *operation, McpJsonDocument *document, const McpJson *result)
 {
@@ -30,7 +32,7 @@ get_name_key (const char *method)
 static void
 add_params (McpOperation *operation, JsonNode *params)
 {
-  const char *name_key = get_name_key (operation->method);
+  const char *name_key = get_name_key (mcp_operation_get_method (operation));
   JsonObjectIter iter;
   const char *key;
   JsonNode *value;
@@ -46,16 +48,21 @@ add_params (McpOperation *operation, JsonNode *params)
       else if (g_strcmp0 (key, name_key) == 0 && json_node_get_value_type (value) == G_TYPE_STRING)
         mcp_operation_set_name (operation, key, json_node_get_string (value));
       else
-        mcp_json_add_node (operation->params, key, value);
+        mcp_json_add_node (mcp_operation_get_params (operation), key, value);
     }
 }
 
 static void
 send_notification (McpOperation *operation)
 {
-  mcp_client_send_notice (operation->client, operation->method, operation->data);
+  mcp_connection_send_notification (mcp_operation_get_connection (operation),
+                                    mcp_operation_get_method (operation),
+                                    mcp_operation_get_data (operation));
   mcp_operation_succeed (operation, NULL, NULL);
 }
+
+static const McpOperationKind requesting = { .on_result = on_result, .is_raw = TRUE };
+static const McpOperationKind notifying = { .begin = send_notification };
 
 /**
  * mcp_client_request_async:
@@ -82,17 +89,14 @@ mcp_client_request_async (McpClient *self,
                           gpointer user_data)
 {
   McpOperation *operation;
-  GTask *task;
 
   g_return_if_fail (MCP_IS_CLIENT (self));
   g_return_if_fail (method != NULL);
   g_return_if_fail (params == NULL || JSON_NODE_HOLDS_OBJECT (params));
   g_return_if_fail (call == NULL || MCP_IS_CALL (call));
 
-  task = mcp_client_new_task (self, cancellable, callback, user_data, mcp_client_request_async);
-  mcp_call_follow_task (call, task);
-  operation = mcp_operation_new_for_task (self, method, on_result, call, task);
-  operation->is_raw = TRUE;
+  operation = mcp_client_new_operation (self, method, &requesting, call, cancellable, callback,
+                                        user_data, mcp_client_request_async);
   add_params (operation, params);
   mcp_operation_submit (operation);
 }
@@ -144,7 +148,7 @@ mcp_client_request (McpClient *self,
   g_return_val_if_fail (params == NULL || JSON_NODE_HOLDS_OBJECT (params), NULL);
   g_return_val_if_fail (call == NULL || MCP_IS_CALL (call), NULL);
 
-  waiter = mcp_waiter_begin (self->queue);
+  waiter = mcp_client_begin_waiting (self);
   mcp_client_request_async (self, method, params, call, cancellable, mcp_waiter_wake, &waiter);
   return mcp_client_request_finish (self, mcp_waiter_wait (&waiter), error);
 }
@@ -186,20 +190,22 @@ on_json_result (McpOperation *operation, McpJsonDocument *document, const McpJso
   mcp_operation_succeed (operation, g_string_free (text, FALSE), g_free);
 }
 
-static char *
-dup_name (const char *method, const char *params)
+static void
+read_name (McpOperation *operation, const char *params)
 {
-  const char *key = get_name_key (method);
+  const char *key = get_name_key (mcp_operation_get_method (operation));
   g_autoptr (McpJsonDocument) document = NULL;
 
   if (key != NULL)
     document = mcp_json_document_parse (params, strlen (params), MCP_JSON_FLAGS_TRUSTED,
                                         MCP_JSON_MAX_DEPTH, NULL);
-
-  return document != NULL
-             ? g_strdup (mcp_json_get_string (mcp_json_document_get_root (document), key))
-             : NULL;
+  if (document != NULL)
+    mcp_operation_set_name (operation, NULL,
+                            mcp_json_get_string (mcp_json_document_get_root (document), key));
 }
+
+static const McpOperationKind passing_on = { .on_result = on_json_result,
+                                             .recover = mcp_listing_learn_headers };
 
 /**
  * mcp_client_request_json_async:
@@ -228,23 +234,17 @@ mcp_client_request_json_async (McpClient *self,
                                gpointer user_data)
 {
   McpOperation *operation;
-  GTask *task;
 
   g_return_if_fail (MCP_IS_CLIENT (self));
   g_return_if_fail (method != NULL);
   g_return_if_fail (params != NULL);
   g_return_if_fail (call == NULL || MCP_IS_CALL (call));
 
-  task =
-      mcp_client_new_task (self, cancellable, callback, user_data, mcp_client_request_json_async);
-  mcp_call_follow_task (call, task);
-  operation = mcp_operation_new_for_task (self, method, on_json_result, call, task);
-  operation->verbatim = dup_line (params);
-  operation->wants_progress = FALSE;
-  if (mcp_client_is_connectionless (self))
-    operation->name = dup_name (method, params);
-  if (g_str_equal (method, "tools/call"))
-    operation->recover = mcp_client_learn_headers;
+  operation = mcp_client_new_operation (self, method, &passing_on, call, cancellable, callback,
+                                        user_data, mcp_client_request_json_async);
+  mcp_operation_take_verbatim (operation, dup_line (params));
+  if (mcp_connection_is_connectionless (mcp_client_get_connection (self)))
+    read_name (operation, params);
   mcp_operation_submit (operation);
 }
 
@@ -295,19 +295,20 @@ mcp_client_notify_json (McpClient *self, const char *method, const char *params)
   g_return_if_fail (MCP_IS_CLIENT (self));
   g_return_if_fail (method != NULL);
 
-  operation = mcp_operation_new (self, method, NULL);
-  operation->begin = send_notification;
-  operation->data = dup_line (params);
-  operation->data_destroy = g_free;
+  operation = mcp_operation_new (mcp_client_get_connection (self), method, &notifying, NULL);
+  mcp_operation_set_data (operation, dup_line (params), g_free);
   mcp_operation_submit (operation);
 }
 
 static void
 send_response (McpOperation *operation)
 {
-  mcp_client_send_text (operation->client, NULL, operation->params);
+  mcp_connection_send_text (mcp_operation_get_connection (operation), NULL,
+                            mcp_operation_get_params (operation));
   mcp_operation_succeed (operation, NULL, NULL);
 }
+
+static const McpOperationKind responding = { .begin = send_response, .runs_early = TRUE };
 
 /**
  * mcp_client_respond_json:
@@ -334,9 +335,8 @@ mcp_client_respond_json (McpClient *self,
   g_return_if_fail ((result == NULL) != (error_object == NULL));
 
   value = dup_line (result ?: error_object);
-  operation = mcp_operation_new (self, "response", NULL);
-  operation->begin = send_response;
-  operation->runs_early = TRUE;
-  mcp_message_write_response (operation->params, id, result != NULL ? "result" : "error", value);
+  operation = mcp_operation_new (mcp_client_get_connection (self), "response", &responding, NULL);
+  mcp_message_write_response (mcp_operation_get_params (operation), id,
+                              result != NULL ? "result" : "error", value);
   mcp_operation_submit (operation);
 }

@@ -1,19 +1,18 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Hearing of changes. In the stateless era each subscription is a subscriptions/listen request,
- * made again whenever it ends. In the handshake era it is part of the session. */
-
 #include "config.h"
 
-#include "client/mcp-client-private.h"
+#include "client/mcp-client-subscriptions-private.h"
+
 #include "runtime/mcp-back-off.h"
+#include "runtime/mcp-random-private.h"
 
 #define MIN_RETRY_SECONDS 0.5
 #define MAX_RETRY_SECONDS 30.0
 
-struct _McpSubscription
+typedef struct
 {
-  McpClient *client;
+  McpClientSubscriptions *set;
   char *uri; /* NULL for the lists */
   McpOperation *stream;
   gboolean confirmed; /* the server has agreed, at some time */
@@ -21,6 +20,16 @@ struct _McpSubscription
   McpTimer retry;
   guint n_retries;
   gint64 started;
+} Subscription;
+
+struct _McpClientSubscriptions
+{
+  McpConnection *connection;
+  void (*settled) (gpointer user_data);
+  gpointer user_data;
+
+  Subscription *to_lists;
+  GHashTable *by_uri;
 };
 
 static const struct
@@ -36,43 +45,72 @@ static const struct
 
 static void open_stream (gpointer data);
 
-static McpSubscription *
-subscription_new (McpClient *client, const char *uri)
+McpClientSubscriptions *
+mcp_client_subscriptions_new (McpConnection *connection,
+                              void (*settled) (gpointer user_data),
+                              gpointer user_data)
 {
-  McpSubscription *self = g_new0 (McpSubscription, 1);
+  McpClientSubscriptions *self = g_new0 (McpClientSubscriptions, 1);
 
-  self->client = client;
+  self->connection = connection;
+  self->settled = settled;
+  self->user_data = user_data;
+  self->by_uri = g_hash_table_new (mcp_secret_hash, g_str_equal);
+  return self;
+}
+
+void
+mcp_client_subscriptions_free (McpClientSubscriptions *self)
+{
+  g_hash_table_unref (self->by_uri);
+  g_free (self);
+}
+
+/* The subscription that an operation of the application is about, or NULL. */
+static Subscription *
+find (McpOperation *operation)
+{
+  McpClientSubscriptions *set = mcp_operation_get_data (operation);
+
+  return g_hash_table_lookup (set->by_uri, mcp_operation_get_name (operation));
+}
+
+static Subscription *
+subscription_new (McpClientSubscriptions *set, const char *uri)
+{
+  Subscription *self = g_new0 (Subscription, 1);
+
+  self->set = set;
   self->uri = g_strdup (uri);
   self->waiters = g_ptr_array_new ();
   if (uri != NULL)
-    g_hash_table_insert (client->subscriptions, self->uri, self);
+    g_hash_table_insert (set->by_uri, self->uri, self);
   else
-    client->list_subscription = self;
+    set->to_lists = self;
   return self;
 }
 
 static void
-answer_waiters (McpSubscription *self, const GError *error)
+answer_waiters (Subscription *self, const GError *error)
 {
   while (self->waiters->len > 0)
     {
       McpOperation *waiter = g_ptr_array_steal_index (self->waiters, 0);
 
-      waiter->ended = NULL;
       if (error != NULL)
         mcp_operation_fail (waiter, error, NULL);
       else
-        mcp_operation_succeed (waiter, NULL, NULL);
+        mcp_operation_finish (waiter);
     }
 }
 
 static void
-subscription_free (McpSubscription *self)
+subscription_free (Subscription *self)
 {
   if (self->uri != NULL)
-    g_hash_table_remove (self->client->subscriptions, self->uri);
+    g_hash_table_remove (self->set->by_uri, self->uri);
   else
-    self->client->list_subscription = NULL;
+    self->set->to_lists = NULL;
 
   answer_waiters (self, NULL);
   mcp_timer_stop (&self->retry);
@@ -82,20 +120,12 @@ subscription_free (McpSubscription *self)
   g_free (self);
 }
 
-void
-mcp_client_announce_list (McpClient *self, McpListKind kind)
-{
-  if (kind == MCP_LIST_KIND_TOOLS)
-    g_hash_table_remove_all (self->outputs);
-  mcp_client_emit (self, MCP_CLIENT_SIGNAL_LIST_CHANGED, kind);
-}
-
 static void
-announce_lists (McpClient *client)
+announce_lists (McpConnection *connection)
 {
   for (gsize i = 0; i < G_N_ELEMENTS (lists); i++)
-    if (mcp_client_server_has (client, lists[i].capability, NULL))
-      mcp_client_announce_list (client, lists[i].kind);
+    if (mcp_connection_server_has (connection, lists[i].capability, NULL))
+      mcp_connection_announce_list (connection, lists[i].kind);
 }
 
 /* The stateless era */
@@ -103,7 +133,8 @@ announce_lists (McpClient *client)
 static void
 on_acknowledged (McpOperation *stream, McpJsonDocument *document, const McpMessage *message)
 {
-  McpSubscription *self = stream->data;
+  Subscription *self = mcp_operation_get_data (stream);
+  McpClientSubscriptions *set = self->set;
   const McpJson *agreed = mcp_json_get (message->params, "notifications");
 
   if (g_str_equal (message->method, "notifications/tasks"))
@@ -118,13 +149,13 @@ on_acknowledged (McpOperation *stream, McpJsonDocument *document, const McpMessa
 
   /* Something may have changed while we were not listening. */
   if (self->n_retries > 0 && self->uri != NULL)
-    mcp_client_emit (self->client, MCP_CLIENT_SIGNAL_RESOURCE_UPDATED, self->uri);
+    mcp_connection_emit (set->connection, MCP_CLIENT_SIGNAL_RESOURCE_UPDATED, self->uri);
   else if (self->n_retries > 0)
-    announce_lists (self->client);
+    announce_lists (set->connection);
 
   self->confirmed = TRUE;
   answer_waiters (self, NULL);
-  mcp_client_finish_opening (self->client);
+  set->settled (set->user_data);
 }
 
 static gboolean
@@ -137,9 +168,8 @@ is_refusal (const GError *error)
 static void
 on_stream_ended (McpOperation *stream, const GError *error)
 {
-  McpSubscription *self = stream->data;
-  McpClient *client = self->client;
-  gint64 now = g_get_monotonic_time ();
+  Subscription *self = mcp_operation_get_data (stream);
+  McpClientSubscriptions *set = self->set;
 
   g_clear_pointer (&self->stream, mcp_operation_unref);
 
@@ -154,24 +184,29 @@ on_stream_ended (McpOperation *stream, const GError *error)
     }
   else if (self->confirmed || !is_refusal (error))
     {
-      if (mcp_span_to_seconds (now - self->started) > MAX_RETRY_SECONDS)
+      if (mcp_span_to_seconds (g_get_monotonic_time () - self->started) > MAX_RETRY_SECONDS)
         self->n_retries = 0;
-      mcp_timer_start (&self->retry, client->timers,
-                       now + mcp_seconds_to_span (mcp_back_off (
-                                 self->n_retries++, MIN_RETRY_SECONDS, MAX_RETRY_SECONDS)),
-                       open_stream, self);
+      mcp_connection_start_timer (
+          set->connection, &self->retry,
+          mcp_back_off (self->n_retries++, MIN_RETRY_SECONDS, MAX_RETRY_SECONDS), open_stream,
+          self);
     }
 
-  mcp_client_finish_opening (client);
+  set->settled (set->user_data);
 }
 
 static void
 open_stream (gpointer data)
 {
-  McpSubscription *self = data;
+  static const McpOperationKind kind = {
+    .notified = on_acknowledged,
+    .ended = on_stream_ended,
+    .runs_early = TRUE,
+  };
+  Subscription *self = data;
   McpOperation *stream =
-      mcp_operation_new (self->client, "subscriptions/listen", mcp_operation_accept);
-  GString *params = stream->params;
+      mcp_operation_new (self->set->connection, "subscriptions/listen", &kind, self);
+  GString *params = mcp_operation_get_params (stream);
 
   mcp_json_begin_object (params, "notifications");
   if (self->uri != NULL)
@@ -187,11 +222,7 @@ open_stream (gpointer data)
     }
   mcp_json_end_object (params);
 
-  stream->data = self;
-  stream->notified = on_acknowledged;
-  stream->ended = on_stream_ended;
-  stream->runs_early = TRUE;
-  stream->unattended = self->waiters->len == 0;
+  mcp_operation_set_unattended (stream, self->waiters->len == 0);
   mcp_operation_set_timeout (stream, 0);
 
   self->started = g_get_monotonic_time ();
@@ -199,32 +230,31 @@ open_stream (gpointer data)
   mcp_operation_start (stream);
 }
 
+/* One that was answered is no longer among the waiters. */
 static void
-on_waiter_gave_up (McpOperation *waiter, const GError *error)
+on_waiter_ended (McpOperation *waiter, const GError *error)
 {
-  McpSubscription *self = waiter->data;
+  Subscription *self = find (waiter);
 
-  g_ptr_array_remove (self->waiters, waiter);
-  if (self->waiters->len == 0)
+  if (self != NULL && g_ptr_array_remove (self->waiters, waiter) && self->waiters->len == 0)
     subscription_free (self);
 }
 
 static void
 subscribe_by_listening (McpOperation *operation)
 {
-  McpSubscription *self = g_hash_table_lookup (operation->client->subscriptions, operation->name);
+  Subscription *self = find (operation);
 
   if (self != NULL && self->confirmed)
     {
-      mcp_operation_succeed (operation, NULL, NULL);
+      mcp_operation_finish (operation);
       return;
     }
 
   if (self == NULL)
-    self = subscription_new (operation->client, operation->name);
+    self =
+        subscription_new (mcp_operation_get_data (operation), mcp_operation_get_name (operation));
 
-  operation->data = self;
-  operation->ended = on_waiter_gave_up;
   g_ptr_array_add (self->waiters, operation);
   if (self->stream == NULL)
     open_stream (self);
@@ -233,56 +263,59 @@ subscribe_by_listening (McpOperation *operation)
 /* The handshake era */
 
 static void
-listen_to_session (McpClient *self)
+listen_to_session (McpClientSubscriptions *self)
 {
-  McpClientTransportClass *transport = MCP_CLIENT_TRANSPORT_GET_CLASS (self->transport);
+  McpClientTransport *transport = mcp_connection_get_transport (self->connection);
+  McpClientTransportClass *klass = MCP_CLIENT_TRANSPORT_GET_CLASS (transport);
 
-  if (transport->listen != NULL)
-    transport->listen (self->transport);
+  if (klass->listen != NULL)
+    klass->listen (transport);
 }
 
 static void
 on_subscribed (McpOperation *operation, McpJsonDocument *document, const McpJson *result)
 {
-  if (!g_hash_table_contains (operation->client->subscriptions, operation->name))
-    subscription_new (operation->client, operation->name);
-  mcp_operation_succeed (operation, NULL, NULL);
+  if (find (operation) == NULL)
+    subscription_new (mcp_operation_get_data (operation), mcp_operation_get_name (operation));
+  mcp_operation_finish (operation);
 }
 
 void
-mcp_client_renew_subscriptions (McpClient *self)
+mcp_client_subscriptions_renew (McpClientSubscriptions *self)
 {
-  g_autoptr (GList) uris = g_hash_table_get_keys (self->subscriptions);
+  g_autoptr (GList) uris = g_hash_table_get_keys (self->by_uri);
 
   for (GList *l = uris; l != NULL; l = l->next)
     {
-      McpOperation *renewal = mcp_operation_new (self, "resources/subscribe", mcp_operation_accept);
+      McpOperation *renewal =
+          mcp_operation_new (self->connection, "resources/subscribe", NULL, NULL);
 
       mcp_operation_set_name (renewal, "uri", l->data);
       mcp_operation_start (renewal);
-      mcp_client_emit (self, MCP_CLIENT_SIGNAL_RESOURCE_UPDATED, l->data);
+      mcp_connection_emit (self->connection, MCP_CLIENT_SIGNAL_RESOURCE_UPDATED, l->data);
     }
 
-  announce_lists (self);
+  announce_lists (self->connection);
 }
 
 /* Both */
 
 static gboolean
-expects_messages (McpClient *self)
+expects_messages (McpClientSubscriptions *self)
 {
-  return self->capabilities != NULL || g_hash_table_size (self->subscriptions) > 0 ||
-         mcp_client_has_handler (self, MCP_CLIENT_SIGNAL_LIST_CHANGED) ||
-         mcp_client_has_handler (self, MCP_CLIENT_SIGNAL_LOG_MESSAGE) ||
-         mcp_client_has_handler (self, MCP_CLIENT_SIGNAL_NOTIFICATION);
+  return mcp_connection_get_settings (self->connection)->capabilities != NULL ||
+         g_hash_table_size (self->by_uri) > 0 ||
+         mcp_connection_has_handler (self->connection, MCP_CLIENT_SIGNAL_LIST_CHANGED) ||
+         mcp_connection_has_handler (self->connection, MCP_CLIENT_SIGNAL_LOG_MESSAGE) ||
+         mcp_connection_has_handler (self->connection, MCP_CLIENT_SIGNAL_NOTIFICATION);
 }
 
 gboolean
-mcp_client_watch (McpClient *self)
+mcp_client_subscriptions_watch (McpClientSubscriptions *self)
 {
   gboolean offered = FALSE;
 
-  if (!mcp_client_is_stateless (self))
+  if (!mcp_connection_is_stateless (self->connection))
     {
       if (expects_messages (self))
         listen_to_session (self);
@@ -290,63 +323,57 @@ mcp_client_watch (McpClient *self)
     }
 
   for (gsize i = 0; i < G_N_ELEMENTS (lists); i++)
-    offered |= mcp_client_server_has (self, lists[i].capability, "listChanged");
-  if (!offered || self->list_subscription != NULL ||
-      !mcp_client_has_handler (self, MCP_CLIENT_SIGNAL_LIST_CHANGED))
+    offered |= mcp_connection_server_has (self->connection, lists[i].capability, "listChanged");
+  if (!offered || self->to_lists != NULL ||
+      !mcp_connection_has_handler (self->connection, MCP_CLIENT_SIGNAL_LIST_CHANGED))
     return FALSE;
 
   open_stream (subscription_new (self, NULL));
-  return self->state == MCP_CLIENT_OPENING;
+  return mcp_connection_get_state (self->connection) == MCP_CONNECTION_OPENING;
 }
 
 void
-mcp_client_drop_subscriptions (McpClient *self)
+mcp_client_subscriptions_drop (McpClientSubscriptions *self)
 {
-  g_autoptr (GList) subscriptions = g_hash_table_get_values (self->subscriptions);
+  g_autoptr (GList) subscriptions = g_hash_table_get_values (self->by_uri);
 
   for (GList *l = subscriptions; l != NULL; l = l->next)
     subscription_free (l->data);
-  if (self->list_subscription != NULL)
-    subscription_free (self->list_subscription);
+  if (self->to_lists != NULL)
+    subscription_free (self->to_lists);
 }
 
 static void
 begin_subscribing (McpOperation *operation)
 {
-  if (mcp_client_is_stateless (operation->client))
+  if (mcp_connection_is_stateless (mcp_operation_get_connection (operation)))
     {
       subscribe_by_listening (operation);
       return;
     }
 
-  listen_to_session (operation->client);
+  listen_to_session (mcp_operation_get_data (operation));
   mcp_operation_send (operation, NULL);
 }
 
 static void
 begin_unsubscribing (McpOperation *operation)
 {
-  McpSubscription *self = g_hash_table_lookup (operation->client->subscriptions, operation->name);
+  Subscription *self = find (operation);
 
   if (self != NULL)
     subscription_free (self);
 
-  if (mcp_client_is_stateless (operation->client))
-    mcp_operation_succeed (operation, NULL, NULL);
+  if (mcp_connection_is_stateless (mcp_operation_get_connection (operation)))
+    mcp_operation_finish (operation);
   else
     mcp_operation_send (operation, NULL);
 }
 
-void
-mcp_client_prepare_subscribing (McpOperation *operation)
-{
-  operation->begin = begin_subscribing;
-  operation->on_result = on_subscribed;
-}
+const McpOperationKind mcp_client_subscribing = {
+  .begin = begin_subscribing,
+  .on_result = on_subscribed,
+  .ended = on_waiter_ended,
+};
 
-void
-mcp_client_prepare_unsubscribing (McpOperation *operation)
-{
-  operation->begin = begin_unsubscribing;
-  operation->on_result = mcp_operation_accept;
-}
+const McpOperationKind mcp_client_unsubscribing = { .begin = begin_unsubscribing };

@@ -6,7 +6,6 @@
 
 #include "client/mcp-client-stream-transport-private.h"
 #include "protocol/mcp-node-private.h"
-#include "runtime/mcp-random-private.h"
 
 /**
  * McpClient:
@@ -23,6 +22,14 @@
  * Dropping the last reference ends a child at once; [method@Client.close] is the polite way. While
  * another thread runs the context, close the client before dropping it.
  */
+struct _McpClient
+{
+  GObject parent_instance;
+
+  McpClientSettings settings;
+  McpConnection *connection;
+  McpDispatcher *dispatcher;
+};
 
 G_DEFINE_FINAL_TYPE (McpClient, mcp_client, G_TYPE_OBJECT)
 
@@ -62,8 +69,8 @@ mcp_client_dispose (GObject *object)
 {
   McpClient *self = MCP_CLIENT (object);
 
-  if (self->transport != NULL)
-    mcp_client_shut_down (self, NULL, TRUE);
+  if (self->dispatcher != NULL)
+    mcp_dispatcher_abort (self->dispatcher);
 
   G_OBJECT_CLASS (mcp_client_parent_class)->dispose (object);
 }
@@ -73,23 +80,14 @@ mcp_client_finalize (GObject *object)
 {
   McpClient *self = MCP_CLIENT (object);
 
-  mcp_context_queue_free (self->queue);
-  g_clear_object (&self->transport);
-  mcp_timer_queue_free (self->timers);
+  mcp_connection_free (self->connection);
+  g_clear_pointer (&self->dispatcher, mcp_dispatcher_free);
 
-  g_free (self->name);
-  g_free (self->version);
-  g_free (self->wanted_version);
-  g_hash_table_unref (self->tool_timeouts);
-  g_hash_table_unref (self->header_tools);
-  g_hash_table_unref (self->outputs);
-  g_hash_table_unref (self->requests);
-  g_hash_table_unref (self->server_requests);
-  g_hash_table_unref (self->subscriptions);
-  g_ptr_array_unref (self->close_tasks);
-  g_clear_pointer (&self->capabilities, json_node_unref);
-  g_clear_pointer (&self->server, json_node_unref);
-  g_clear_error (&self->close_error);
+  g_free (self->settings.name);
+  g_free (self->settings.version);
+  g_free (self->settings.wanted_version);
+  g_hash_table_unref (self->settings.tool_timeouts);
+  g_clear_pointer (&self->settings.capabilities, json_node_unref);
 
   G_OBJECT_CLASS (mcp_client_parent_class)->finalize (object);
 }
@@ -102,38 +100,38 @@ mcp_client_get_property (GObject *object, guint id, GValue *value, GParamSpec *p
   switch ((McpClientProperty) id)
     {
     case PROP_NAME:
-      g_value_set_string (value, self->name);
+      g_value_set_string (value, self->settings.name);
       break;
     case PROP_VERSION:
-      g_value_set_string (value, self->version);
+      g_value_set_string (value, self->settings.version);
       break;
     case PROP_TIMEOUT:
-      g_value_set_double (value, self->timeout);
+      g_value_set_double (value, self->settings.timeout);
       break;
     case PROP_STALL_TIMEOUT:
-      g_value_set_double (value, self->stall_timeout);
+      g_value_set_double (value, self->settings.stall_timeout);
       break;
     case PROP_INPUT_TIMEOUT:
-      g_value_set_double (value, self->input_timeout);
+      g_value_set_double (value, self->settings.input_timeout);
       break;
     case PROP_PROBE_TIMEOUT:
-      g_value_set_double (value, self->probe_timeout);
+      g_value_set_double (value, self->settings.probe_timeout);
       break;
     case PROP_LOG_LEVEL:
-      g_value_set_enum (value, self->log_level);
+      g_value_set_enum (value, self->settings.log_level);
       break;
     case PROP_CAPABILITIES:
-      g_value_set_boxed (value, self->capabilities);
+      g_value_set_boxed (value, self->settings.capabilities);
       break;
     case PROP_MAX_MESSAGE_SIZE:
-      g_value_set_uint (value, self->max_message_size);
+      g_value_set_uint (value, self->settings.max_message_size);
       break;
     case PROP_VALIDATE_RESULTS:
-      g_value_set_boolean (value, self->validate_results);
+      g_value_set_boolean (value, self->settings.validate_results);
       break;
     case PROP_PREFERRED_VERSION:
-      g_value_set_string (value, self->preferred_revision != MCP_REVISION_NONE
-                                     ? mcp_revision_to_string (self->preferred_revision)
+      g_value_set_string (value, self->settings.preferred_revision != MCP_REVISION_NONE
+                                     ? mcp_revision_to_string (self->settings.preferred_revision)
                                      : NULL);
       break;
     case PROP_PROTOCOL_VERSION:
@@ -150,47 +148,47 @@ mcp_client_set_property (GObject *object, guint id, const GValue *value, GParamS
   switch ((McpClientProperty) id)
     {
     case PROP_NAME:
-      g_free (self->name);
-      self->name = g_value_dup_string (value);
+      g_free (self->settings.name);
+      self->settings.name = g_value_dup_string (value);
       break;
     case PROP_VERSION:
-      g_free (self->version);
-      self->version = g_value_dup_string (value);
+      g_free (self->settings.version);
+      self->settings.version = g_value_dup_string (value);
       break;
     case PROP_TIMEOUT:
-      self->timeout_is_set = g_value_get_double (value) > 0;
-      self->timeout =
-          self->timeout_is_set ? g_value_get_double (value) : MCP_CLIENT_DEFAULT_TIMEOUT;
+      self->settings.timeout_is_set = g_value_get_double (value) > 0;
+      self->settings.timeout =
+          self->settings.timeout_is_set ? g_value_get_double (value) : MCP_CLIENT_DEFAULT_TIMEOUT;
       break;
     case PROP_STALL_TIMEOUT:
-      self->stall_timeout = g_value_get_double (value);
+      self->settings.stall_timeout = g_value_get_double (value);
       break;
     case PROP_INPUT_TIMEOUT:
-      self->input_timeout = g_value_get_double (value);
+      self->settings.input_timeout = g_value_get_double (value);
       break;
     case PROP_PROBE_TIMEOUT:
-      self->probe_timeout = g_value_get_double (value);
+      self->settings.probe_timeout = g_value_get_double (value);
       break;
     case PROP_LOG_LEVEL:
-      self->log_level = g_value_get_enum (value);
+      self->settings.log_level = g_value_get_enum (value);
       break;
     case PROP_CAPABILITIES:
-      g_clear_pointer (&self->capabilities, json_node_unref);
-      self->capabilities = g_value_dup_boxed (value);
+      g_clear_pointer (&self->settings.capabilities, json_node_unref);
+      self->settings.capabilities = g_value_dup_boxed (value);
       break;
     case PROP_MAX_MESSAGE_SIZE:
-      self->max_message_size = g_value_get_uint (value);
+      self->settings.max_message_size = g_value_get_uint (value);
       break;
     case PROP_VALIDATE_RESULTS:
-      self->validate_results = g_value_get_boolean (value);
+      self->settings.validate_results = g_value_get_boolean (value);
       break;
     case PROP_PREFERRED_VERSION:
-      self->preferred_revision = mcp_revision_from_string (g_value_get_string (value));
+      self->settings.preferred_revision = mcp_revision_from_string (g_value_get_string (value));
       break;
     case PROP_PROTOCOL_VERSION:
-      g_free (self->wanted_version);
-      self->wanted_version = g_value_dup_string (value);
-      self->wanted_revision = mcp_revision_from_string (self->wanted_version);
+      g_free (self->settings.wanted_version);
+      self->settings.wanted_version = g_value_dup_string (value);
+      self->settings.wanted_revision = mcp_revision_from_string (self->settings.wanted_version);
       break;
     }
 }
@@ -450,37 +448,19 @@ mcp_client_class_init (McpClientClass *klass)
 }
 
 static void
-withdraw_orphans (McpClient *self)
-{
-  mcp_client_withdraw_requests (self, FALSE);
-}
-
-static void
 mcp_client_init (McpClient *self)
 {
-  self->signals = signals;
-  self->open = mcp_client_begin_opening;
-  self->operation_failed = withdraw_orphans;
-  self->waiter_left = mcp_client_reconsider_opening;
+  self->settings.name = g_strdup (DEFAULT_NAME);
+  self->settings.version = g_strdup (PACKAGE_VERSION);
+  self->settings.timeout = MCP_CLIENT_DEFAULT_TIMEOUT;
+  self->settings.input_timeout = DEFAULT_INPUT_TIMEOUT;
+  self->settings.probe_timeout = DEFAULT_PROBE_TIMEOUT;
+  self->settings.max_message_size = DEFAULT_MAX_MESSAGE_SIZE;
+  self->settings.validate_results = TRUE;
+  self->settings.log_level = MCP_LOG_LEVEL_NONE;
+  self->settings.tool_timeouts = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
 
-  self->name = g_strdup (DEFAULT_NAME);
-  self->version = g_strdup (PACKAGE_VERSION);
-  self->timeout = MCP_CLIENT_DEFAULT_TIMEOUT;
-  self->input_timeout = DEFAULT_INPUT_TIMEOUT;
-  self->probe_timeout = DEFAULT_PROBE_TIMEOUT;
-  self->max_message_size = DEFAULT_MAX_MESSAGE_SIZE;
-  self->validate_results = TRUE;
-  self->log_level = MCP_LOG_LEVEL_NONE;
-  self->tool_timeouts = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
-
-  self->queue = mcp_context_queue_new_for_owner (G_OBJECT (self));
-  self->timers = mcp_timer_queue_new (mcp_context_queue_get_context (self->queue));
-  self->close_tasks = g_ptr_array_new_with_free_func (g_object_unref);
-  self->header_tools = g_hash_table_new_full (mcp_secret_hash, g_str_equal, g_free, g_object_unref);
-  self->outputs = mcp_outputs_new ();
-  self->requests = g_hash_table_new (g_int64_hash, g_int64_equal);
-  self->server_requests = g_hash_table_new (mcp_secret_hash, g_str_equal);
-  self->subscriptions = g_hash_table_new (mcp_secret_hash, g_str_equal);
+  self->connection = mcp_connection_new (G_OBJECT (self), signals, &self->settings);
 }
 
 McpClient *
@@ -488,11 +468,26 @@ mcp_client_new_for_transport (McpClientTransport *transport)
 {
   McpClient *self = g_object_new (MCP_TYPE_CLIENT, NULL);
 
-  self->transport = transport;
-  transport->events = &mcp_client_transport_events;
-  transport->client = self;
-  transport->timers = self->timers;
+  self->dispatcher = mcp_dispatcher_new (self->connection, transport);
   return self;
+}
+
+McpConnection *
+mcp_client_get_connection (McpClient *self)
+{
+  return self->connection;
+}
+
+McpDispatcher *
+mcp_client_get_dispatcher (McpClient *self)
+{
+  return self->dispatcher;
+}
+
+McpWaiter
+mcp_client_begin_waiting (McpClient *self)
+{
+  return mcp_waiter_begin (mcp_connection_get_queue (self->connection));
 }
 
 /**
@@ -587,10 +582,10 @@ mcp_client_set_tool_timeout (McpClient *self, const char *tool, double seconds)
   g_return_if_fail (seconds >= 0);
 
   if (seconds > 0)
-    g_hash_table_insert (self->tool_timeouts, g_strdup (tool),
+    g_hash_table_insert (self->settings.tool_timeouts, g_strdup (tool),
                          g_memdup2 (&seconds, sizeof seconds));
   else
-    g_hash_table_remove (self->tool_timeouts, tool);
+    g_hash_table_remove (self->settings.tool_timeouts, tool);
 }
 
 /**
@@ -617,8 +612,8 @@ mcp_client_accept_questions (McpClient *self, McpQuestionKind kind)
   g_return_if_fail (kind < G_N_ELEMENTS (paths));
 
   /* By way of text, because a copy of a node shares its members with the application's. */
-  if (self->capabilities != NULL && JSON_NODE_HOLDS_OBJECT (self->capabilities))
-    text = mcp_json_to_string (self->capabilities, FALSE);
+  if (self->settings.capabilities != NULL && JSON_NODE_HOLDS_OBJECT (self->settings.capabilities))
+    text = mcp_json_to_string (self->settings.capabilities, FALSE);
   capabilities = mcp_json_parse (text != NULL ? text : "{}", -1, NULL);
   g_return_if_fail (capabilities != NULL);
 
@@ -641,7 +636,9 @@ mcp_client_get_protocol_version (McpClient *self)
 {
   g_return_val_if_fail (MCP_IS_CLIENT (self), NULL);
 
-  return self->server != NULL ? mcp_revision_to_string (self->revision) : self->wanted_version;
+  return mcp_connection_get_server (self->connection) != NULL
+             ? mcp_revision_to_string (mcp_connection_get_revision (self->connection))
+             : self->settings.wanted_version;
 }
 
 /**
@@ -659,7 +656,7 @@ mcp_client_get_name (McpClient *self)
 {
   g_return_val_if_fail (MCP_IS_CLIENT (self), NULL);
 
-  return self->name;
+  return self->settings.name;
 }
 
 /**
@@ -694,7 +691,7 @@ mcp_client_get_version (McpClient *self)
 {
   g_return_val_if_fail (MCP_IS_CLIENT (self), NULL);
 
-  return self->version;
+  return self->settings.version;
 }
 
 /**
@@ -729,7 +726,7 @@ mcp_client_get_stall_timeout (McpClient *self)
 {
   g_return_val_if_fail (MCP_IS_CLIENT (self), 0);
 
-  return self->stall_timeout;
+  return self->settings.stall_timeout;
 }
 
 /**
@@ -764,7 +761,7 @@ mcp_client_get_input_timeout (McpClient *self)
 {
   g_return_val_if_fail (MCP_IS_CLIENT (self), 0);
 
-  return self->input_timeout;
+  return self->settings.input_timeout;
 }
 
 /**
@@ -799,7 +796,7 @@ mcp_client_get_probe_timeout (McpClient *self)
 {
   g_return_val_if_fail (MCP_IS_CLIENT (self), 0);
 
-  return self->probe_timeout;
+  return self->settings.probe_timeout;
 }
 
 /**
@@ -834,7 +831,7 @@ mcp_client_get_log_level (McpClient *self)
 {
   g_return_val_if_fail (MCP_IS_CLIENT (self), 0);
 
-  return self->log_level;
+  return self->settings.log_level;
 }
 
 /**
@@ -869,7 +866,7 @@ mcp_client_get_max_message_size (McpClient *self)
 {
   g_return_val_if_fail (MCP_IS_CLIENT (self), 0);
 
-  return self->max_message_size;
+  return self->settings.max_message_size;
 }
 
 /**
@@ -904,7 +901,7 @@ mcp_client_get_validate_results (McpClient *self)
 {
   g_return_val_if_fail (MCP_IS_CLIENT (self), FALSE);
 
-  return self->validate_results;
+  return self->settings.validate_results;
 }
 
 /**

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "client/mcp-client-private.h"
+#include "client/mcp-connection-private.h"
 
 G_BEGIN_DECLS
 
@@ -21,9 +21,9 @@ typedef void (*McpInquiryFunc) (McpInquiry *inquiry,
                                 const char *text,
                                 gpointer user_data);
 
-/* Offers @question to @call (nullable) and then to @client; the other way round if it is only a
+/* Offers @question to @call (nullable) and then to the client; the other way round if it is only a
  * guess that the question is about @call. */
-McpInquiry *mcp_inquiry_start (McpClient *client,
+McpInquiry *mcp_inquiry_start (McpConnection *connection,
                                McpCall *call,
                                gboolean is_guess,
                                McpQuestion *question,

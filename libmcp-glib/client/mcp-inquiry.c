@@ -4,6 +4,7 @@
 
 #include "client/mcp-inquiry-private.h"
 #include "runtime/mcp-number-private.h"
+#include "json/mcp-json-writer-private.h"
 
 /**
  * McpInquiry:
@@ -28,7 +29,7 @@ struct _McpInquiry
   char *text;
 
   /* These belong to the client's context. */
-  McpClient *client; /* NULL once the inquiry is over */
+  McpConnection *connection; /* NULL once the inquiry is over */
   McpCall *call;
   gboolean is_guess;
   McpTimer timer;
@@ -80,7 +81,7 @@ cancel_and_unref (gpointer cancellable)
 static void
 end (McpInquiry *self, gboolean cancel)
 {
-  self->client = NULL;
+  self->connection = NULL;
   mcp_timer_stop (&self->timer);
 
   /* As the destructor, so that it also happens when the client goes before the call runs. */
@@ -94,7 +95,7 @@ deliver (gpointer data)
 {
   McpInquiry *self = data;
 
-  if (self->client == NULL)
+  if (self->connection == NULL)
     return;
 
   end (self, FALSE);
@@ -116,8 +117,9 @@ static void
 on_expired (gpointer user_data)
 {
   g_autoptr (McpInquiry) self = g_object_ref (user_data);
-  g_autofree char *text = g_strdup_printf ("no answer came within the limit of %s s",
-                                           MCP_FORMAT_NUMBER ("%g", self->client->input_timeout));
+  g_autofree char *text = g_strdup_printf (
+      "no answer came within the limit of %s s",
+      MCP_FORMAT_NUMBER ("%g", mcp_connection_get_settings (self->connection)->input_timeout));
 
   end (self, TRUE);
   self->func (self, MCP_INQUIRY_EXPIRED, text, self->user_data);
@@ -128,7 +130,7 @@ offer_to (McpInquiry *self, gpointer instance)
 {
   gboolean taken = FALSE;
 
-  if (instance != NULL && self->client != NULL)
+  if (instance != NULL && self->connection != NULL)
     g_signal_emit_by_name (instance, "question", self, &taken);
   return taken || g_atomic_int_get (&self->answered);
 }
@@ -138,14 +140,16 @@ offer (gpointer data)
 {
   McpInquiry *self = data;
   g_autoptr (McpCall) call = g_steal_pointer (&self->call);
+  GObject *emitter =
+      self->connection != NULL ? mcp_connection_get_emitter (self->connection) : NULL;
 
-  if (!offer_to (self, self->is_guess ? NULL : call) && !offer_to (self, self->client) &&
+  if (!offer_to (self, self->is_guess ? NULL : call) && !offer_to (self, emitter) &&
       !offer_to (self, self->is_guess ? call : NULL))
     settle (self, MCP_INQUIRY_UNHANDLED, "the client has no handler for it");
 }
 
 McpInquiry *
-mcp_inquiry_start (McpClient *client,
+mcp_inquiry_start (McpConnection *connection,
                    McpCall *call,
                    gboolean is_guess,
                    McpQuestion *question,
@@ -157,16 +161,16 @@ mcp_inquiry_start (McpClient *client,
 
   self->question = g_object_ref (question);
   self->key = g_strdup (key);
-  self->queue = mcp_context_queue_ref (client->queue);
-  self->client = client;
+  self->queue = mcp_context_queue_ref (mcp_connection_get_queue (connection));
+  self->connection = connection;
   g_set_object (&self->call, call);
   self->is_guess = is_guess;
   self->func = func;
   self->user_data = user_data;
 
-  mcp_timer_start (&self->timer, client->timers,
-                   g_get_monotonic_time () + mcp_seconds_to_span (client->input_timeout),
-                   on_expired, self);
+  mcp_connection_start_timer (connection, &self->timer,
+                              mcp_connection_get_settings (connection)->input_timeout, on_expired,
+                              self);
   mcp_context_queue_post (self->queue, offer, g_object_ref (self), g_object_unref);
   return self;
 }
@@ -174,7 +178,7 @@ mcp_inquiry_start (McpClient *client,
 void
 mcp_inquiry_withdraw (McpInquiry *self)
 {
-  if (self->client != NULL)
+  if (self->connection != NULL)
     end (self, TRUE);
   g_object_unref (self);
 }

@@ -128,13 +128,15 @@ on_called (GObject *source, GAsyncResult *result, gpointer user_data)
 static double
 choose_timeout (const Run *run, const McpChainAction *action)
 {
-  const double *for_tool = g_hash_table_lookup (run->client->tool_timeouts, action->tool);
+  const McpClientSettings *settings =
+      mcp_connection_get_settings (mcp_client_get_connection (run->client));
+  const double *for_tool = g_hash_table_lookup (settings->tool_timeouts, action->tool);
 
   if (action->timeout > 0)
     return MIN (action->timeout, run->left);
   if (for_tool != NULL)
     return MIN (*for_tool, run->left);
-  return run->client->timeout_is_set ? MIN (run->client->timeout, run->left) : run->left;
+  return settings->timeout_is_set ? MIN (settings->timeout, run->left) : run->left;
 }
 
 static gboolean
@@ -279,7 +281,7 @@ mcp_chain_run (McpChain *self, McpClient *client, GCancellable *cancellable)
   g_return_val_if_fail (MCP_IS_CHAIN (self), NULL);
   g_return_val_if_fail (MCP_IS_CLIENT (client), NULL);
 
-  waiter = mcp_waiter_begin (client->queue);
+  waiter = mcp_client_begin_waiting (client);
   mcp_chain_run_async (self, client, cancellable, mcp_waiter_wake, &waiter);
   return mcp_chain_run_finish (self, mcp_waiter_wait (&waiter));
 }

@@ -4,12 +4,14 @@
 
 #include "config.h"
 
-#include "client/mcp-client-private.h"
+#include "client/mcp-outputs-private.h"
 
 #include <glib/gi18n-lib.h>
 
+#include "client/mcp-client-error.h"
 #include "protocol/mcp-result-private.h"
 #include "runtime/mcp-random-private.h"
+#include "json/mcp-json-writer-private.h"
 #include "json/mcp-schema-private.h"
 
 /* Most tools are never called, so a schema stays text until one is. */

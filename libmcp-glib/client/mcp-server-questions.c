@@ -2,62 +2,86 @@
 
 #include "config.h"
 
-/* The requests that a server of the handshake era makes of its client. */
+#include "client/mcp-server-questions-private.h"
 
 #include "client/mcp-inquiry-private.h"
+#include "client/mcp-operation-private.h"
 #include "protocol/mcp-question-private.h"
+#include "runtime/mcp-random-private.h"
 
 #define MAX_OPEN_QUESTIONS 1024
-/* Past this many questions a call's clock runs on, so that a server cannot stop it for ever. */
-#define MAX_HOLDS 256
 /* The code that the specification shows for a user's refusal. */
 #define CODE_REJECTED (-1)
 
+struct _McpServerQuestions
+{
+  McpConnection *connection;
+  GHashTable *open;   /* id as JSON → ServerRequest */
+  GHashTable *askers; /* McpOperation → for how many of those it is the asker */
+};
+
 typedef struct
 {
-  McpClient *client;
+  McpServerQuestions *owner;
   char *id; /* as JSON */
   McpInquiry *inquiry;
   GPtrArray *held;     /* the calls that it may be about */
   McpOperation *asker; /* the likeliest of them */
 } ServerRequest;
 
-GPtrArray *
-mcp_client_dup_related (McpClient *self, gint64 id)
+McpServerQuestions *
+mcp_server_questions_new (McpConnection *connection)
 {
-  GPtrArray *related = g_ptr_array_new_with_free_func ((GDestroyNotify) mcp_operation_unref);
-  McpOperation *known = g_hash_table_lookup (self->requests, &id);
+  McpServerQuestions *self = g_new0 (McpServerQuestions, 1);
 
-  if (known != NULL)
-    g_ptr_array_add (related, mcp_operation_ref (known));
+  self->connection = connection;
+  self->open = g_hash_table_new (mcp_secret_hash, g_str_equal);
+  self->askers = g_hash_table_new (NULL, NULL);
+  return self;
+}
 
-  for (GList *l = self->operations.head; l != NULL && id == 0; l = l->next)
-    {
-      McpOperation *operation = l->data;
+void
+mcp_server_questions_free (McpServerQuestions *self)
+{
+  g_hash_table_unref (self->open);
+  g_hash_table_unref (self->askers);
+  g_free (self);
+}
 
-      if (operation->request.id != 0 && mcp_operation_can_ask (operation))
-        g_ptr_array_add (related, mcp_operation_ref (operation));
-    }
-
-  return related;
+static int
+get_n_asked (McpServerQuestions *self, McpOperation *asker)
+{
+  return GPOINTER_TO_INT (g_hash_table_lookup (self->askers, asker));
 }
 
 static void
-send_result (McpClient *self, const char *id, const char *result)
+count_asked (McpServerQuestions *self, McpOperation *asker, int change)
+{
+  int n_asked = get_n_asked (self, asker) + change;
+
+  if (asker != NULL && n_asked > 0)
+    g_hash_table_insert (self->askers, asker, GINT_TO_POINTER (n_asked));
+  else
+    g_hash_table_remove (self->askers, asker);
+}
+
+static void
+send_result (McpServerQuestions *self, const char *id, const char *result)
 {
   g_autoptr (GString) text = g_string_new (NULL);
 
   mcp_message_write_response (text, id, "result", result);
-  mcp_client_send_text (self, NULL, text);
+  mcp_connection_send_text (self->connection, NULL, text);
 }
 
 static void
-send_error (McpClient *self, const char *id, int code, const char *message)
+send_error (McpServerQuestions *self, const char *id, int code, const char *message)
 {
   g_autoptr (GString) text = g_string_new (NULL);
 
-  mcp_message_write_error (text, self->revision, id, code, message, NULL);
-  mcp_client_send_text (self, NULL, text);
+  mcp_message_write_error (text, mcp_connection_get_revision (self->connection), id, code, message,
+                           NULL);
+  mcp_connection_send_text (self->connection, NULL, text);
 }
 
 /* It is out of the table by now. */
@@ -66,8 +90,7 @@ server_request_free (ServerRequest *request)
 {
   for (guint i = 0; i < request->held->len; i++)
     mcp_operation_release (request->held->pdata[i]);
-  if (request->asker != NULL)
-    request->asker->open_questions--;
+  count_asked (request->owner, request->asker, -1);
 
   mcp_inquiry_withdraw (request->inquiry);
   g_ptr_array_unref (request->held);
@@ -79,9 +102,9 @@ static void
 on_settled (McpInquiry *inquiry, McpInquiryOutcome outcome, const char *text, gpointer user_data)
 {
   ServerRequest *request = user_data;
-  McpClient *self = request->client;
+  McpServerQuestions *self = request->owner;
 
-  g_hash_table_remove (self->server_requests, request->id);
+  g_hash_table_remove (self->open, request->id);
 
   if (outcome == MCP_INQUIRY_ANSWERED)
     send_result (self, request->id, text);
@@ -92,13 +115,7 @@ on_settled (McpInquiry *inquiry, McpInquiryOutcome outcome, const char *text, gp
                 text);
 
   if (outcome == MCP_INQUIRY_EXPIRED && request->held->len == 1)
-    {
-      McpOperation *operation = request->held->pdata[0];
-
-      operation->clock.exceeded = self->input_timeout;
-      mcp_operation_fail_new (operation, MCP_CLIENT_ERROR_UNANSWERED,
-                              "The server asked a question, but %s", text);
-    }
+    mcp_operation_fail_unanswered (request->held->pdata[0], TRUE, text);
 
   server_request_free (request);
 }
@@ -106,7 +123,7 @@ on_settled (McpInquiry *inquiry, McpInquiryOutcome outcome, const char *text, gp
 /* A server works through its calls in order, so of those that have asked least, the oldest is the
  * likeliest to ask now. */
 static McpOperation *
-guess_asker (GPtrArray *related)
+guess_asker (McpServerQuestions *self, GPtrArray *related)
 {
   McpOperation *best = NULL;
 
@@ -114,8 +131,8 @@ guess_asker (GPtrArray *related)
     {
       McpOperation *operation = related->pdata[i];
 
-      if (mcp_call_has_handler (operation->call, MCP_CALL_SIGNAL_QUESTION) &&
-          (best == NULL || operation->open_questions < best->open_questions))
+      if (mcp_call_has_handler (mcp_operation_get_call (operation), MCP_CALL_SIGNAL_QUESTION) &&
+          (best == NULL || get_n_asked (self, operation) < get_n_asked (self, best)))
         best = operation;
     }
 
@@ -123,41 +140,37 @@ guess_asker (GPtrArray *related)
 }
 
 static void
-ask (McpClient *self, const char *id, const char *key, McpQuestion *question, gint64 related_id)
+ask (McpServerQuestions *self,
+     const char *id,
+     const char *key,
+     McpQuestion *question,
+     GPtrArray *related)
 {
   ServerRequest *request = g_new0 (ServerRequest, 1);
-  GPtrArray *related = mcp_client_dup_related (self, related_id);
   guint n_related = related->len;
   gboolean is_guess = n_related > 1;
 
   for (guint i = n_related; i-- > 0;)
-    {
-      McpOperation *operation = related->pdata[i];
+    if (!mcp_operation_hold_for_question (related->pdata[i], n_related))
+      g_ptr_array_remove_index (related, i);
 
-      operation->all_questions += 1.0 / n_related;
-      if (operation->all_questions > MAX_HOLDS)
-        g_ptr_array_remove_index (related, i);
-      else
-        mcp_operation_hold (operation);
-    }
-
-  request->client = self;
+  request->owner = self;
   request->id = g_strdup (id);
-  request->held = related;
-  request->asker = guess_asker (related);
-  if (request->asker != NULL)
-    request->asker->open_questions++;
+  request->held = g_ptr_array_ref (related);
+  request->asker = guess_asker (self, related);
+  count_asked (self, request->asker, 1);
 
-  request->inquiry = mcp_inquiry_start (self, request->asker != NULL ? request->asker->call : NULL,
-                                        is_guess, question, key, on_settled, request);
-  g_hash_table_insert (self->server_requests, request->id, request);
+  request->inquiry = mcp_inquiry_start (
+      self->connection, request->asker != NULL ? mcp_operation_get_call (request->asker) : NULL,
+      is_guess, question, key, on_settled, request);
+  g_hash_table_insert (self->open, request->id, request);
 }
 
 void
-mcp_client_serve_request (McpClient *self,
-                          McpJsonDocument *document,
-                          const McpMessage *request,
-                          gint64 related_id)
+mcp_server_questions_serve (McpServerQuestions *self,
+                            McpJsonDocument *document,
+                            const McpMessage *request,
+                            GPtrArray *related)
 {
   g_autoptr (GString) id = g_string_new (NULL);
   g_autoptr (McpQuestion) question = NULL;
@@ -165,28 +178,30 @@ mcp_client_serve_request (McpClient *self,
   const char *key = mcp_json_as_string (request->id);
 
   /* A stateless server makes no requests, and its client must send no responses. */
-  if (self->server != NULL && mcp_client_is_stateless (self))
+  if (mcp_connection_get_server (self->connection) != NULL &&
+      mcp_connection_is_stateless (self->connection))
     return;
 
   mcp_json_document_write_source (document, request->id, id);
 
   if (g_str_equal (request->method, "ping"))
     send_result (self, id->str, "{}");
-  else if (g_hash_table_contains (self->server_requests, id->str))
+  else if (g_hash_table_contains (self->open, id->str))
     send_error (self, id->str, MCP_PROTOCOL_ERROR_INVALID_REQUEST, "That id is still in use");
-  else if (g_hash_table_size (self->server_requests) >= MAX_OPEN_QUESTIONS)
+  else if (g_hash_table_size (self->open) >= MAX_OPEN_QUESTIONS)
     send_error (self, id->str, MCP_PROTOCOL_ERROR_INTERNAL,
                 "The limit of " G_STRINGIFY (MAX_OPEN_QUESTIONS) " open questions is reached");
   else if ((question = mcp_question_new_from_value (request->method, request->params, &error)) ==
                NULL ||
-           !mcp_question_check_mode (question, self->capabilities, &error))
+           !mcp_question_check_mode (
+               question, mcp_connection_get_settings (self->connection)->capabilities, &error))
     send_error (self, id->str, error->code, error->message);
   else
-    ask (self, id->str, key != NULL ? key : id->str, question, related_id);
+    ask (self, id->str, key != NULL ? key : id->str, question, related);
 }
 
 void
-mcp_client_cancel_request (McpClient *self, McpJsonDocument *document, const McpJson *id)
+mcp_server_questions_cancel (McpServerQuestions *self, McpJsonDocument *document, const McpJson *id)
 {
   g_autoptr (GString) text = g_string_new (NULL);
   gpointer request;
@@ -195,7 +210,7 @@ mcp_client_cancel_request (McpClient *self, McpJsonDocument *document, const Mcp
     return;
 
   mcp_json_document_write_source (document, id, text);
-  if (g_hash_table_steal_extended (self->server_requests, text->str, NULL, &request))
+  if (g_hash_table_steal_extended (self->open, text->str, NULL, &request))
     server_request_free (request);
 }
 
@@ -204,19 +219,19 @@ static gboolean
 is_orphaned (ServerRequest *request)
 {
   for (guint i = 0; i < request->held->len; i++)
-    if (((McpOperation *) request->held->pdata[i])->error == NULL)
+    if (!mcp_operation_has_failed (request->held->pdata[i]))
       return FALSE;
 
   return request->held->len > 0;
 }
 
 void
-mcp_client_withdraw_requests (McpClient *self, gboolean all)
+mcp_server_questions_withdraw (McpServerQuestions *self, gboolean all)
 {
   GHashTableIter iter;
   ServerRequest *request;
 
-  g_hash_table_iter_init (&iter, self->server_requests);
+  g_hash_table_iter_init (&iter, self->open);
   while (g_hash_table_iter_next (&iter, NULL, (gpointer *) &request))
     {
       if (!all && !is_orphaned (request))
