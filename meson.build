@@ -59,10 +59,11 @@ nettle_dep = dependency('nettle', version: '>= 3.6')
 dl_dep = dependency('dl')
 math_dep = cc.find_library('m', required: false)
 soup_dep = dependency('libsoup-3.0', version: '>= 3.2', required: get_option('http'))
+gnutls_dep = dependency('gnutls', version: '>= 3.6.5', required: get_option('http'))
 sqlite_dep = dependency('sqlite3', required: get_option('sqlite'))
 postgres_dep = dependency('libpq', version: '>= 14', required: get_option('postgres'))
 
-have_http = soup_dep.found()
+have_http = soup_dep.found() and gnutls_dep.found()
 have_introspection = find_program('g-ir-scanner', required: get_option('introspection')).found()
 
 http_module = get_option('module_http').require(have_http, error_message: 'it needs -Dhttp')

@@ -2,6 +2,7 @@
 # own Python package. Its libraries and programs find each other by relative paths.
 needed = {
   'gio-2.0': ['libglib2.0-dev', '2.74'],
+  'gnutls': ['libgnutls28-dev', '3.6.5'],
   'gobject-introspection-1.0': ['libgirepository1.0-dev', '1.74'],
   'json-glib-1.0': ['libjson-glib-dev', '1.6'],
   'libsoup-3.0': ['libsoup-3.0-dev', '3.2'],

@@ -40,7 +40,7 @@ http_symbol_map = custom_target(
   command: [generate_symbol_map, 'MCP_GLIB_HTTP', '@OUTPUT@', '@INPUT@'],
 )
 
-http_deps = [mcp_glib_private_dep, soup_dep, secret_dep, math_dep]
+http_deps = [mcp_glib_private_dep, soup_dep, gnutls_dep, secret_dep, math_dep]
 
 http_static = static_library(
   'mcp-glib-http-internal',

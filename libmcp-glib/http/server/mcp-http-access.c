@@ -115,15 +115,15 @@ check_origin (McpHttpAccess *self, McpHttpConnection *connection)
 static gboolean
 is_get (McpHttpConnection *connection)
 {
-  return g_str_equal (connection->request.method, "GET") ||
-         g_str_equal (connection->request.method, "HEAD");
+  return g_str_equal (mcp_http_get_method (connection), "GET") ||
+         g_str_equal (mcp_http_get_method (connection), "HEAD");
 }
 
 /* Health is answered here, from the main loop, so a loop that is stuck fails the probe. */
 static gboolean
 check_open_paths (McpHttpAccess *self, McpHttpConnection *connection)
 {
-  const char *path = connection->request.path;
+  const char *path = mcp_http_get_path (connection);
   gboolean healthy = !self->is_stopping;
   const char *health = healthy ? "ok\n" : "stopping\n";
 
@@ -147,7 +147,7 @@ check_metrics_path (McpHttpAccess *self, McpHttpConnection *connection)
 {
   g_autoptr (GString) text = NULL;
 
-  if (!g_str_equal (connection->request.path, METRICS_PATH))
+  if (!g_str_equal (mcp_http_get_path (connection), METRICS_PATH))
     return TRUE;
 
   text = g_string_new (NULL);
@@ -163,7 +163,7 @@ check_preflight (McpHttpAccess *self, McpHttpConnection *connection)
 {
   const char *headers;
 
-  if (!g_str_equal (connection->request.method, "OPTIONS"))
+  if (!g_str_equal (mcp_http_get_method (connection), "OPTIONS"))
     return TRUE;
 
   headers = mcp_http_get_header (connection, "Access-Control-Request-Headers");
@@ -178,7 +178,7 @@ check_preflight (McpHttpAccess *self, McpHttpConnection *connection)
 static gboolean
 check_method (McpHttpAccess *self, McpHttpConnection *connection)
 {
-  const char *method = connection->request.method;
+  const char *method = mcp_http_get_method (connection);
 
   if (g_str_equal (method, "POST") ||
       ((g_str_equal (method, "GET") || g_str_equal (method, "DELETE")) &&
@@ -195,7 +195,7 @@ check_method (McpHttpAccess *self, McpHttpConnection *connection)
 static gboolean
 check_media_types (McpHttpAccess *self, McpHttpConnection *connection)
 {
-  gboolean is_post = g_str_equal (connection->request.method, "POST");
+  gboolean is_post = g_str_equal (mcp_http_get_method (connection), "POST");
 
   if (is_post && !mcp_http_has_content_type (connection, "application/json"))
     mcp_http_refuse (connection, SOUP_STATUS_UNSUPPORTED_MEDIA_TYPE,
@@ -203,7 +203,7 @@ check_media_types (McpHttpAccess *self, McpHttpConnection *connection)
   else if (is_post && mcp_http_get_header (connection, "Content-Encoding") != NULL)
     mcp_http_refuse (connection, SOUP_STATUS_UNSUPPORTED_MEDIA_TYPE,
                      "Content-Encoding is not supported");
-  else if (!g_str_equal (connection->request.method, "DELETE") &&
+  else if (!g_str_equal (mcp_http_get_method (connection), "DELETE") &&
            !mcp_http_accepts (connection, "text/event-stream") &&
            !(is_post && mcp_http_accepts (connection, "application/json")))
     mcp_http_refuse (connection, SOUP_STATUS_NOT_ACCEPTABLE,
@@ -237,7 +237,7 @@ check_token (McpHttpAccess *self, McpHttpConnection *connection)
     return mcp_http_oauth_check (self->oauth, connection, token, check_admitted, self);
   if (token != NULL && self->token != NULL && mcp_secret_equal (token, self->token))
     {
-      connection->grant = mcp_http_grant_new_unlimited (TOKEN_CALLER);
+      mcp_http_connection_take_grant (connection, mcp_http_grant_new_unlimited (TOKEN_CALLER));
       return TRUE;
     }
 

@@ -117,7 +117,7 @@ admit (McpHttpOAuth *self, McpHttpConnection *connection, McpHttpGrant *grant)
 {
   if (mcp_scopes_cover (mcp_http_grant_get_scopes (grant), self->rules->scopes))
     {
-      connection->grant = mcp_http_grant_ref (grant);
+      mcp_http_connection_take_grant (connection, mcp_http_grant_ref (grant));
       return TRUE;
     }
 
@@ -132,7 +132,7 @@ wait_free (gpointer data)
 {
   Wait *wait = data;
 
-  wait->connection->observer = NULL;
+  mcp_http_connection_observe (wait->connection, NULL, NULL);
   mcp_timer_stop (&wait->deadline);
   mcp_token_check_cancel (wait->check);
   g_object_unref (wait->check);
@@ -209,9 +209,8 @@ ask_verifier (McpHttpOAuth *self,
   mcp_timer_start (&wait->deadline, mcp_server_get_timers (self->server),
                    g_get_monotonic_time () + mcp_seconds_to_span (CHECK_SECONDS), on_deadline,
                    wait);
-  connection->observer = &observer;
-  connection->observer_data = wait;
-  mcp_http_connection_enter_phase (connection, MCP_HTTP_PHASE_HELD);
+  mcp_http_connection_observe (connection, &observer, wait);
+  mcp_http_connection_hold (connection);
 
   if (self->verifier (check, self->verifier_data, &error))
     return;

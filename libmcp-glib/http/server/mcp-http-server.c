@@ -8,7 +8,7 @@
 
 #include "http/server/mcp-http-access-private.h"
 #include "http/server/mcp-http-address-private.h"
-#include "http/server/mcp-http-endpoint-private.h"
+#include "http/server/mcp-http-router-private.h"
 #include "http/server/mcp-http-server.h"
 #include "transport/mcp-acceptor-private.h"
 
@@ -49,7 +49,7 @@ struct _McpHttpServer
   McpHttpServerState state;
   McpTimer stop_timer;
   GTlsCertificate *certificate;
-  McpHttpLimits limits;
+  McpHttpConnectionOptions wire;
   guint max_connections;
   gboolean owns_socket; /* nobody else will accept on it */
 
@@ -57,7 +57,8 @@ struct _McpHttpServer
   McpAcceptor *acceptor;
   McpHttpConnectionSet *connections;
   McpHttpAccess access;
-  McpHttpEndpoint endpoint;
+  McpHttpSessionOptions options;
+  McpHttpRouter *router;
 };
 
 typedef enum
@@ -92,7 +93,7 @@ tear_down (McpHttpServer *self)
   mcp_timer_stop (&self->stop_timer);
   g_clear_pointer (&self->acceptor, mcp_acceptor_free);
   g_clear_pointer (&self->connections, mcp_http_connection_set_free);
-  mcp_http_endpoint_abort (&self->endpoint);
+  mcp_http_router_abort (self->router);
 }
 
 static void
@@ -123,7 +124,7 @@ mcp_http_server_finalize (GObject *object)
   g_clear_object (&self->server);
   g_clear_object (&self->certificate);
   mcp_http_access_clear (&self->access);
-  mcp_http_endpoint_clear (&self->endpoint);
+  mcp_http_router_free (self->router);
 
   G_OBJECT_CLASS (mcp_http_server_parent_class)->finalize (object);
 }
@@ -169,19 +170,19 @@ mcp_http_server_get_property (GObject *object, guint id, GValue *value, GParamSp
       g_value_set_uint (value, self->max_connections);
       break;
     case PROP_MAX_SESSIONS:
-      g_value_set_uint (value, self->endpoint.max_sessions);
+      g_value_set_uint (value, self->options.max_sessions);
       break;
     case PROP_IDLE_TIMEOUT:
-      g_value_set_double (value, self->limits.idle_timeout);
+      g_value_set_double (value, self->wire.idle_timeout);
       break;
     case PROP_IO_TIMEOUT:
-      g_value_set_double (value, self->limits.io_timeout);
+      g_value_set_double (value, self->wire.io_timeout);
       break;
     case PROP_SESSION_TIMEOUT:
-      g_value_set_double (value, self->endpoint.session_timeout);
+      g_value_set_double (value, self->options.session_timeout);
       break;
     case PROP_KEEP_ALIVE_INTERVAL:
-      g_value_set_double (value, self->endpoint.keep_alive_interval);
+      g_value_set_double (value, self->options.keep_alive_interval);
       break;
     default:
       G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
@@ -240,19 +241,19 @@ mcp_http_server_set_property (GObject *object, guint id, const GValue *value, GP
       self->max_connections = g_value_get_uint (value);
       break;
     case PROP_MAX_SESSIONS:
-      self->endpoint.max_sessions = g_value_get_uint (value);
+      self->options.max_sessions = g_value_get_uint (value);
       break;
     case PROP_IDLE_TIMEOUT:
-      self->limits.idle_timeout = g_value_get_double (value);
+      self->wire.idle_timeout = g_value_get_double (value);
       break;
     case PROP_IO_TIMEOUT:
-      self->limits.io_timeout = g_value_get_double (value);
+      self->wire.io_timeout = g_value_get_double (value);
       break;
     case PROP_SESSION_TIMEOUT:
-      self->endpoint.session_timeout = g_value_get_double (value);
+      self->options.session_timeout = g_value_get_double (value);
       break;
     case PROP_KEEP_ALIVE_INTERVAL:
-      self->endpoint.keep_alive_interval = g_value_get_double (value);
+      self->options.keep_alive_interval = g_value_get_double (value);
       break;
     default:
       G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
@@ -433,7 +434,7 @@ mcp_http_server_class_init (McpHttpServerClass *klass)
 static void
 mcp_http_server_init (McpHttpServer *self)
 {
-  mcp_http_endpoint_init (&self->endpoint, on_session_ended, self);
+  self->router = mcp_http_router_new (&self->options, on_session_ended, self);
 }
 
 /**
@@ -484,7 +485,7 @@ on_head (McpHttpConnection *connection, gpointer user_data)
 {
   McpHttpServer *self = user_data;
 
-  mcp_http_endpoint_expect (connection);
+  mcp_http_router_expect (connection);
   mcp_http_access_check (&self->access, connection);
 }
 
@@ -493,7 +494,7 @@ on_request (McpHttpConnection *connection, gpointer user_data)
 {
   McpHttpServer *self = user_data;
 
-  mcp_http_endpoint_serve (&self->endpoint, connection);
+  mcp_http_router_serve (self->router, connection);
 }
 
 static void
@@ -502,7 +503,7 @@ on_emptied (gpointer user_data)
   McpHttpServer *self = user_data;
 
   /* A call of the handshake era runs on without its connection. */
-  if (self->endpoint.session_order.length > 0)
+  if (mcp_http_router_has_sessions (self->router))
     return;
 
   tear_down (self);
@@ -514,7 +515,7 @@ on_accepted (GSocketConnection *socket, gpointer user_data)
 {
   McpHttpServer *self = user_data;
 
-  mcp_http_connection_open (self->connections, socket, self->certificate);
+  mcp_http_connection_open (self->connections, &self->wire, socket, self->certificate);
 }
 
 static gboolean
@@ -561,16 +562,17 @@ check_protection (McpHttpServer *self, GSocketAddress *address, const char *host
 static gboolean
 start (McpHttpServer *self, GSocket *socket, const char *host, GError **error)
 {
-  static const McpHttpConnectionSetFuncs connections_funcs = { on_head, on_request, on_emptied };
   static const McpAcceptorCallbacks callbacks = { on_accepted, make_room, describe_refusal };
   GMainContext *context = mcp_server_get_context (self->server);
 
-  self->limits.max_body = &mcp_server_get_policy (self->server)->max_message_size;
+  self->wire.max_body = &mcp_server_get_policy (self->server)->max_message_size;
+  self->wire.timers = mcp_server_get_timers (self->server);
+  self->wire.head = on_head;
+  self->wire.request = on_request;
+  self->wire.user_data = self;
 
   g_main_context_push_thread_default (context);
-  self->connections =
-      mcp_http_connection_set_new (G_OBJECT (self), &connections_funcs, &self->limits,
-                                   mcp_server_get_timers (self->server), error);
+  self->connections = mcp_http_connection_set_new (G_OBJECT (self), on_emptied, error);
   if (self->connections != NULL)
     self->acceptor = mcp_acceptor_new (socket, self->max_connections, &callbacks, self);
   g_main_context_pop_thread_default (context);
@@ -578,8 +580,8 @@ start (McpHttpServer *self, GSocket *socket, const char *host, GError **error)
     return FALSE;
 
   self->state = MCP_HTTP_SERVER_LISTENING;
-  self->endpoint.server = self->server;
-  self->endpoint.oauth = self->access.oauth;
+  self->options.server = self->server;
+  self->options.oauth = self->access.oauth;
   self->access.server = self->server;
   self->access.host = g_strdup (host);
   self->access.rules.url = build_url (self, socket);
@@ -712,7 +714,7 @@ mcp_http_server_drain (McpHttpServer *self)
 
   stop (self, MCP_HTTP_SERVER_DRAINING, mcp_server_get_policy (self->server)->drain_timeout,
         on_drain_timeout);
-  mcp_http_endpoint_drain (&self->endpoint);
+  mcp_http_router_drain (self->router);
 }
 
 static void
@@ -739,7 +741,7 @@ mcp_http_server_close (McpHttpServer *self)
     return;
 
   stop (self, MCP_HTTP_SERVER_CLOSING, CLOSE_SECONDS, on_close_timeout);
-  mcp_http_endpoint_close (&self->endpoint);
+  mcp_http_router_close (self->router);
 }
 
 static gboolean
@@ -1175,7 +1177,7 @@ mcp_http_server_get_max_sessions (McpHttpServer *self)
 {
   g_return_val_if_fail (MCP_IS_HTTP_SERVER (self), 0);
 
-  return self->endpoint.max_sessions;
+  return self->options.max_sessions;
 }
 
 /**
@@ -1210,7 +1212,7 @@ mcp_http_server_get_idle_timeout (McpHttpServer *self)
 {
   g_return_val_if_fail (MCP_IS_HTTP_SERVER (self), 0);
 
-  return self->limits.idle_timeout;
+  return self->wire.idle_timeout;
 }
 
 /**
@@ -1245,7 +1247,7 @@ mcp_http_server_get_io_timeout (McpHttpServer *self)
 {
   g_return_val_if_fail (MCP_IS_HTTP_SERVER (self), 0);
 
-  return self->limits.io_timeout;
+  return self->wire.io_timeout;
 }
 
 /**
@@ -1280,7 +1282,7 @@ mcp_http_server_get_session_timeout (McpHttpServer *self)
 {
   g_return_val_if_fail (MCP_IS_HTTP_SERVER (self), 0);
 
-  return self->endpoint.session_timeout;
+  return self->options.session_timeout;
 }
 
 /**
@@ -1315,7 +1317,7 @@ mcp_http_server_get_keep_alive_interval (McpHttpServer *self)
 {
   g_return_val_if_fail (MCP_IS_HTTP_SERVER (self), 0);
 
-  return self->endpoint.keep_alive_interval;
+  return self->options.keep_alive_interval;
 }
 
 /**

@@ -2,10 +2,11 @@
 
 #include "config.h"
 
-#include "http/server/mcp-http-endpoint-private.h"
 #include "http/server/mcp-http-history-private.h"
+#include "http/server/mcp-http-stream-private.h"
 #include "protocol/mcp-feature-private.h"
 #include "runtime/mcp-error.h"
+#include "runtime/mcp-random-private.h"
 
 /* A call that is answered this soon, with nothing before the answer, gets plain JSON. */
 #define JSON_SECONDS 1.0
@@ -28,13 +29,36 @@ typedef enum
   STREAM_ENDED,
 } StreamState;
 
-/* Referenced by its sink, by its connection and by its owner. */
+typedef struct _McpHttpStream McpHttpStream;
+
+struct _McpHttpStreams
+{
+  const McpHttpSessionOptions *options;
+  gboolean stopping;
+  GHashTable *exchanges; /* the McpSession of each stateless request */
+  GQueue ended;          /* kept for resumption, oldest first */
+  gsize ended_bytes;
+};
+
+struct _McpHttpStreamGroup
+{
+  McpHttpStreams *all;
+  McpSession *session;
+  char *id;
+  McpHttpStream *standalone;
+  GHashTable *streams; /* number → McpHttpStream that can be resumed */
+  guint n_streams;
+  void (*released) (gpointer user_data);
+  gpointer user_data;
+};
+
+/* Referenced by its sink, by its connection and by its group. */
 struct _McpHttpStream
 {
   McpReplySink sink;
-  McpHttpEndpoint *endpoint; /* valid while there is a connection or an owner */
+  McpHttpStreams *all; /* valid while there is a connection or a group */
   McpSession *session;
-  McpHttpSession *owner;
+  McpHttpStreamGroup *group;
   McpHttpConnection *connection;
   McpHttpStreamFlags flags;
   gboolean stateless;
@@ -75,7 +99,7 @@ stream_unref (McpHttpStream *self)
 static void
 start_timer (McpHttpStream *self, double seconds, McpTimerFunc func)
 {
-  mcp_timer_start (&self->timer, mcp_server_get_timers (self->endpoint->server),
+  mcp_timer_start (&self->timer, mcp_server_get_timers (self->all->options->server),
                    g_get_monotonic_time () + mcp_seconds_to_span (seconds), func, self);
 }
 
@@ -85,17 +109,18 @@ get_footprint (McpHttpStream *self)
   return sizeof *self + self->history.size;
 }
 
-void
-mcp_http_stream_disown (McpHttpStream *self)
+/* The group no longer knows the stream. */
+static void
+disown (McpHttpStream *self)
 {
   if (g_steal_pointer (&self->ended_link.data) != NULL)
     {
-      g_queue_unlink (&self->endpoint->ended_streams, &self->ended_link);
-      self->endpoint->ended_bytes -= get_footprint (self);
+      g_queue_unlink (&self->all->ended, &self->ended_link);
+      self->all->ended_bytes -= get_footprint (self);
       mcp_timer_stop (&self->timer);
     }
 
-  self->owner = NULL;
+  self->group = NULL;
   stream_unref (self);
 }
 
@@ -104,25 +129,26 @@ forget (gpointer data)
 {
   McpHttpStream *self = data;
 
-  g_hash_table_remove (self->owner->streams, GUINT_TO_POINTER (self->number));
+  g_hash_table_remove (self->group->streams, GUINT_TO_POINTER (self->number));
 }
 
 /* That the end was written does not show that it arrived. */
 static void
 retain (McpHttpStream *self)
 {
-  McpHttpEndpoint *endpoint = self->endpoint;
+  McpHttpStreams *all = self->all;
 
-  endpoint->ended_bytes += get_footprint (self);
-  while (endpoint->ended_bytes > RETENTION_BYTES && endpoint->ended_streams.length > 0)
-    forget (endpoint->ended_streams.head->data);
+  all->ended_bytes += get_footprint (self);
+  while (all->ended_bytes > RETENTION_BYTES && all->ended.length > 0)
+    forget (all->ended.head->data);
 
   self->ended_link.data = self;
-  g_queue_push_tail_link (&endpoint->ended_streams, &self->ended_link);
+  g_queue_push_tail_link (&all->ended, &self->ended_link);
   start_timer (self, RETENTION_SECONDS, forget);
 }
 
 static void begin_events (McpHttpStream *self);
+static void disconnect (McpHttpStream *self);
 static void on_quiet (gpointer data);
 
 /* A call has a deadline of its own, and its answer is owed whatever becomes of the token. */
@@ -130,14 +156,14 @@ static double
 get_time_left (McpHttpStream *self)
 {
   return self->flags & MCP_HTTP_STREAM_ENDLESS
-             ? mcp_http_grant_get_time_left (self->connection->grant)
+             ? mcp_http_grant_get_time_left (mcp_http_connection_get_grant (self->connection))
              : G_MAXDOUBLE;
 }
 
 static void
 await_quiet (McpHttpStream *self)
 {
-  start_timer (self, CLAMP (get_time_left (self), 0, self->endpoint->keep_alive_interval),
+  start_timer (self, CLAMP (get_time_left (self), 0, self->all->options->keep_alive_interval),
                on_quiet);
 }
 
@@ -148,7 +174,7 @@ expire (McpHttpStream *self)
   if (self->stateless)
     mcp_session_drain (self->session);
   else
-    mcp_http_stream_disconnect (self);
+    disconnect (self);
 }
 
 static void
@@ -164,7 +190,7 @@ on_quiet (gpointer data)
 
   if (self->state == STREAM_UNDECIDED)
     begin_events (self);
-  else if (self->connection->output.length == 0)
+  else if (mcp_http_connection_get_backlog (self->connection) == 0)
     mcp_http_response_write (self->connection, KEEP_ALIVE, strlen (KEEP_ALIVE));
   await_quiet (self);
 }
@@ -175,7 +201,7 @@ begin_response (McpHttpStream *self, guint64 position)
 {
   g_autofree char *priming = NULL;
 
-  if (self->owner != NULL &&
+  if (self->group != NULL &&
       mcp_revision_has (mcp_session_get_revision (self->session), MCP_HAS_PRIMING_EVENT))
     priming = g_strdup_printf ("id: %u-%" G_GUINT64_FORMAT "\nretry: %d\ndata: \n\n", self->number,
                                position, RETRY_MILLISECONDS);
@@ -200,7 +226,7 @@ send_event (McpHttpStream *self, const char *json, gsize length)
 {
   g_autoptr (GString) event = g_string_sized_new (length + 64);
 
-  if (self->owner != NULL)
+  if (self->group != NULL)
     g_string_append_printf (event, "id: %u-%" G_GUINT64_FORMAT "\n", self->number,
                             self->history.last + 1);
   MCP_JSON_APPEND (event, "event: message\ndata: ");
@@ -215,7 +241,7 @@ send_event (McpHttpStream *self, const char *json, gsize length)
 
   mcp_http_history_trim (&self->history, self->connection != NULL ? SENT_BYTES : MAX_UNSENT_BYTES,
                          1);
-  if (self->owner != NULL)
+  if (self->group != NULL)
     mcp_http_history_push (&self->history, g_steal_pointer (&event));
 }
 
@@ -229,12 +255,12 @@ end (McpHttpStream *self)
 
   if (had_events && self->connection != NULL)
     mcp_http_response_end (self->connection);
-  if (self->owner == NULL)
+  if (self->group == NULL)
     return;
 
   /* The standalone stream ends only with its session. */
-  mcp_http_session_touch (self->owner);
-  if (self == self->owner->standalone)
+  self->group->released (self->group->user_data);
+  if (self == self->group->standalone)
     return;
   if (had_events)
     retain (self);
@@ -278,11 +304,11 @@ stream_send (McpReplySink *sink, McpMessageKind kind, int code, const char *json
   if (self->state == STREAM_UNDECIDED && self->connection != NULL)
     {
       if (kind == MCP_MESSAGE_RESULT && (self->flags & MCP_HTTP_STREAM_OPENS_SESSION) &&
-          self->owner != NULL)
-        mcp_http_response_add_header (self->connection, MCP_HTTP_SESSION_HEADER, self->owner->id);
+          self->group != NULL)
+        mcp_http_response_add_header (self->connection, MCP_HTTP_SESSION_HEADER, self->group->id);
 
       if (status == SOUP_STATUS_FORBIDDEN)
-        mcp_http_add_challenge (self->endpoint->oauth, self->connection, "insufficient_scope",
+        mcp_http_add_challenge (self->all->options->oauth, self->connection, "insufficient_scope",
                                 self->lacking_scopes);
 
       if (is_answer && (self->takes_json || status != SOUP_STATUS_OK))
@@ -294,8 +320,8 @@ stream_send (McpReplySink *sink, McpMessageKind kind, int code, const char *json
   /* A question that cannot go with its call may still reach the client on the other stream. */
   if (self->state == STREAM_EVENTS)
     send_event (self, json, length);
-  else if (kind == MCP_MESSAGE_REQUEST && self->owner != NULL)
-    send_event (self->owner->standalone, json, length);
+  else if (kind == MCP_MESSAGE_REQUEST && self->group != NULL)
+    send_event (self->group->standalone, json, length);
 
   if (is_answer && self->state != STREAM_ENDED)
     end (self);
@@ -308,7 +334,7 @@ stream_is_congested (McpReplySink *sink)
   gboolean congested;
 
   if (self->connection != NULL)
-    congested = self->connection->output.length > CONGESTED_BYTES;
+    congested = mcp_http_connection_get_backlog (self->connection) > CONGESTED_BYTES;
   else
     congested = self->number == 0 ||
                 (self->history.size > HISTORY_BYTES && self->history.last > self->last_written);
@@ -386,8 +412,8 @@ on_released (gpointer data)
   self->connection = NULL;
   if (self->state != STREAM_ENDED)
     mcp_timer_stop (&self->timer);
-  if (self->owner != NULL)
-    mcp_http_session_touch (self->owner);
+  if (self->group != NULL)
+    self->group->released (self->group->user_data);
 
   /* What the connection had yet to send is gone, and must hold up the session no longer. */
   on_flushed (self);
@@ -395,22 +421,23 @@ on_released (gpointer data)
   /* Only in the stateless era does a disconnect cancel. */
   if (self->stateless)
     {
-      g_hash_table_remove (self->endpoint->exchanges, self->session);
+      g_hash_table_remove (self->all->exchanges, self->session);
       mcp_session_abort (self->session);
     }
 
   stream_unref (self);
 }
 
-void
-mcp_http_stream_disconnect (McpHttpStream *self)
+/* Ends the response, if there is one, but not the stream. */
+static void
+disconnect (McpHttpStream *self)
 {
   if (self->connection == NULL)
     return;
 
-  if (self->connection->phase == MCP_HTTP_PHASE_SERVING)
+  if (mcp_http_connection_is_serving (self->connection))
     mcp_http_response_end (self->connection);
-  self->connection->observer = NULL;
+  mcp_http_connection_observe (self->connection, NULL, NULL);
   on_released (self);
 }
 
@@ -419,16 +446,15 @@ attach (McpHttpStream *self, McpHttpConnection *connection)
 {
   static const McpHttpObserver observer = { on_flushed, on_released };
 
-  connection->observer = &observer;
-  connection->observer_data = g_rc_box_acquire (self);
+  mcp_http_connection_observe (connection, &observer, g_rc_box_acquire (self));
 
   /* The client may be back before we have seen its old connection end. */
-  mcp_http_stream_disconnect (self);
+  disconnect (self);
   self->connection = connection;
 }
 
 static McpHttpStream *
-stream_new (McpHttpEndpoint *endpoint, McpHttpSession *owner, const char *caller)
+stream_new (McpHttpStreams *all, McpHttpStreamGroup *group, const char *caller)
 {
   static const McpReplySinkFuncs funcs = {
     stream_send, stream_is_congested, stream_finished, stream_check, stream_reserve,
@@ -436,63 +462,133 @@ stream_new (McpHttpEndpoint *endpoint, McpHttpSession *owner, const char *caller
   McpHttpStream *self = g_rc_box_new0 (McpHttpStream);
 
   self->sink = (McpReplySink){ .funcs = &funcs, .holds = 1, .caller = g_strdup (caller) };
-  self->endpoint = endpoint;
-  self->owner = owner;
-  self->stateless = owner == NULL;
+  self->all = all;
+  self->group = group;
+  self->stateless = group == NULL;
 
-  if (owner != NULL)
+  if (group != NULL)
     {
-      self->number = owner->n_streams++;
-      g_hash_table_insert (owner->streams, GUINT_TO_POINTER (self->number),
+      self->number = group->n_streams++;
+      g_hash_table_insert (group->streams, GUINT_TO_POINTER (self->number),
                            g_rc_box_acquire (self));
     }
   return self;
 }
 
 void
-mcp_http_stream_serve (McpHttpEndpoint *endpoint,
-                       McpHttpSession *owner,
-                       McpHttpConnection *connection,
-                       McpJsonDocument *document,
-                       McpHttpStreamFlags flags)
+mcp_http_streams_serve (McpHttpStreams *all,
+                        McpHttpStreamGroup *group,
+                        McpHttpConnection *connection,
+                        McpJsonDocument *document,
+                        McpHttpStreamFlags flags)
 {
-  McpHttpStream *self = stream_new (endpoint, owner, mcp_http_grant_get_caller (connection->grant));
+  McpHttpGrant *grant = mcp_http_connection_get_grant (connection);
+  McpHttpStream *self = stream_new (all, group, mcp_http_grant_get_caller (grant));
 
   self->flags = flags;
-  self->grant = connection->grant != NULL ? mcp_http_grant_ref (connection->grant) : NULL;
+  self->grant = grant != NULL ? mcp_http_grant_ref (grant) : NULL;
   self->sink.scopes = mcp_http_grant_get_scopes (self->grant);
   self->takes_json = mcp_http_accepts (connection, "application/json");
   self->takes_events = mcp_http_accepts (connection, "text/event-stream");
-  self->session = owner != NULL ? g_object_ref (owner->session)
-                                : mcp_server_open_session (endpoint->server, NULL);
+  self->session = group != NULL ? g_object_ref (group->session)
+                                : mcp_server_open_session (all->options->server, NULL);
   if (self->stateless)
-    g_hash_table_add (endpoint->exchanges, self->session);
+    g_hash_table_add (all->exchanges, self->session);
 
   attach (self, connection);
   mcp_session_receive (self->session, document, &self->sink);
 
   if (self->state == STREAM_UNDECIDED && self->takes_events && self->connection != NULL)
-    start_timer (self, MIN (JSON_SECONDS, endpoint->keep_alive_interval), on_quiet);
-  if (self->stateless && endpoint->state == MCP_HTTP_ENDPOINT_DRAINING)
+    start_timer (self, MIN (JSON_SECONDS, all->options->keep_alive_interval), on_quiet);
+  if (self->stateless && all->stopping)
     mcp_session_drain (self->session);
   mcp_reply_sink_release (&self->sink);
 }
 
-void
-mcp_http_stream_init_session (McpHttpSession *owner)
+McpHttpStreams *
+mcp_http_streams_new (const McpHttpSessionOptions *options)
 {
-  McpHttpStream *self = stream_new (owner->endpoint, owner, owner->caller);
+  McpHttpStreams *self = g_new0 (McpHttpStreams, 1);
 
-  self->state = STREAM_EVENTS;
-  self->flags = MCP_HTTP_STREAM_ENDLESS;
-  self->session = mcp_server_open_session (owner->endpoint->server, &self->sink);
-  owner->session = g_object_ref (self->session);
-  owner->standalone = self;
-  mcp_reply_sink_release (&self->sink);
+  self->options = options;
+  self->exchanges = g_hash_table_new (NULL, NULL);
+  return self;
+}
+
+void
+mcp_http_streams_free (McpHttpStreams *self)
+{
+  g_hash_table_unref (self->exchanges);
+  g_free (self);
+}
+
+void
+mcp_http_streams_stop (McpHttpStreams *self)
+{
+  self->stopping = TRUE;
+}
+
+void
+mcp_http_streams_collect_sessions (McpHttpStreams *self, GPtrArray *sessions)
+{
+  GHashTableIter iter;
+  gpointer session;
+
+  g_hash_table_iter_init (&iter, self->exchanges);
+  while (g_hash_table_iter_next (&iter, &session, NULL))
+    g_ptr_array_add (sessions, g_object_ref (session));
+}
+
+/* Groups */
+
+McpHttpStreamGroup *
+mcp_http_stream_group_new (McpHttpStreams *streams,
+                           const char *caller,
+                           void (*released) (gpointer user_data),
+                           gpointer user_data)
+{
+  McpHttpStreamGroup *self = g_new0 (McpHttpStreamGroup, 1);
+  McpHttpStream *standalone;
+
+  self->all = streams;
+  self->id = mcp_random_token ();
+  self->streams = g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) disown);
+  self->released = released;
+  self->user_data = user_data;
+
+  standalone = stream_new (streams, self, caller);
+  standalone->state = STREAM_EVENTS;
+  standalone->flags = MCP_HTTP_STREAM_ENDLESS;
+  standalone->session = mcp_server_open_session (streams->options->server, &standalone->sink);
+  self->session = g_object_ref (standalone->session);
+  self->standalone = standalone;
+  mcp_reply_sink_release (&standalone->sink);
+  return self;
+}
+
+void
+mcp_http_stream_group_free (McpHttpStreamGroup *self)
+{
+  g_hash_table_unref (self->streams);
+  g_object_unref (self->session);
+  g_free (self->id);
+  g_free (self);
+}
+
+const char *
+mcp_http_stream_group_get_id (McpHttpStreamGroup *self)
+{
+  return self->id;
+}
+
+McpSession *
+mcp_http_stream_group_get_session (McpHttpStreamGroup *self)
+{
+  return self->session;
 }
 
 static McpHttpStream *
-find_event (McpHttpSession *owner, const char *id, guint64 *position)
+find_event (McpHttpStreamGroup *group, const char *id, guint64 *position)
 {
   g_auto (GStrv) parts = g_strsplit (id, "-", 2);
   McpHttpStream *self;
@@ -502,7 +598,7 @@ find_event (McpHttpSession *owner, const char *id, guint64 *position)
       !g_ascii_string_to_unsigned (parts[0], 10, 0, G_MAXUINT, &number, NULL))
     return NULL;
 
-  self = g_hash_table_lookup (owner->streams, GUINT_TO_POINTER (number));
+  self = g_hash_table_lookup (group->streams, GUINT_TO_POINTER (number));
   if (self == NULL || self->state == STREAM_UNDECIDED ||
       !g_ascii_string_to_unsigned (parts[1], 10, 0, self->history.last, position, NULL))
     return NULL;
@@ -510,21 +606,21 @@ find_event (McpHttpSession *owner, const char *id, guint64 *position)
 }
 
 void
-mcp_http_stream_resume (McpHttpSession *owner,
-                        McpHttpConnection *connection,
-                        const char *last_event_id)
+mcp_http_stream_group_resume (McpHttpStreamGroup *group,
+                              McpHttpConnection *connection,
+                              const char *last_event_id)
 {
-  McpHttpStream *self = owner->standalone;
+  McpHttpStream *self = group->standalone;
   guint64 position = self->last_written;
 
-  if (last_event_id != NULL && (self = find_event (owner, last_event_id, &position)) == NULL)
+  if (last_event_id != NULL && (self = find_event (group, last_event_id, &position)) == NULL)
     {
       mcp_http_refuse (connection, SOUP_STATUS_BAD_REQUEST,
                        "Last-Event-ID names no stream that can still be resumed");
       return;
     }
 
-  if (self == owner->standalone && owner->endpoint->state != MCP_HTTP_ENDPOINT_OPEN)
+  if (self == group->standalone && group->all->stopping)
     {
       mcp_http_refuse (connection, SOUP_STATUS_SERVICE_UNAVAILABLE, "The server is stopping");
       return;
@@ -549,7 +645,13 @@ mcp_http_stream_resume (McpHttpSession *owner,
 }
 
 gboolean
-mcp_http_stream_is_connected (McpHttpStream *self)
+mcp_http_stream_group_has_listener (McpHttpStreamGroup *self)
 {
-  return self->connection != NULL;
+  return self->standalone->connection != NULL;
+}
+
+void
+mcp_http_stream_group_drop_listener (McpHttpStreamGroup *self)
+{
+  disconnect (self->standalone);
 }

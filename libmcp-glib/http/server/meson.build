@@ -1,23 +1,38 @@
 sources = [
   'mcp-http-access.c',
   'mcp-http-address.c',
-  'mcp-http-endpoint.c',
   'mcp-http-grant.c',
   'mcp-http-headers.c',
   'mcp-http-introspection.c',
   'mcp-http-oauth.c',
+  'mcp-http-router.c',
   'mcp-http-server.c',
-  'mcp-http-session.c',
+  'mcp-http-sessions.c',
   'mcp-http-stream.c',
   'mcp-token-check.c',
   'wire/mcp-http-connection-set.c',
   'wire/mcp-http-connection.c',
   'wire/mcp-http-media-type.c',
   'wire/mcp-http-reader.c',
-  'wire/mcp-http-response.c',
+  'wire/mcp-tls.c',
 ]
 headers = [
   'mcp-http-server.h',
   'mcp-token-check.h',
 ]
-private_headers = ['mcp-http-address-private.h']
+private_headers = [
+  'mcp-http-access-private.h',
+  'mcp-http-address-private.h',
+  'mcp-http-grant-private.h',
+  'mcp-http-headers-private.h',
+  'mcp-http-history-private.h',
+  'mcp-http-oauth-private.h',
+  'mcp-http-router-private.h',
+  'mcp-http-sessions-private.h',
+  'mcp-http-stream-private.h',
+  'mcp-token-check-private.h',
+  'wire/mcp-http-connection-private.h',
+  'wire/mcp-http-connection-set-private.h',
+  'wire/mcp-http-reader-private.h',
+  'wire/mcp-tls-private.h',
+]

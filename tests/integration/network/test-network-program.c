@@ -354,6 +354,8 @@ post_with_soup (SoupSession *session, const char *url, const char *text)
   return g_strndup (g_bytes_get_data (reply, NULL), g_bytes_get_size (reply));
 }
 
+#define N_STALLED 50
+
 static void
 test_tls (void)
 {
@@ -370,11 +372,16 @@ test_tls (void)
   g_autoptr (SoupSession) session =
       soup_session_new_with_options ("tls-database", database, "proxy-resolver", NULL, NULL);
   g_autoptr (RawClient) plain = raw_connect (server.port);
-  RawClient *stalled = raw_connect (server.port);
+  g_autoptr (GPtrArray) stalled = g_ptr_array_new_with_free_func ((GDestroyNotify) raw_free);
+  guint n_threads = mcp_test_count_threads (server.pid);
   guint n_fds;
 
   g_assert_true (g_str_has_prefix (server.url, "https://"));
-  raw_send (stalled, "\x16\x03");
+  for (guint i = 0; i < N_STALLED; i++)
+    {
+      g_ptr_array_add (stalled, raw_connect (server.port));
+      raw_send (stalled->pdata[i], "\x16\x03");
+    }
   raw_call (plain, "", 1, "echo", "{}");
   MCP_TEST_WAIT_UNTIL (raw_is_closed (plain));
 
@@ -393,8 +400,11 @@ test_tls (void)
       soup_session_abort (session);
       g_free (post_with_soup (session, server.url, "again"));
     }
-  raw_free (stalled);
-  mcp_test_assert_fds_at_most (server.pid, n_fds - 1);
+
+  /* A client that stalls in its handshake holds a descriptor, and no thread. */
+  g_assert_cmpuint (mcp_test_count_threads (server.pid), <, n_threads + 5);
+  g_ptr_array_set_size (stalled, 0);
+  mcp_test_assert_fds_at_most (server.pid, n_fds - N_STALLED);
   server_stop (&server);
 }
 

@@ -2,15 +2,50 @@
 
 #include "config.h"
 
+#include "http/server/wire/mcp-http-connection-set-private.h"
+
+#include "runtime/mcp-turn-private.h"
+
 #include <errno.h>
+#include <libsoup/soup.h>
 #include <sys/epoll.h>
 #include <unistd.h>
 
-#include "http/server/wire/mcp-http-connection-private.h"
-
 #define EVENTS_PER_DISPATCH 64
-/* How long a new connection is given to send its first request before it can be evicted. */
-#define FIRST_REQUEST_GRACE G_USEC_PER_SEC
+
+struct _McpHttpConnectionSet
+{
+  GSource source;
+  int epoll_fd;
+  GObject *owner;
+  void (*emptied) (gpointer owner);
+
+  GQueue all;
+  GQueue idle; /* longest first */
+  GQueue scheduled;
+  gsize body_bytes;
+  gboolean draining;
+
+  char date[40]; /* made once a second */
+  gint64 date_second;
+};
+
+struct _McpHttpWatch
+{
+  McpHttpConnectionSet *set; /* NULL once it is removed */
+  const McpHttpWatchFuncs *funcs;
+  gpointer data;
+
+  int fd;
+  guint32 events;
+  McpHttpWatchState state;
+  gsize body_bytes;
+
+  /* The data of a link is NULL while it is in no queue. */
+  GList all_link;
+  GList idle_link;
+  GList scheduled_link;
+};
 
 static void
 unlink_from (GQueue *queue, GList *link)
@@ -20,12 +55,12 @@ unlink_from (GQueue *queue, GList *link)
 }
 
 static void
-link_to (GQueue *queue, GList *link, McpHttpConnection *connection)
+link_to (GQueue *queue, GList *link, McpHttpWatch *watch)
 {
   if (link->data != NULL)
     return;
 
-  link->data = connection;
+  link->data = watch;
   g_queue_push_tail_link (queue, link);
 }
 
@@ -41,15 +76,20 @@ run_polled (McpHttpConnectionSet *self)
 {
   struct epoll_event events[EVENTS_PER_DISPATCH];
   int n_events = epoll_wait (self->epoll_fd, events, G_N_ELEMENTS (events), 0);
+  gint64 turn = mcp_turn_begin ();
 
   /* Running one connection can close another. */
   for (int i = 0; i < n_events; i++)
-    mcp_http_connection_ref (events[i].data.ptr);
+    g_rc_box_acquire (events[i].data.ptr);
 
   for (int i = 0; i < n_events; i++)
     {
-      mcp_http_connection_run (events[i].data.ptr, events[i].events);
-      mcp_http_connection_unref (events[i].data.ptr);
+      McpHttpWatch *watch = events[i].data.ptr;
+
+      /* What is left out is reported again. */
+      if (watch->set != NULL && (watch->state != MCP_HTTP_WATCH_COSTLY || !mcp_turn_is_over (turn)))
+        watch->funcs->run (watch->data, events[i].events);
+      g_rc_box_release (watch);
     }
 }
 
@@ -58,11 +98,10 @@ run_scheduled (McpHttpConnectionSet *self)
 {
   for (guint budget = self->scheduled.length; budget > 0 && self->scheduled.length > 0; budget--)
     {
-      McpHttpConnection *connection = mcp_http_connection_ref (self->scheduled.head->data);
+      McpHttpWatch *watch = self->scheduled.head->data;
 
-      unlink_from (&self->scheduled, &connection->scheduled_link);
-      mcp_http_connection_run (connection, 0);
-      mcp_http_connection_unref (connection);
+      unlink_from (&self->scheduled, &watch->scheduled_link);
+      watch->funcs->run (watch->data, 0);
     }
 }
 
@@ -79,16 +118,12 @@ mcp_http_connection_set_dispatch (GSource *source, GSourceFunc callback, gpointe
   run_scheduled (self);
 
   if (self->draining && self->all.length == 0 && !g_source_is_destroyed (source))
-    self->funcs->emptied (owner);
+    self->emptied (owner);
   return G_SOURCE_CONTINUE;
 }
 
 McpHttpConnectionSet *
-mcp_http_connection_set_new (GObject *owner,
-                             const McpHttpConnectionSetFuncs *funcs,
-                             const McpHttpLimits *limits,
-                             McpTimerQueue *timers,
-                             GError **error)
+mcp_http_connection_set_new (GObject *owner, void (*emptied) (gpointer owner), GError **error)
 {
   static GSourceFuncs source_funcs = {
     .prepare = mcp_http_connection_set_prepare,
@@ -107,9 +142,7 @@ mcp_http_connection_set_new (GObject *owner,
   self = (McpHttpConnectionSet *) g_source_new (&source_funcs, sizeof (McpHttpConnectionSet));
   self->epoll_fd = epoll_fd;
   self->owner = owner;
-  self->funcs = funcs;
-  self->limits = limits;
-  self->timers = timers;
+  self->emptied = emptied;
 
   g_source_add_unix_fd (&self->source, epoll_fd, G_IO_IN);
   g_source_set_static_name (&self->source, "[mcp-glib] HTTP connections");
@@ -122,26 +155,49 @@ mcp_http_connection_set_free (McpHttpConnectionSet *self)
 {
   g_source_destroy (&self->source);
   while (self->all.length > 0)
-    mcp_http_connection_close (self->all.head->data);
+    {
+      McpHttpWatch *watch = self->all.head->data;
+
+      watch->funcs->close (watch->data);
+    }
 
   close (self->epoll_fd);
   g_source_unref (&self->source);
 }
 
+GMainContext *
+mcp_http_connection_set_get_context (McpHttpConnectionSet *self)
+{
+  return g_source_get_context (&self->source);
+}
+
+const char *
+mcp_http_connection_set_get_date (McpHttpConnectionSet *self)
+{
+  gint64 second = g_get_real_time () / G_USEC_PER_SEC;
+
+  if (second != self->date_second)
+    {
+      g_autoptr (GDateTime) now = g_date_time_new_from_unix_utc (second);
+      g_autofree char *text = soup_date_time_to_string (now, SOUP_DATE_HTTP);
+
+      g_strlcpy (self->date, text, sizeof self->date);
+      self->date_second = second;
+    }
+
+  return self->date;
+}
+
 gboolean
 mcp_http_connection_set_evict (McpHttpConnectionSet *self)
 {
-  gint64 now = g_get_monotonic_time ();
-
   for (GList *link = self->idle.head; link != NULL; link = link->next)
     {
-      McpHttpConnection *connection = link->data;
+      McpHttpWatch *watch = link->data;
 
-      if ((connection->was_used || now - connection->phase_start > FIRST_REQUEST_GRACE) &&
-          connection->input.length == 0 &&
-          g_socket_get_available_bytes (g_socket_connection_get_socket (connection->socket)) <= 0)
+      if (watch->funcs->can_be_spared (watch->data))
         {
-          mcp_http_connection_close (connection);
+          watch->funcs->close (watch->data);
           return TRUE;
         }
     }
@@ -154,8 +210,18 @@ mcp_http_connection_set_drain (McpHttpConnectionSet *self)
 {
   self->draining = TRUE;
   for (GList *link = self->idle.head; link != NULL; link = link->next)
-    mcp_http_connection_update_deadline (link->data);
+    {
+      McpHttpWatch *watch = link->data;
+
+      watch->funcs->drain (watch->data);
+    }
   mcp_http_connection_set_wake (self);
+}
+
+gboolean
+mcp_http_connection_set_is_draining (McpHttpConnectionSet *self)
+{
+  return self->draining;
 }
 
 void
@@ -169,53 +235,73 @@ mcp_http_connection_set_expire (McpHttpConnectionSet *self)
 {
   for (GList *link = self->all.head; link != NULL; link = link->next)
     {
-      McpHttpConnection *connection = link->data;
+      McpHttpWatch *watch = link->data;
 
-      connection->timed_out = TRUE;
-      connection->input_ended = TRUE;
-      mcp_http_connection_set_schedule (self, connection);
+      watch->funcs->expire (watch->data);
+      mcp_http_watch_schedule (watch);
     }
 }
 
-void
-mcp_http_connection_set_schedule (McpHttpConnectionSet *self, McpHttpConnection *connection)
+McpHttpWatch *
+mcp_http_watch_new (McpHttpConnectionSet *set,
+                    int fd,
+                    const McpHttpWatchFuncs *funcs,
+                    gpointer data)
 {
-  link_to (&self->scheduled, &connection->scheduled_link, connection);
+  McpHttpWatch *self = g_rc_box_new0 (McpHttpWatch);
+
+  self->set = set;
+  self->fd = fd;
+  self->funcs = funcs;
+  self->data = data;
+  link_to (&set->all, &self->all_link, self);
+  return self;
+}
+
+void
+mcp_http_watch_remove (McpHttpWatch *self)
+{
+  mcp_http_watch_set_events (self, 0);
+  mcp_http_watch_count_body (self, 0);
+  unlink_from (&self->set->all, &self->all_link);
+  unlink_from (&self->set->idle, &self->idle_link);
+  unlink_from (&self->set->scheduled, &self->scheduled_link);
+  self->set = NULL;
+  g_rc_box_release (self);
 }
 
 /* No events takes the descriptor out, since epoll reports a hang-up unasked. */
 void
-mcp_http_connection_set_watch (McpHttpConnectionSet *self,
-                               McpHttpConnection *connection,
-                               guint32 events)
+mcp_http_watch_set_events (McpHttpWatch *self, guint32 events)
 {
-  struct epoll_event event = { events, { .ptr = connection } };
-  int operation = events == 0                ? EPOLL_CTL_DEL
-                  : connection->watched == 0 ? EPOLL_CTL_ADD
-                                             : EPOLL_CTL_MOD;
+  struct epoll_event event = { events, { .ptr = self } };
+  int operation = events == 0 ? EPOLL_CTL_DEL : self->events == 0 ? EPOLL_CTL_ADD : EPOLL_CTL_MOD;
 
   /* If this fails, the connection's deadline ends it. */
-  if (events != connection->watched &&
-      epoll_ctl (self->epoll_fd, operation, connection->fd, &event) == 0)
-    connection->watched = events;
+  if (events != self->events && epoll_ctl (self->set->epoll_fd, operation, self->fd, &event) == 0)
+    self->events = events;
 }
 
 void
-mcp_http_connection_set_mark_idle (McpHttpConnectionSet *self,
-                                   McpHttpConnection *connection,
-                                   gboolean idle)
+mcp_http_watch_set_state (McpHttpWatch *self, McpHttpWatchState state)
 {
-  if (idle)
-    link_to (&self->idle, &connection->idle_link, connection);
+  self->state = state;
+  if (state == MCP_HTTP_WATCH_IDLE)
+    link_to (&self->set->idle, &self->idle_link, self);
   else
-    unlink_from (&self->idle, &connection->idle_link);
+    unlink_from (&self->set->idle, &self->idle_link);
 }
 
 void
-mcp_http_connection_set_remove (McpHttpConnectionSet *self, McpHttpConnection *connection)
+mcp_http_watch_schedule (McpHttpWatch *self)
 {
-  mcp_http_connection_set_watch (self, connection, 0);
-  unlink_from (&self->all, &connection->all_link);
-  unlink_from (&self->idle, &connection->idle_link);
-  unlink_from (&self->scheduled, &connection->scheduled_link);
+  link_to (&self->set->scheduled, &self->scheduled_link, self);
+}
+
+gsize
+mcp_http_watch_count_body (McpHttpWatch *self, gsize bytes)
+{
+  self->set->body_bytes += bytes - self->body_bytes;
+  self->body_bytes = bytes;
+  return self->set->body_bytes;
 }

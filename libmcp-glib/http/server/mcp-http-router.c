@@ -2,13 +2,30 @@
 
 #include "config.h"
 
-#include "http/server/mcp-http-endpoint-private.h"
+#include "http/server/mcp-http-router-private.h"
+
+#include "http/server/mcp-http-sessions-private.h"
 #include "runtime/mcp-error.h"
 #include "json/mcp-json-writer-private.h"
 
+typedef enum
+{
+  MCP_HTTP_ROUTER_OPEN,
+  MCP_HTTP_ROUTER_DRAINING,
+  MCP_HTTP_ROUTER_CLOSED,
+} McpHttpRouterState;
+
+struct _McpHttpRouter
+{
+  const McpHttpSessionOptions *options;
+  McpHttpRouterState state;
+  McpHttpStreams *streams;
+  McpHttpSessions *sessions;
+};
+
 typedef struct
 {
-  McpHttpEndpoint *endpoint;
+  McpHttpRouter *router;
   McpHttpConnection *connection;
   McpJsonDocument *document;
   McpMessage message; /* MCP_MESSAGE_INVALID for a batch */
@@ -57,12 +74,12 @@ is_handshake_version (const char *version)
   return mcp_revision_has (mcp_revision_from_string (version), MCP_HAS_HANDSHAKE);
 }
 
-static McpHttpSession *
-require_session (McpHttpEndpoint *endpoint, McpHttpConnection *connection)
+static McpHttpStreamGroup *
+require_session (McpHttpRouter *router, McpHttpConnection *connection)
 {
   const char *version = mcp_http_get_header (connection, MCP_HTTP_VERSION_HEADER);
   const char *id = mcp_http_get_header (connection, MCP_HTTP_SESSION_HEADER);
-  McpHttpSession *session = NULL;
+  McpHttpStreamGroup *session = NULL;
 
   if (version != NULL && !is_handshake_version (version))
     mcp_http_refuse (connection, SOUP_STATUS_BAD_REQUEST,
@@ -71,12 +88,11 @@ require_session (McpHttpEndpoint *endpoint, McpHttpConnection *connection)
     mcp_http_refuse (connection, SOUP_STATUS_BAD_REQUEST,
                      "Send " MCP_HTTP_SESSION_HEADER " from the answer to initialize, or "
                      "the protocol version in _meta");
-  else if ((session = mcp_http_session_find (
-                endpoint, id, mcp_http_grant_get_caller (connection->grant))) == NULL)
+  else if ((session = mcp_http_sessions_use (
+                router->sessions, id,
+                mcp_http_grant_get_caller (mcp_http_connection_get_grant (connection)))) == NULL)
     mcp_http_refuse (connection, SOUP_STATUS_NOT_FOUND,
                      "The session is unknown or has ended; send initialize again");
-  else
-    mcp_http_session_touch (session);
 
   return session;
 }
@@ -84,27 +100,29 @@ require_session (McpHttpEndpoint *endpoint, McpHttpConnection *connection)
 static void
 open_session (Post *post)
 {
-  McpHttpEndpoint *endpoint = post->endpoint;
+  McpHttpRouter *router = post->router;
   g_autoptr (McpSession) session = NULL;
-  McpHttpSession *owner;
+  McpHttpStreamGroup *group;
 
-  if (endpoint->state != MCP_HTTP_ENDPOINT_OPEN)
+  if (router->state != MCP_HTTP_ROUTER_OPEN)
     {
       mcp_http_refuse (post->connection, SOUP_STATUS_SERVICE_UNAVAILABLE, "The server is stopping");
       return;
     }
 
-  owner = mcp_http_session_new (endpoint, mcp_http_grant_get_caller (post->connection->grant));
-  if (owner == NULL)
+  group = mcp_http_sessions_open (
+      router->sessions,
+      mcp_http_grant_get_caller (mcp_http_connection_get_grant (post->connection)));
+  if (group == NULL)
     {
       mcp_http_refuse (post->connection, SOUP_STATUS_SERVICE_UNAVAILABLE,
-                       "The server is at its limit of %u sessions", endpoint->max_sessions);
+                       "The server is at its limit of %u sessions", router->options->max_sessions);
       return;
     }
 
-  session = g_object_ref (owner->session);
-  mcp_http_stream_serve (endpoint, owner, post->connection, post->document,
-                         MCP_HTTP_STREAM_EXPECTS_ANSWER | MCP_HTTP_STREAM_OPENS_SESSION);
+  session = g_object_ref (mcp_http_stream_group_get_session (group));
+  mcp_http_streams_serve (router->streams, group, post->connection, post->document,
+                          MCP_HTTP_STREAM_EXPECTS_ANSWER | MCP_HTTP_STREAM_OPENS_SESSION);
   if (mcp_session_get_revision (session) == MCP_REVISION_NONE)
     mcp_session_abort (session);
 }
@@ -112,13 +130,13 @@ open_session (Post *post)
 static void
 post_in_session (Post *post)
 {
-  McpHttpSession *owner = require_session (post->endpoint, post->connection);
+  McpHttpStreamGroup *group = require_session (post->router, post->connection);
 
-  if (owner != NULL)
-    mcp_http_stream_serve (post->endpoint, owner, post->connection, post->document,
-                           post->message.kind == MCP_MESSAGE_REQUEST
-                               ? MCP_HTTP_STREAM_EXPECTS_ANSWER
-                               : MCP_HTTP_STREAM_NONE);
+  if (group != NULL)
+    mcp_http_streams_serve (post->router->streams, group, post->connection, post->document,
+                            post->message.kind == MCP_MESSAGE_REQUEST
+                                ? MCP_HTTP_STREAM_EXPECTS_ANSWER
+                                : MCP_HTTP_STREAM_NONE);
 }
 
 static void
@@ -145,14 +163,14 @@ post_stateless (Post *post)
   else if (!mcp_http_check_mcp_headers (post->connection, message, &error))
     reject (post, error->code, error->message, NULL);
   else if (!g_str_equal (message->method, "subscriptions/listen"))
-    mcp_http_stream_serve (post->endpoint, NULL, post->connection, post->document,
-                           MCP_HTTP_STREAM_EXPECTS_ANSWER);
+    mcp_http_streams_serve (post->router->streams, NULL, post->connection, post->document,
+                            MCP_HTTP_STREAM_EXPECTS_ANSWER);
   else if (!mcp_http_accepts (post->connection, "text/event-stream"))
     mcp_http_refuse (post->connection, SOUP_STATUS_NOT_ACCEPTABLE,
                      "Accept must list text/event-stream");
   else
-    mcp_http_stream_serve (post->endpoint, NULL, post->connection, post->document,
-                           MCP_HTTP_STREAM_EXPECTS_ANSWER | MCP_HTTP_STREAM_ENDLESS);
+    mcp_http_streams_serve (post->router->streams, NULL, post->connection, post->document,
+                            MCP_HTTP_STREAM_EXPECTS_ANSWER | MCP_HTTP_STREAM_ENDLESS);
 }
 
 static void
@@ -174,14 +192,14 @@ route_message (Post *post)
 }
 
 static void
-route_post (McpHttpEndpoint *endpoint, McpHttpConnection *connection)
+route_post (McpHttpRouter *router, McpHttpConnection *connection)
 {
-  McpBuffer *body = &connection->request.body;
+  McpBuffer *body = mcp_http_get_body (connection);
   const char *text = body->length > 0 ? mcp_buffer_peek (body) : "";
   g_autoptr (GError) error = NULL;
   g_autoptr (McpJsonDocument) document =
-      mcp_server_parse (endpoint->server, text, body->length, &error);
-  Post post = { endpoint, connection, document };
+      mcp_server_parse (router->options->server, text, body->length, &error);
+  Post post = { router, connection, document };
 
   if (document == NULL)
     {
@@ -198,95 +216,96 @@ route_post (McpHttpEndpoint *endpoint, McpHttpConnection *connection)
 }
 
 void
-mcp_http_endpoint_serve (McpHttpEndpoint *self, McpHttpConnection *connection)
+mcp_http_router_serve (McpHttpRouter *self, McpHttpConnection *connection)
 {
-  const char *method = connection->request.method;
-  McpHttpSession *owner;
+  const char *method = mcp_http_get_method (connection);
+  McpHttpStreamGroup *group;
 
-  if (self->state == MCP_HTTP_ENDPOINT_CLOSED)
+  if (self->state == MCP_HTTP_ROUTER_CLOSED)
     mcp_http_refuse (connection, SOUP_STATUS_SERVICE_UNAVAILABLE, "The server is stopping");
   else if (g_str_equal (method, "POST"))
     route_post (self, connection);
-  else if ((owner = require_session (self, connection)) == NULL)
+  else if ((group = require_session (self, connection)) == NULL)
     return;
   else if (g_str_equal (method, "GET"))
-    mcp_http_stream_resume (owner, connection, mcp_http_get_header (connection, "Last-Event-ID"));
+    mcp_http_stream_group_resume (group, connection,
+                                  mcp_http_get_header (connection, "Last-Event-ID"));
   else
     {
       mcp_http_respond (connection, SOUP_STATUS_NO_CONTENT, NULL, 0);
-      mcp_session_close (owner->session);
+      mcp_session_close (mcp_http_stream_group_get_session (group));
     }
 }
 
 /* Only the stateless era takes the end of a client's input for a cancellation. */
 void
-mcp_http_endpoint_expect (McpHttpConnection *connection)
+mcp_http_router_expect (McpHttpConnection *connection)
 {
   const char *version = mcp_http_get_header (connection, MCP_HTTP_VERSION_HEADER);
 
-  connection->outlives_input = g_str_equal (connection->request.method, "POST") &&
-                               (version == NULL || is_handshake_version (version));
+  mcp_http_connection_set_outlives_input (connection,
+                                          g_str_equal (mcp_http_get_method (connection), "POST") &&
+                                              (version == NULL || is_handshake_version (version)));
 }
 
 /* Each call can end any session, so they are collected first. */
 static void
-for_each_session (McpHttpEndpoint *self, void (*func) (McpSession *session))
+for_each_session (McpHttpRouter *self, void (*func) (McpSession *session))
 {
   g_autoptr (GPtrArray) sessions = g_ptr_array_new_with_free_func (g_object_unref);
-  GHashTableIter iter;
-  gpointer session;
 
-  for (GList *link = self->session_order.head; link != NULL; link = link->next)
-    g_ptr_array_add (sessions, g_object_ref (((McpHttpSession *) link->data)->session));
-  g_hash_table_iter_init (&iter, self->exchanges);
-  while (g_hash_table_iter_next (&iter, &session, NULL))
-    g_ptr_array_add (sessions, g_object_ref (session));
-
+  mcp_http_sessions_collect (self->sessions, sessions);
+  mcp_http_streams_collect_sessions (self->streams, sessions);
   for (guint i = 0; i < sessions->len; i++)
     func (sessions->pdata[i]);
 }
 
 void
-mcp_http_endpoint_drain (McpHttpEndpoint *self)
+mcp_http_router_drain (McpHttpRouter *self)
 {
-  GHashTableIter iter;
-  gpointer session;
-
-  self->state = MCP_HTTP_ENDPOINT_DRAINING;
+  self->state = MCP_HTTP_ROUTER_DRAINING;
+  mcp_http_streams_stop (self->streams);
   for_each_session (self, mcp_session_drain);
-
-  /* Disconnecting reorders the queue, but leaves the table alone. */
-  g_hash_table_iter_init (&iter, self->sessions);
-  while (g_hash_table_iter_next (&iter, NULL, &session))
-    mcp_http_stream_disconnect (((McpHttpSession *) session)->standalone);
+  mcp_http_sessions_drop_listeners (self->sessions);
 }
 
 void
-mcp_http_endpoint_close (McpHttpEndpoint *self)
+mcp_http_router_close (McpHttpRouter *self)
 {
-  self->state = MCP_HTTP_ENDPOINT_CLOSED;
+  self->state = MCP_HTTP_ROUTER_CLOSED;
   for_each_session (self, mcp_session_close);
 }
 
 void
-mcp_http_endpoint_abort (McpHttpEndpoint *self)
+mcp_http_router_abort (McpHttpRouter *self)
 {
-  self->state = MCP_HTTP_ENDPOINT_CLOSED;
+  self->state = MCP_HTTP_ROUTER_CLOSED;
   for_each_session (self, mcp_session_abort);
 }
 
-void
-mcp_http_endpoint_init (McpHttpEndpoint *self, void (*session_ended) (gpointer), gpointer user_data)
+gboolean
+mcp_http_router_has_sessions (McpHttpRouter *self)
 {
-  self->session_ended = session_ended;
-  self->user_data = user_data;
-  self->exchanges = g_hash_table_new (NULL, NULL);
-  self->sessions = g_hash_table_new (g_str_hash, g_str_equal);
+  return !mcp_http_sessions_is_empty (self->sessions);
+}
+
+McpHttpRouter *
+mcp_http_router_new (const McpHttpSessionOptions *options,
+                     void (*session_ended) (gpointer user_data),
+                     gpointer user_data)
+{
+  McpHttpRouter *self = g_new0 (McpHttpRouter, 1);
+
+  self->options = options;
+  self->streams = mcp_http_streams_new (options);
+  self->sessions = mcp_http_sessions_new (options, self->streams, session_ended, user_data);
+  return self;
 }
 
 void
-mcp_http_endpoint_clear (McpHttpEndpoint *self)
+mcp_http_router_free (McpHttpRouter *self)
 {
-  g_hash_table_unref (self->exchanges);
-  g_hash_table_unref (self->sessions);
+  mcp_http_sessions_free (self->sessions);
+  mcp_http_streams_free (self->streams);
+  g_free (self);
 }
