@@ -11,6 +11,7 @@
 #include "protocol/mcp-prompt.h"
 #include "protocol/mcp-resource.h"
 #include "protocol/mcp-tool-private.h"
+#include "runtime/mcp-turn-private.h"
 
 #define MAX_PAGES 10000
 #define MAX_ITEMS 200000
@@ -37,6 +38,11 @@ typedef struct
   GHashTable *cursors; /* digests, since the server could make them huge or collide */
   gboolean saw_empty_cursor;
   McpOperationFunc done;
+
+  /* The page that is being read. */
+  McpJsonDocument *document;
+  const McpJson *next;
+  const char *cursor;
 } Listing;
 
 static void request_page (McpOperation *operation, const char *params);
@@ -47,6 +53,7 @@ listing_free (gpointer data)
   Listing *listing = data;
 
   g_clear_pointer (&listing->items, g_ptr_array_unref);
+  g_clear_pointer (&listing->document, mcp_json_document_unref);
   g_hash_table_unref (listing->cursors);
   g_hash_table_unref (listing->outputs);
   g_free (listing);
@@ -137,13 +144,42 @@ remember_cursor (Listing *listing, const char *cursor)
 }
 
 static void
+read_page (McpOperation *operation)
+{
+  Listing *listing = mcp_operation_get_data (operation);
+  const char *member = kinds[listing->kind].member;
+  const char *cursor = listing->cursor;
+  gint64 turn = mcp_turn_begin ();
+  g_autoptr (GString) params = NULL;
+
+  for (; listing->next != NULL && !mcp_turn_is_over (turn); listing->next = listing->next->next)
+    add_item (mcp_operation_get_connection (operation), listing, listing->next);
+
+  if (listing->next != NULL)
+    mcp_operation_delay (operation, 0, read_page);
+  else if (cursor != NULL && !remember_cursor (listing, cursor))
+    mcp_operation_fail_new (operation, MCP_CLIENT_ERROR_INVALID_REPLY,
+                            "The pages of the server's %s go round in a circle", member);
+  else if (g_hash_table_size (listing->cursors) >= MAX_PAGES || listing->items->len > MAX_ITEMS)
+    mcp_operation_fail_new (operation, MCP_CLIENT_ERROR_INVALID_REPLY,
+                            "The server's %s pass the limit of %d pages or %d entries", member,
+                            MAX_PAGES, MAX_ITEMS);
+  else if (cursor == NULL)
+    listing->done (operation);
+  else
+    {
+      params = g_string_new (NULL);
+      mcp_json_add_string (params, "cursor", cursor);
+      request_page (operation, params->str);
+    }
+}
+
+static void
 on_page (McpOperation *operation, McpJsonDocument *document, const McpJson *result)
 {
   Listing *listing = mcp_operation_get_data (operation);
   const char *member = kinds[listing->kind].member;
   const McpJson *items = mcp_json_get (result, member);
-  const char *cursor = mcp_json_get_string (result, "nextCursor");
-  g_autoptr (GString) params = NULL;
 
   /* Servers in Go write an empty list as null. */
   if (!mcp_json_is (items, MCP_JSON_ARRAY) && !mcp_json_is (items, MCP_JSON_NULL))
@@ -160,24 +196,11 @@ on_page (McpOperation *operation, McpJsonDocument *document, const McpJson *resu
       return;
     }
 
-  MCP_JSON_FOREACH (definition, items)
-    add_item (mcp_operation_get_connection (operation), listing, definition);
-
-  if (cursor != NULL && !remember_cursor (listing, cursor))
-    mcp_operation_fail_new (operation, MCP_CLIENT_ERROR_INVALID_REPLY,
-                            "The pages of the server's %s go round in a circle", member);
-  else if (g_hash_table_size (listing->cursors) >= MAX_PAGES || listing->items->len > MAX_ITEMS)
-    mcp_operation_fail_new (operation, MCP_CLIENT_ERROR_INVALID_REPLY,
-                            "The server's %s pass the limit of %d pages or %d entries", member,
-                            MAX_PAGES, MAX_ITEMS);
-  else if (cursor == NULL)
-    listing->done (operation);
-  else
-    {
-      params = g_string_new (NULL);
-      mcp_json_add_string (params, "cursor", cursor);
-      request_page (operation, params->str);
-    }
+  g_clear_pointer (&listing->document, mcp_json_document_unref);
+  listing->document = mcp_json_document_ref (document);
+  listing->next = mcp_json_first (items);
+  listing->cursor = mcp_json_get_string (result, "nextCursor");
+  read_page (operation);
 }
 
 /* A server that does not offer a kind has none of it. Many have resources but no templates. */
@@ -255,4 +278,16 @@ const char *
 mcp_list_kind_get_method (McpListKind kind)
 {
   return kinds[kind].method;
+}
+
+const char *
+mcp_list_kind_get_member (McpListKind kind)
+{
+  return kinds[kind].member;
+}
+
+GType
+mcp_list_kind_get_feature_type (McpListKind kind)
+{
+  return kinds[kind].get_type ();
 }

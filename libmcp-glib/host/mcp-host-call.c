@@ -170,6 +170,17 @@ advance (GTask *task)
     send_call (task);
 }
 
+static void
+on_permissions_reloaded (GObject *host, GAsyncResult *result, gpointer user_data)
+{
+  g_autoptr (GTask) task = user_data;
+  g_autoptr (GError) error = NULL;
+
+  if (!g_task_propagate_boolean (G_TASK (result), &error))
+    mcp_host_report_problem (MCP_HOST (host), error->message);
+  advance (task);
+}
+
 /**
  * mcp_host_call_tool_async:
  * @self: a host
@@ -217,11 +228,10 @@ mcp_host_call_tool_async (McpHost *self,
   g_task_set_check_cancellable (task, FALSE);
   g_task_set_task_data (task, host_call, host_call_free);
 
-  mcp_host_reload_permissions (self);
   if (error != NULL)
     g_task_return_error (task, error);
   else
-    advance (task);
+    mcp_host_reload_permissions (self, on_permissions_reloaded, g_object_ref (task));
 }
 
 /**

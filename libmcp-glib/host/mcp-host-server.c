@@ -8,20 +8,19 @@
 
 #include "client/mcp-client-error.h"
 #include "client/mcp-http-support-private.h"
-#include "host/mcp-state-file-private.h"
-#include "host/mcp-supervisor.h"
-#include "protocol/mcp-feature-private.h"
+#include "host/mcp-catalogue-cache-private.h"
+#include "host/mcp-list-reader-private.h"
+#include "host/mcp-supervisor-private.h"
+#include "plugin/mcp-plugin-private.h"
 #include "runtime/mcp-environ.h"
 #include "runtime/mcp-error.h"
-#include "runtime/mcp-timer-private.h"
-#include "json/mcp-json-node.h"
+#include "runtime/mcp-workers-private.h"
 
 #define START_SECONDS 30
 #define PING_SECONDS 3
 #define IDLE_SECONDS 120
 /* A call waits for a restart that is no further away than this. */
-#define RESTART_PATIENCE 1.0
-#define CATALOGUE_VERSION 1
+#define RESTART_PATIENCE 5.0
 
 /**
  * McpHostServer:
@@ -40,22 +39,34 @@ struct _McpHostServer
   char *identity;
   gboolean enabled;
   gboolean lazy;
+  double idle_timeout; /* negative until it is set */
+  GStrv audiences;
+  gboolean has_all_lists; /* and not only that of tools */
 
   McpHostServerState state;
   char *error;
   char *stderr_tail;
-  char *instructions;
-  GPtrArray *tools; /* McpTool; NULL until they are known */
+  McpRemoteCatalogue catalogue;
+  gboolean awaits_lists; /* of a start that was asked for */
+  gboolean listing;
 
-  McpSupervisor *supervisor;
-  McpClient *client; /* the latest, from its creation until it has ended */
   gboolean is_attached;
-  char *catalogue_path;
+  gboolean is_draining; /* it is detached, but runs until its calls have ended */
   McpTimerQueue *timers;
   McpTimer idle_timer;
-  GPtrArray *waiting; /* GTask */
-  GArray *sent_times; /* of the calls that are out */
-  guint n_listings;   /* that are out */
+  McpSupervisor *supervisor;
+  McpClient *client;        /* the latest, from its creation until it has ended */
+  McpListReader *reader;    /* while that is open */
+  McpCatalogueCache *cache; /* or NULL */
+  GPtrArray *waiting;       /* GTask, for it to be ready */
+  GPtrArray *ending;        /* GTask, for nothing to be left */
+
+  /* For a sandbox. The last two are the worker's while it is wrapping. */
+  McpWorkers workers;
+  GPtrArray *private_paths;
+  gboolean is_wrapping;
+  GStrv wrapped;
+  GError *wrap_error;
 };
 
 G_DEFINE_FINAL_TYPE (McpHostServer, mcp_host_server, G_TYPE_OBJECT)
@@ -75,13 +86,17 @@ typedef enum
   PROP_ERROR,
   PROP_INSTRUCTIONS,
   PROP_ENABLED,
+  PROP_LISTING,
   PROP_LAZY,
 } McpHostServerProperty;
 
 enum
 {
-  SIGNAL_TOOLS_CHANGED,
+  SIGNAL_CHECK_START,
   SIGNAL_CLIENT_CREATED,
+  SIGNAL_INTRODUCED,
+  SIGNAL_LISTED,
+  SIGNAL_FAILED,
   N_SIGNALS
 };
 
@@ -89,14 +104,41 @@ static GParamSpec *properties[PROP_LAZY + 1];
 static guint signals[N_SIGNALS];
 
 static void
-set_text (McpHostServer *self, McpHostServerProperty id, char **field, const char *text)
+set_error (McpHostServer *self, const char *message)
 {
-  if (g_strcmp0 (*field, text) == 0)
+  if (g_strcmp0 (self->error, message) == 0)
     return;
 
-  g_free (*field);
-  *field = g_strdup (text);
-  g_object_notify_by_pspec (G_OBJECT (self), properties[id]);
+  g_free (self->error);
+  self->error = g_strdup (message);
+  g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_ERROR]);
+}
+
+static void
+update_listing (McpHostServer *self)
+{
+  gboolean listing =
+      self->awaits_lists || (self->reader != NULL && mcp_list_reader_is_busy (self->reader));
+
+  if (self->listing == listing)
+    return;
+
+  self->listing = listing;
+  g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_LISTING]);
+}
+
+static void
+check_ended (gpointer server)
+{
+  McpHostServer *self = server;
+
+  while (self->ending->len > 0 && !mcp_supervisor_is_running (self->supervisor) &&
+         (self->cache == NULL || !mcp_catalogue_cache_is_saving (self->cache)))
+    {
+      g_autoptr (GTask) task = g_ptr_array_steal_index (self->ending, 0);
+
+      g_task_return_boolean (task, TRUE);
+    }
 }
 
 static void
@@ -135,18 +177,63 @@ set_state (McpHostServer *self, McpHostServerState state)
 }
 
 static void
+wrap_in_thread (gpointer server)
+{
+  McpHostServer *self = server;
+  McpTarget *target = self->target;
+
+  g_clear_pointer (&self->wrapped, g_strfreev);
+  g_clear_error (&self->wrap_error);
+  if (mcp_sandbox_check (target->sandbox, &self->wrap_error))
+    self->wrapped =
+        mcp_sandbox_wrap (target->sandbox, (const char *const *) self->private_paths->pdata,
+                          target->cwd, (const char *const *) target->argv, &self->wrap_error);
+}
+
+static void
+on_wrapped (gpointer server)
+{
+  McpHostServer *self = server;
+
+  self->is_wrapping = FALSE;
+  if (self->state == MCP_HOST_SERVER_STATE_STARTING)
+    mcp_supervisor_start (self->supervisor);
+}
+
+static void
 start (McpHostServer *self)
 {
-  mcp_supervisor_start (self->supervisor);
+  if (self->target->sandbox == NULL)
+    mcp_supervisor_start (self->supervisor);
+  else if (!self->is_wrapping)
+    mcp_workers_run (&self->workers, g_main_context_get_thread_default (), self, wrap_in_thread,
+                     on_wrapped, self, NULL);
+
+  self->is_wrapping = self->target->sandbox != NULL;
+  self->awaits_lists = TRUE;
   set_state (self, MCP_HOST_SERVER_STATE_STARTING);
+  update_listing (self);
+}
+
+static void
+disconnect (McpHostServer *self)
+{
+  mcp_timer_stop (&self->idle_timer);
+  g_clear_pointer (&self->reader, mcp_list_reader_free);
+  self->awaits_lists = FALSE;
 }
 
 static void
 stop (McpHostServer *self, McpHostServerState state)
 {
-  mcp_timer_stop (&self->idle_timer);
+  g_autoptr (McpHostServer) guard = g_object_ref (self);
+
+  disconnect (guard);
+  self->is_draining = FALSE;
   mcp_supervisor_stop (self->supervisor);
   set_state (self, state);
+  update_listing (self);
+  check_ended (self);
 }
 
 static void
@@ -158,144 +245,141 @@ on_idle (gpointer self)
 static void
 await_idle (McpHostServer *self)
 {
-  if (self->lazy && self->state == MCP_HOST_SERVER_STATE_READY && self->sent_times->len == 0)
+  double seconds = self->idle_timeout >= 0 ? self->idle_timeout
+                   : self->lazy
+                       ? mcp_target_get_seconds (self->target, "idle_timeout", IDLE_SECONDS)
+                       : 0;
+
+  if (self->state != MCP_HOST_SERVER_STATE_READY || mcp_supervisor_has_calls (self->supervisor) ||
+      (seconds == 0 && !self->is_draining))
+    mcp_timer_stop (&self->idle_timer);
+  else
     mcp_timer_start (&self->idle_timer, self->timers,
-                     g_get_monotonic_time () + mcp_seconds_to_span (IDLE_SECONDS), on_idle, self);
+                     g_get_monotonic_time () +
+                         mcp_seconds_to_span (self->is_draining ? 0 : seconds),
+                     on_idle, self);
+}
+
+/* Goes to the state that its properties call for. */
+static void
+settle (McpHostServer *self)
+{
+  if (!self->enabled)
+    stop (self, MCP_HOST_SERVER_STATE_DISABLED);
+  else if (!self->is_attached || (self->lazy && self->catalogue.lists[MCP_LIST_KIND_TOOLS] != NULL))
+    stop (self, MCP_HOST_SERVER_STATE_IDLE);
+  else if (!self->lazy || self->cache == NULL || !mcp_catalogue_cache_is_recalling (self->cache))
+    start (self);
+  else
+    {
+      self->awaits_lists = TRUE;
+      set_state (self, MCP_HOST_SERVER_STATE_STARTING);
+      update_listing (self);
+    }
 }
 
 /* The catalogue */
 
 static void
-take_tools (McpHostServer *self, GPtrArray *tools)
+announce_introduction (McpHostServer *self)
 {
-  McpManifest *manifest = self->target->manifest;
-
-  for (guint i = tools->len; manifest != NULL && i > 0; i--)
-    if (!mcp_manifest_wants_tool (manifest, mcp_feature_get_name (tools->pdata[i - 1]), FALSE))
-      g_ptr_array_remove_index (tools, i - 1);
-
-  g_clear_pointer (&self->tools, g_ptr_array_unref);
-  self->tools = tools;
-  g_signal_emit (self, signals[SIGNAL_TOOLS_CHANGED], 0);
+  g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_INSTRUCTIONS]);
+  g_signal_emit (self, signals[SIGNAL_INTRODUCED], 0);
 }
 
-/* It is only a head start, so one that cannot be read is as good as none. */
-static void
-recall_catalogue (McpHostServer *self)
+static gboolean
+is_under_way (McpHostServer *self)
 {
-  g_autoptr (JsonObject) file = mcp_state_file_read (self->catalogue_path, CATALOGUE_VERSION, NULL);
-  JsonArray *definitions = mcp_json_object_get_array (file, "tools");
-  GPtrArray *tools;
+  return self->is_wrapping || !mcp_supervisor_is_stopped (self->supervisor);
+}
 
-  if (file == NULL)
-    g_clear_pointer (&self->catalogue_path, g_free);
-  if (definitions == NULL)
-    return;
+static void
+on_recalled (gpointer server, McpRemoteCatalogue *recalled)
+{
+  McpHostServer *self = server;
 
-  tools = g_ptr_array_new_with_free_func (g_object_unref);
-  for (guint i = 0; i < json_array_get_length (definitions); i++)
+  if (self->catalogue.protocol_version == NULL && recalled->protocol_version != NULL)
     {
-      McpTool *tool = mcp_tool_new_from_json (json_array_get_element (definitions, i), NULL);
-
-      if (tool != NULL)
-        g_ptr_array_add (tools, tool);
+      self->catalogue = *recalled;
+      *recalled = (McpRemoteCatalogue){ NULL };
+      announce_introduction (self);
+      for (McpListKind kind = 0; kind < MCP_N_LIST_KINDS; kind++)
+        if (self->catalogue.lists[kind] != NULL)
+          g_signal_emit (self, signals[SIGNAL_LISTED], 0, kind, NULL);
     }
 
-  set_text (self, PROP_INSTRUCTIONS, &self->instructions,
-            mcp_json_object_get_string (file, "instructions"));
-  take_tools (self, tools);
+  if (self->state == MCP_HOST_SERVER_STATE_STARTING && !is_under_way (self))
+    settle (self);
 }
 
 static void
-remember_catalogue (McpHostServer *self, GPtrArray *tools)
+on_listed (gpointer server, McpListKind kind, GPtrArray *features, const GError *error)
 {
-  g_autoptr (JsonObject) file = json_object_new ();
-  g_autoptr (GError) error = NULL;
-  JsonArray *definitions = json_array_new ();
+  g_autoptr (McpHostServer) self = g_object_ref (server);
+  gboolean makes_ready = kind == MCP_LIST_KIND_TOOLS && self->state != MCP_HOST_SERVER_STATE_READY;
 
-  for (guint i = 0; i < tools->len; i++)
-    json_array_add_element (definitions, mcp_feature_to_json (tools->pdata[i]));
-  json_object_set_array_member (file, "tools", definitions);
-  if (self->instructions != NULL)
-    json_object_set_string_member (file, "instructions", self->instructions);
+  if (error != NULL &&
+      (makes_ready || g_error_matches (error, MCP_CLIENT_ERROR, MCP_CLIENT_ERROR_DISCONNECTED)))
+    {
+      mcp_supervisor_fail (self->supervisor, error);
+      return;
+    }
 
-  if (!mcp_state_file_write (self->catalogue_path, CATALOGUE_VERSION, file, &error))
-    g_debug ("%s", error->message);
+  if (features != NULL)
+    mcp_remote_catalogue_take_list (&self->catalogue, kind, features);
+  if (self->cache != NULL && (self->lazy || makes_ready))
+    mcp_catalogue_cache_save (self->cache, &self->catalogue);
+  g_signal_emit (self, signals[SIGNAL_LISTED], 0, kind, error);
+
+  if (makes_ready && self->reader != NULL)
+    {
+      set_error (self, NULL);
+      set_state (self, MCP_HOST_SERVER_STATE_READY);
+      await_idle (self);
+    }
+
+  update_listing (self);
 }
 
 static void
-accept_tools (McpHostServer *self, GPtrArray *tools)
+read_list (McpHostServer *self, McpListKind kind)
 {
-  if (self->lazy && self->catalogue_path != NULL)
-    remember_catalogue (self, tools);
-
-  take_tools (self, tools);
-  if (mcp_supervisor_get_client (self->supervisor) == NULL)
-    return;
-
-  set_text (self, PROP_ERROR, &self->error, NULL);
-  set_state (self, MCP_HOST_SERVER_STATE_READY);
-  await_idle (self);
+  if (self->reader != NULL && (kind == MCP_LIST_KIND_TOOLS || self->has_all_lists))
+    mcp_list_reader_read (self->reader, kind);
 }
-
-static void list_tools (McpHostServer *self);
-
-static void
-on_listed (GObject *client, GAsyncResult *result, gpointer user_data)
-{
-  g_autoptr (McpHostServer) self = user_data;
-  g_autoptr (GError) error = NULL;
-  g_autoptr (GPtrArray) tools = mcp_client_list_finish (MCP_CLIENT (client), result, &error);
-  gboolean is_outdated;
-
-  if (MCP_CLIENT (client) != mcp_supervisor_get_client (self->supervisor))
-    return;
-
-  is_outdated = self->n_listings > 1;
-  self->n_listings = 0;
-  if (tools != NULL)
-    accept_tools (self, g_steal_pointer (&tools));
-  else if (self->state != MCP_HOST_SERVER_STATE_READY)
-    mcp_supervisor_fail (self->supervisor, error);
-
-  if (is_outdated)
-    list_tools (self);
-}
-
-/* One listing at a time, and one more for all the changes that come meanwhile. */
-static void
-list_tools (McpHostServer *self)
-{
-  McpClient *client = mcp_supervisor_get_client (self->supervisor);
-  g_autoptr (McpCall) call = mcp_call_new ();
-
-  if (client == NULL || self->n_listings++ > 0)
-    return;
-
-  mcp_call_set_timeout (call, START_SECONDS);
-  mcp_client_list_async (client, MCP_LIST_KIND_TOOLS, call, NULL, on_listed, g_object_ref (self));
-}
-
-/* Supervision */
 
 static void
 on_list_changed (McpHostServer *self, McpListKind kind)
 {
-  if (kind == MCP_LIST_KIND_TOOLS)
-    list_tools (self);
+  read_list (self, kind);
+  if (kind == MCP_LIST_KIND_RESOURCES)
+    read_list (self, MCP_LIST_KIND_TEMPLATES);
+  update_listing (self);
 }
 
-static McpClient *
-on_create_client (McpHostServer *self)
-{
-  g_autoptr (GError) error = NULL;
-  McpClient *client = mcp_target_create_client (self->target, &error);
+/* Supervision */
 
-  if (client == NULL)
+static McpClient *
+create_client (gpointer server, GError **error)
+{
+  McpHostServer *self = server;
+  GError *refusal = NULL;
+  McpClient *client;
+
+  if (self->wrap_error != NULL)
+    refusal = g_error_copy (self->wrap_error);
+  else
+    g_signal_emit (self, signals[SIGNAL_CHECK_START], 0, &refusal);
+
+  if (refusal != NULL)
     {
-      mcp_supervisor_fail (self->supervisor, error);
+      g_propagate_error (error, refusal);
       return NULL;
     }
+
+  client = mcp_target_create_client (self->target, (const char *const *) self->wrapped, error);
+  if (client == NULL)
+    return NULL;
 
   g_set_object (&self->client, client);
   g_signal_connect_object (client, "list-changed", G_CALLBACK (on_list_changed), self,
@@ -307,66 +391,65 @@ on_create_client (McpHostServer *self)
 }
 
 static void
-on_ready (McpHostServer *self)
+on_opened (gpointer server)
 {
-  JsonNode *capabilities = mcp_client_get_server_capabilities (self->client);
+  McpHostServer *self = server;
 
-  self->n_listings = 0;
-  set_text (self, PROP_INSTRUCTIONS, &self->instructions,
-            mcp_client_get_instructions (self->client));
-  if (mcp_json_object_get (mcp_json_node_get_object (capabilities), "tools") != NULL)
-    list_tools (self);
-  else
-    accept_tools (self, g_ptr_array_new_with_free_func (g_object_unref));
+  self->reader = mcp_list_reader_new (
+      self->client, mcp_target_get_seconds (self->target, "start_timeout", START_SECONDS),
+      on_listed, self);
+  for (McpListKind kind = 0; kind < MCP_N_LIST_KINDS; kind++)
+    read_list (self, kind);
+  self->awaits_lists = FALSE;
+
+  mcp_remote_catalogue_take_introduction (&self->catalogue, self->client);
+  announce_introduction (self);
+  update_listing (self);
+}
+
+static gboolean
+can_pass (const GError *error)
+{
+  return error->domain == MCP_CLIENT_ERROR || error->domain == MCP_PROTOCOL_ERROR ||
+         g_error_matches (error, MCP_ERROR, MCP_ERROR_OVERLOADED);
 }
 
 static void
-on_failed (McpHostServer *self, const GError *error, gboolean was_ready)
+on_failed (gpointer server, const GError *error)
 {
-  g_autoptr (McpHostServer) guard = g_object_ref (self);
-  gboolean can_pass = error->domain == MCP_CLIENT_ERROR || error->domain == MCP_PROTOCOL_ERROR;
+  McpHostServer *self = server;
+  gboolean was_ready = self->state == MCP_HOST_SERVER_STATE_READY;
 
-  set_text (guard, PROP_ERROR, &self->error, error->message);
-  mcp_timer_stop (&self->idle_timer);
+  disconnect (self);
+  set_error (self, error->message);
 
   /* An application that the user has closed stays closed. */
   if (g_error_matches (error, MCP_CLIENT_ERROR, MCP_CLIENT_ERROR_UNAUTHORIZED))
     stop (self, MCP_HOST_SERVER_STATE_NEEDS_LOGIN);
-  else if (self->lazy && self->state == MCP_HOST_SERVER_STATE_READY)
+  else if (self->is_draining || (self->lazy && was_ready))
     stop (self, MCP_HOST_SERVER_STATE_IDLE);
-  else if (self->lazy || !can_pass || self->target->application != NULL)
+  else if (self->lazy || !can_pass (error) || self->target->application != NULL)
     stop (self, MCP_HOST_SERVER_STATE_FAILED);
   else
     set_state (self, MCP_HOST_SERVER_STATE_FAILED);
+
+  update_listing (self);
+  g_signal_emit (self, signals[SIGNAL_FAILED], 0, error);
 }
 
 static void
-on_ended (McpHostServer *self, McpClient *client)
+on_ended (gpointer server, McpClient *client)
 {
-  if (client != self->client)
-    return;
+  McpHostServer *self = server;
 
-  g_free (self->stderr_tail);
-  self->stderr_tail = mcp_client_dup_stderr_tail (client);
-  g_clear_object (&self->client);
-}
+  if (client == self->client)
+    {
+      g_free (self->stderr_tail);
+      self->stderr_tail = mcp_client_dup_stderr_tail (client);
+      g_clear_object (&self->client);
+    }
 
-static gboolean
-on_is_busy (McpHostServer *self, gint64 time)
-{
-  return self->sent_times->len > 0 && g_array_index (self->sent_times, gint64, 0) < time;
-}
-
-/* Goes to the state that its properties call for. */
-static void
-settle (McpHostServer *self)
-{
-  if (!self->enabled)
-    stop (self, MCP_HOST_SERVER_STATE_DISABLED);
-  else if (!self->is_attached || (self->lazy && self->tools != NULL))
-    stop (self, MCP_HOST_SERVER_STATE_IDLE);
-  else
-    start (self);
+  check_ended (self);
 }
 
 /* The object */
@@ -377,15 +460,20 @@ mcp_host_server_finalize (GObject *object)
   McpHostServer *self = MCP_HOST_SERVER (object);
 
   mcp_timer_stop (&self->idle_timer);
+  g_clear_pointer (&self->reader, mcp_list_reader_free);
+  g_clear_pointer (&self->supervisor, mcp_supervisor_free);
   g_clear_pointer (&self->timers, mcp_timer_queue_free);
-  g_clear_object (&self->supervisor);
+  g_clear_pointer (&self->cache, mcp_catalogue_cache_free);
   g_clear_object (&self->client);
   g_clear_pointer (&self->target, mcp_target_free);
-  g_clear_pointer (&self->tools, g_ptr_array_unref);
+  mcp_remote_catalogue_clear (&self->catalogue);
+  mcp_workers_clear (&self->workers);
   g_ptr_array_unref (self->waiting);
-  g_array_unref (self->sent_times);
-  g_free (self->catalogue_path);
-  g_free (self->instructions);
+  g_ptr_array_unref (self->ending);
+  g_ptr_array_unref (self->private_paths);
+  g_strfreev (self->wrapped);
+  g_clear_error (&self->wrap_error);
+  g_strfreev (self->audiences);
   g_free (self->stderr_tail);
   g_free (self->error);
   g_free (self->identity);
@@ -411,10 +499,13 @@ mcp_host_server_get_property (GObject *object, guint id, GValue *value, GParamSp
       g_value_set_string (value, self->error);
       break;
     case PROP_INSTRUCTIONS:
-      g_value_set_string (value, self->instructions);
+      g_value_set_string (value, self->catalogue.instructions);
       break;
     case PROP_ENABLED:
       g_value_set_boolean (value, self->enabled);
+      break;
+    case PROP_LISTING:
+      g_value_set_boolean (value, self->listing);
       break;
     case PROP_LAZY:
       g_value_set_boolean (value, self->lazy);
@@ -497,6 +588,16 @@ mcp_host_server_class_init (McpHostServerClass *klass)
                             G_PARAM_READWRITE | G_PARAM_EXPLICIT_NOTIFY | G_PARAM_STATIC_STRINGS);
 
   /**
+   * McpHostServer:listing:
+   *
+   * Whether lists are about to come: it was told to start, or has said that one has changed.
+   *
+   * Since: 1.2
+   */
+  properties[PROP_LISTING] = g_param_spec_boolean ("listing", NULL, NULL, FALSE,
+                                                   G_PARAM_READABLE | G_PARAM_STATIC_STRINGS);
+
+  /**
    * McpHostServer:lazy:
    *
    * Whether it offers the tools of its last run, starts at a call, and stops after two minutes
@@ -511,15 +612,54 @@ mcp_host_server_class_init (McpHostServerClass *klass)
   g_object_class_install_properties (object_class, G_N_ELEMENTS (properties), properties);
 
   /**
-   * McpHostServer::tools-changed:
+   * McpHostServer::check-start:
    *
-   * Its tools were listed, or it was enabled or disabled.
+   * Asks before each start. After %MCP_ERROR_OVERLOADED the start is tried again later.
+   *
+   * Returns: (transfer full) (nullable): why the server may not start now
    *
    * Since: 1.2
    */
-  signals[SIGNAL_TOOLS_CHANGED] =
-      g_signal_new ("tools-changed", G_TYPE_FROM_CLASS (klass), G_SIGNAL_RUN_LAST, 0, NULL, NULL,
-                    NULL, G_TYPE_NONE, 0);
+  signals[SIGNAL_CHECK_START] =
+      g_signal_new ("check-start", G_TYPE_FROM_CLASS (klass), G_SIGNAL_RUN_LAST, 0,
+                    g_signal_accumulator_first_wins, NULL, NULL, G_TYPE_ERROR, 0);
+
+  /**
+   * McpHostServer::introduced:
+   *
+   * Its revision, capabilities and instructions have come, from it or from its last run.
+   *
+   * Since: 1.2
+   */
+  signals[SIGNAL_INTRODUCED] =
+      g_signal_new ("introduced", G_TYPE_FROM_CLASS (klass), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                    G_TYPE_NONE, 0);
+
+  /**
+   * McpHostServer::listed:
+   * @self: the server
+   * @kind: which list
+   * @error: (nullable): why the list stays as it was
+   *
+   * One of its lists was read, or recalled from its last run.
+   *
+   * Since: 1.2
+   */
+  signals[SIGNAL_LISTED] =
+      g_signal_new ("listed", G_TYPE_FROM_CLASS (klass), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                    G_TYPE_NONE, 2, MCP_TYPE_LIST_KIND, G_TYPE_ERROR);
+
+  /**
+   * McpHostServer::failed:
+   * @self: the server
+   * @error: the cause
+   *
+   * A start has failed, or the connection was lost.
+   *
+   * Since: 1.2
+   */
+  signals[SIGNAL_FAILED] = g_signal_new ("failed", G_TYPE_FROM_CLASS (klass), G_SIGNAL_RUN_LAST, 0,
+                                         NULL, NULL, NULL, G_TYPE_NONE, 1, G_TYPE_ERROR);
 
   /**
    * McpHostServer::client-created:
@@ -540,28 +680,30 @@ mcp_host_server_init (McpHostServer *self)
 {
   self->enabled = TRUE;
   self->waiting = g_ptr_array_new_with_free_func (g_object_unref);
-  self->sent_times = g_array_new (FALSE, FALSE, sizeof (gint64));
+  self->ending = g_ptr_array_new_with_free_func (g_object_unref);
+  self->private_paths = g_ptr_array_new_null_terminated (1, g_free, TRUE);
+  self->idle_timeout = -1;
 }
 
 McpHostServer *
 mcp_host_server_new_for_target (const char *name, McpTarget *target)
 {
+  static const McpSupervisorEvents events = { create_client, on_opened, on_failed, on_ended };
   McpHostServer *self = g_object_new (MCP_TYPE_HOST_SERVER, NULL);
-  McpSupervisor *supervisor = mcp_supervisor_new (name, target->argv != NULL ? PING_SECONDS : 0);
+  McpManifest *manifest = target->manifest;
 
   self->name = g_strdup (name);
   self->target = target;
   self->identity = mcp_target_dup_identity (target);
-  self->lazy =
-      target->manifest != NULL && mcp_json_get_boolean (target->manifest->settings, "lazy");
+  self->lazy = manifest != NULL && mcp_json_get_boolean (manifest->settings, "lazy");
+  if (manifest != NULL && manifest->path != NULL)
+    g_ptr_array_add (self->private_paths, g_strdup (manifest->path));
+
   self->timers = mcp_timer_queue_new (g_main_context_get_thread_default ());
-  self->supervisor = supervisor;
-  g_signal_connect_object (supervisor, "create-client", G_CALLBACK (on_create_client), self,
-                           G_CONNECT_SWAPPED);
-  g_signal_connect_object (supervisor, "ready", G_CALLBACK (on_ready), self, G_CONNECT_SWAPPED);
-  g_signal_connect_object (supervisor, "failed", G_CALLBACK (on_failed), self, G_CONNECT_SWAPPED);
-  g_signal_connect_object (supervisor, "ended", G_CALLBACK (on_ended), self, G_CONNECT_SWAPPED);
-  g_signal_connect_object (supervisor, "is-busy", G_CALLBACK (on_is_busy), self, G_CONNECT_SWAPPED);
+  self->supervisor = mcp_supervisor_new (
+      self->name, self->timers, mcp_target_get_seconds (target, "start_timeout", START_SECONDS),
+      target->argv != NULL ? mcp_target_get_seconds (target, "ping_timeout", PING_SECONDS) : 0,
+      &events, self);
   return self;
 }
 
@@ -719,7 +861,7 @@ mcp_host_server_get_instructions (McpHostServer *self)
 {
   g_return_val_if_fail (MCP_IS_HOST_SERVER (self), NULL);
 
-  return self->instructions;
+  return self->catalogue.instructions;
 }
 
 /**
@@ -813,10 +955,9 @@ mcp_host_server_set_enabled (McpHostServer *self, gboolean enabled)
     return;
 
   self->enabled = !!enabled;
-  set_text (self, PROP_ERROR, &self->error, NULL);
+  set_error (self, NULL);
   settle (self);
   g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_ENABLED]);
-  g_signal_emit (self, signals[SIGNAL_TOOLS_CHANGED], 0);
 }
 
 /**
@@ -857,9 +998,9 @@ mcp_host_server_restart (McpHostServer *self)
   if (!self->enabled || !self->is_attached)
     return;
 
-  mcp_timer_stop (&self->idle_timer);
+  disconnect (self);
   mcp_supervisor_stop (self->supervisor);
-  mcp_supervisor_note_success (self->supervisor);
+  mcp_supervisor_forget_failures (self->supervisor);
   start (self);
 }
 
@@ -872,7 +1013,7 @@ on_logged_in (GObject *source, GAsyncResult *result, gpointer user_data)
 
   if (!g_task_propagate_boolean (G_TASK (result), &error))
     {
-      set_text (self, PROP_ERROR, &self->error, error->message);
+      set_error (self, error->message);
       g_task_return_error (task, error);
       return;
     }
@@ -938,6 +1079,273 @@ mcp_host_server_log_in_finish (McpHostServer *self, GAsyncResult *result, GError
   return g_task_propagate_boolean (G_TASK (result), error);
 }
 
+/* For programs that pass calls on by themselves */
+
+/**
+ * mcp_host_server_new_for_plugin:
+ * @plugin: a plugin whose settings have a `command` or a `url`, as those of the proxy do
+ * @error: return location for an error
+ *
+ * Creates the server that a plugin's settings describe. It keeps all four of its lists up to date,
+ * and not only that of tools.
+ *
+ * Returns: (transfer full): the server, or `NULL` if the settings are faulty
+ *
+ * Since: 1.2
+ */
+McpHostServer *
+mcp_host_server_new_for_plugin (McpPlugin *plugin, GError **error)
+{
+  g_autoptr (McpTarget) target = NULL;
+  g_auto (GStrv) private_paths = NULL;
+  McpHostServer *self;
+
+  g_return_val_if_fail (MCP_IS_PLUGIN (plugin), NULL);
+
+  target = mcp_target_new_for_manifest (mcp_plugin_get_manifest (plugin));
+  if (target->error != NULL)
+    {
+      g_propagate_error (error, g_steal_pointer (&target->error));
+      return NULL;
+    }
+
+  self = mcp_host_server_new_for_target (mcp_plugin_get_name (plugin), g_steal_pointer (&target));
+  self->has_all_lists = TRUE;
+  private_paths = mcp_plugin_dup_private_paths (plugin);
+  for (char **path = private_paths; *path != NULL; path++)
+    g_ptr_array_add (self->private_paths, g_strdup (*path));
+
+  return self;
+}
+
+/**
+ * mcp_host_server_set_audiences:
+ * @self: a server that has not been in a host
+ * @audiences: (array zero-terminated=1): one or more names
+ *
+ * Keeps apart what the server tells different users. It is remembered for the first of @audiences,
+ * and recalled from the first for which anything was.
+ *
+ * Since: 1.2
+ */
+void
+mcp_host_server_set_audiences (McpHostServer *self, const char *const *audiences)
+{
+  g_return_if_fail (MCP_IS_HOST_SERVER (self));
+  g_return_if_fail (audiences != NULL && audiences[0] != NULL);
+
+  g_strfreev (self->audiences);
+  self->audiences = g_strdupv ((char **) audiences);
+}
+
+/**
+ * mcp_host_server_set_idle_timeout:
+ * @self: a server
+ * @seconds: how long it may be without a call, or 0 for ever
+ *
+ * Has the server stopped when it is idle, whether or not it is [property@HostServer:lazy].
+ *
+ * Since: 1.2
+ */
+void
+mcp_host_server_set_idle_timeout (McpHostServer *self, double seconds)
+{
+  g_return_if_fail (MCP_IS_HOST_SERVER (self));
+  g_return_if_fail (seconds >= 0);
+
+  self->idle_timeout = seconds;
+  await_idle (self);
+}
+
+/**
+ * mcp_host_server_get_listing:
+ * @self: a server
+ *
+ * Gets [property@HostServer:listing].
+ *
+ * Returns: its value
+ *
+ * Since: 1.2
+ */
+gboolean
+mcp_host_server_get_listing (McpHostServer *self)
+{
+  g_return_val_if_fail (MCP_IS_HOST_SERVER (self), FALSE);
+
+  return self->listing;
+}
+
+/**
+ * mcp_host_server_get_protocol_version:
+ * @self: a server
+ *
+ * Gets the revision that it spoke last.
+ *
+ * Returns: (nullable): the revision, from [signal@HostServer::introduced] on
+ *
+ * Since: 1.2
+ */
+const char *
+mcp_host_server_get_protocol_version (McpHostServer *self)
+{
+  g_return_val_if_fail (MCP_IS_HOST_SERVER (self), NULL);
+
+  return self->catalogue.protocol_version;
+}
+
+/**
+ * mcp_host_server_get_capabilities:
+ * @self: a server
+ *
+ * Gets the `ServerCapabilities` that it declared last.
+ *
+ * Returns: (transfer none) (nullable): the object
+ *
+ * Since: 1.2
+ */
+JsonNode *
+mcp_host_server_get_capabilities (McpHostServer *self)
+{
+  g_return_val_if_fail (MCP_IS_HOST_SERVER (self), NULL);
+
+  return self->catalogue.capabilities;
+}
+
+/**
+ * mcp_host_server_get_features:
+ * @self: a server
+ * @kind: which list
+ *
+ * Gets one of its lists as it gave it, whatever its entry includes or excludes.
+ *
+ * Returns: (transfer none) (element-type McpFeature) (nullable): the list if it is known, which is
+ *   valid until the next [signal@HostServer::listed] of that kind
+ *
+ * Since: 1.2
+ */
+GPtrArray *
+mcp_host_server_get_features (McpHostServer *self, McpListKind kind)
+{
+  g_return_val_if_fail (MCP_IS_HOST_SERVER (self), NULL);
+  g_return_val_if_fail (kind < MCP_N_LIST_KINDS, NULL);
+
+  return self->catalogue.lists[kind];
+}
+
+/**
+ * mcp_host_server_wake:
+ * @self: a server
+ * @error: return location for why it is down
+ *
+ * Starts the server if it does not run.
+ *
+ * Returns: whether it is ready or may be soon, so that a call can wait for it
+ *
+ * Since: 1.2
+ */
+gboolean
+mcp_host_server_wake (McpHostServer *self, GError **error)
+{
+  g_return_val_if_fail (MCP_IS_HOST_SERVER (self), FALSE);
+
+  if (self->state == MCP_HOST_SERVER_STATE_READY)
+    return TRUE;
+
+  if (!self->is_attached || !self->enabled)
+    {
+      g_set_error_literal (error, MCP_ERROR, MCP_ERROR_SHUTDOWN, _ ("The server is stopped"));
+      return FALSE;
+    }
+
+  if (mcp_supervisor_get_delay (self->supervisor) > RESTART_PATIENCE)
+    {
+      g_propagate_error (error, g_error_copy (mcp_supervisor_get_failure (self->supervisor)));
+      return FALSE;
+    }
+
+  if (!is_under_way (self))
+    start (self);
+  return TRUE;
+}
+
+/**
+ * mcp_host_server_rest:
+ * @self: a server
+ *
+ * Ends the server now, as if it had been idle. Its lists stay, and the next call starts it again.
+ *
+ * Since: 1.2
+ */
+void
+mcp_host_server_rest (McpHostServer *self)
+{
+  g_return_if_fail (MCP_IS_HOST_SERVER (self));
+
+  if (self->enabled)
+    stop (self, MCP_HOST_SERVER_STATE_IDLE);
+}
+
+/**
+ * mcp_host_server_begin_call:
+ * @self: a server
+ *
+ * Says that a request is being made on [method@HostServer.get_client], so that the server does not
+ * count as idle.
+ *
+ * Returns: the time, for [method@HostServer.end_call]
+ *
+ * Since: 1.2
+ */
+gint64
+mcp_host_server_begin_call (McpHostServer *self)
+{
+  g_return_val_if_fail (MCP_IS_HOST_SERVER (self), 0);
+
+  mcp_timer_stop (&self->idle_timer);
+  return mcp_supervisor_begin_call (self->supervisor);
+}
+
+/**
+ * mcp_host_server_end_call:
+ * @self: a server
+ * @sent_time: what [method@HostServer.begin_call] gave
+ * @error: (nullable): how the request failed
+ *
+ * Says that a request has ended. After a timeout or a cancellation a child is pinged, and is
+ * started again if it does not answer and no older call may be what keeps it busy.
+ *
+ * Since: 1.2
+ */
+void
+mcp_host_server_end_call (McpHostServer *self, gint64 sent_time, const GError *error)
+{
+  g_return_if_fail (MCP_IS_HOST_SERVER (self));
+
+  mcp_supervisor_end_call (self->supervisor, sent_time, error);
+  await_idle (self);
+}
+
+/**
+ * mcp_host_server_suspect:
+ * @self: a server
+ * @sent_time: what [method@HostServer.begin_call] gave for a request that is overdue
+ * @due_time: the monotonic time at which it should have ended
+ *
+ * Pings the server as [method@HostServer.end_call] does, for a request that goes on.
+ *
+ * Returns: whether the server seems to hang: it has answered no ping since @due_time, and the one
+ *   from an earlier call of this has been out for most of a second
+ *
+ * Since: 1.2
+ */
+gboolean
+mcp_host_server_suspect (McpHostServer *self, gint64 sent_time, gint64 due_time)
+{
+  g_return_val_if_fail (MCP_IS_HOST_SERVER (self), FALSE);
+
+  return mcp_supervisor_suspect (self->supervisor, sent_time, due_time);
+}
+
 /* For the host */
 
 const McpTarget *
@@ -950,18 +1358,6 @@ const char *
 mcp_host_server_get_identity (McpHostServer *self)
 {
   return self->identity;
-}
-
-GPtrArray *
-mcp_host_server_get_tools (McpHostServer *self)
-{
-  return self->enabled ? self->tools : NULL;
-}
-
-McpSupervisor *
-mcp_host_server_get_supervisor (McpHostServer *self)
-{
-  return self->supervisor;
 }
 
 gboolean
@@ -979,23 +1375,42 @@ mcp_host_server_is_attached (McpHostServer *self)
 void
 mcp_host_server_attach (McpHostServer *self, const char *state_directory)
 {
+  static const McpCatalogueCacheEvents events = { on_recalled, check_ended };
+  static const char *const anyone[] = { "", NULL };
+
   self->is_attached = TRUE;
-  if (self->lazy && state_directory != NULL && self->target->error == NULL)
+  self->is_draining = FALSE;
+  if (state_directory != NULL && self->cache == NULL && self->target->error == NULL &&
+      !self->is_wrapping)
     {
-      g_free (self->catalogue_path);
-      self->catalogue_path =
-          g_strdup_printf ("%s/catalogues/%.32s.json", state_directory, self->identity);
-      recall_catalogue (self);
+      g_autofree char *folder =
+          g_strdup_printf ("%s/catalogues/%.32s", state_directory, self->identity);
+      g_autofree char *details = mcp_target_dup_details (self->target);
+
+      g_ptr_array_add (self->private_paths, g_strdup (state_directory));
+      self->cache =
+          mcp_catalogue_cache_new (folder, details, (const char *const *) self->audiences ?: anyone,
+                                   self->lazy, &events, self);
     }
 
   settle (self);
 }
 
 void
-mcp_host_server_detach (McpHostServer *self)
+mcp_host_server_detach (McpHostServer *self, gboolean drain)
 {
   self->is_attached = FALSE;
-  settle (self);
+  self->is_draining = drain && self->state == MCP_HOST_SERVER_STATE_READY &&
+                      mcp_supervisor_has_calls (self->supervisor);
+  if (!self->is_draining)
+    settle (self);
+}
+
+void
+mcp_host_server_await_end (McpHostServer *self, GTask *task)
+{
+  g_ptr_array_add (self->ending, task);
+  check_ended (self);
 }
 
 static gboolean
@@ -1023,7 +1438,6 @@ mcp_host_server_wait_async (McpHostServer *self,
                             gpointer user_data)
 {
   g_autoptr (GTask) task = g_task_new (self, cancellable, callback, user_data);
-  gboolean is_stopped = mcp_supervisor_get_state (self->supervisor) == MCP_SUPERVISOR_STATE_STOPPED;
   GSource *source;
 
   g_task_set_source_tag (task, mcp_host_server_wait_async);
@@ -1033,8 +1447,7 @@ mcp_host_server_wait_async (McpHostServer *self,
       return;
     }
 
-  if (!self->is_attached || !self->enabled ||
-      mcp_supervisor_get_delay (self->supervisor) > RESTART_PATIENCE)
+  if (!mcp_host_server_wake (self, NULL))
     {
       fail_waiter (self, task);
       return;
@@ -1045,42 +1458,10 @@ mcp_host_server_wait_async (McpHostServer *self,
   g_source_attach (source, g_task_get_context (task));
   g_task_set_task_data (task, source, drop_source);
   g_ptr_array_add (self->waiting, g_steal_pointer (&task));
-  if (is_stopped)
-    start (self);
 }
 
 gboolean
 mcp_host_server_wait_finish (McpHostServer *self, GAsyncResult *result, GError **error)
 {
   return g_task_propagate_boolean (G_TASK (result), error);
-}
-
-gint64
-mcp_host_server_begin_call (McpHostServer *self)
-{
-  gint64 now = g_get_monotonic_time ();
-
-  mcp_timer_stop (&self->idle_timer);
-  g_array_append_val (self->sent_times, now);
-  return now;
-}
-
-void
-mcp_host_server_end_call (McpHostServer *self, gint64 sent_time, const GError *error)
-{
-  guint i = 0;
-
-  while (g_array_index (self->sent_times, gint64, i) != sent_time)
-    i++;
-  g_array_remove_index (self->sent_times, i);
-  await_idle (self);
-
-  if (error == NULL)
-    mcp_supervisor_note_success (self->supervisor);
-  else if (g_error_matches (error, MCP_CLIENT_ERROR, MCP_CLIENT_ERROR_TIMEOUT) ||
-           g_error_matches (error, MCP_CLIENT_ERROR, MCP_CLIENT_ERROR_STALLED))
-    mcp_supervisor_suspect (self->supervisor, sent_time);
-  else if (g_error_matches (error, MCP_CLIENT_ERROR, MCP_CLIENT_ERROR_UNAUTHORIZED) &&
-           self->state == MCP_HOST_SERVER_STATE_READY)
-    mcp_supervisor_fail (self->supervisor, error);
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "client/mcp-client.h"
+#include "plugin/mcp-plugin.h"
 
 G_BEGIN_DECLS
 
@@ -78,5 +79,32 @@ void mcp_host_server_log_in_async (McpHostServer *self,
                                    gpointer user_data);
 MCP_AVAILABLE_IN_1_2
 gboolean mcp_host_server_log_in_finish (McpHostServer *self, GAsyncResult *result, GError **error);
+
+/* For programs that pass calls on by themselves */
+
+MCP_AVAILABLE_IN_1_2
+McpHostServer *mcp_host_server_new_for_plugin (McpPlugin *plugin, GError **error);
+MCP_AVAILABLE_IN_1_2
+void mcp_host_server_set_audiences (McpHostServer *self, const char *const *audiences);
+MCP_AVAILABLE_IN_1_2
+void mcp_host_server_set_idle_timeout (McpHostServer *self, double seconds);
+MCP_AVAILABLE_IN_1_2
+gboolean mcp_host_server_get_listing (McpHostServer *self);
+MCP_AVAILABLE_IN_1_2
+const char *mcp_host_server_get_protocol_version (McpHostServer *self);
+MCP_AVAILABLE_IN_1_2
+JsonNode *mcp_host_server_get_capabilities (McpHostServer *self);
+MCP_AVAILABLE_IN_1_2
+GPtrArray *mcp_host_server_get_features (McpHostServer *self, McpListKind kind);
+MCP_AVAILABLE_IN_1_2
+gboolean mcp_host_server_wake (McpHostServer *self, GError **error);
+MCP_AVAILABLE_IN_1_2
+void mcp_host_server_rest (McpHostServer *self);
+MCP_AVAILABLE_IN_1_2
+gint64 mcp_host_server_begin_call (McpHostServer *self);
+MCP_AVAILABLE_IN_1_2
+void mcp_host_server_end_call (McpHostServer *self, gint64 sent_time, const GError *error);
+MCP_AVAILABLE_IN_1_2
+gboolean mcp_host_server_suspect (McpHostServer *self, gint64 sent_time, gint64 due_time);
 
 G_END_DECLS

@@ -40,11 +40,12 @@ struct _McpHost
 
   GPtrArray *servers;
   GPtrArray *files;          /* McpServerFile */
-  GListStore *tools;         /* McpHostTool, in the order of their servers */
+  GListStore *tools;         /* McpHostTool, in the order of their servers; made on demand */
   GHashTable *tools_by_name; /* which the store owns */
-  GPtrArray *ending;         /* the supervisors of servers that were removed */
-  GPtrArray *waiting;        /* GTask */
-  GPtrArray *closing;        /* GTask */
+  GPtrArray *ending;         /* servers that were removed, until nothing is left of them */
+  GCancellable *disposed;
+  GPtrArray *waiting; /* GTask */
+  GPtrArray *closing; /* GTask */
 };
 
 static void mcp_host_list_model_init (GListModelInterface *interface);
@@ -101,8 +102,8 @@ mcp_host_list_model_init (GListModelInterface *interface)
   interface->get_item = mcp_host_get_item;
 }
 
-static void
-report_problem (gpointer self, const char *message)
+void
+mcp_host_report_problem (McpHost *self, const char *message)
 {
   if (g_signal_has_handler_pending (self, signals[SIGNAL_PROBLEM], 0, FALSE))
     g_signal_emit (self, signals[SIGNAL_PROBLEM], 0, message);
@@ -158,6 +159,7 @@ static void
 replace_tools (McpHost *self, McpHostServer *server, GPtrArray *tools)
 {
   g_autoptr (GPtrArray) entries = g_ptr_array_new_with_free_func (g_object_unref);
+  McpManifest *manifest = mcp_host_server_get_target (server)->manifest;
   guint first = find_first_tool (self, server);
   guint n_old = 0;
 
@@ -173,7 +175,9 @@ replace_tools (McpHost *self, McpHostServer *server, GPtrArray *tools)
     {
       g_autoptr (McpHostTool) entry = mcp_host_tool_new (server, tools->pdata[i]);
 
-      if (g_hash_table_contains (self->tools_by_name, mcp_host_tool_get_name (entry)))
+      if (g_hash_table_contains (self->tools_by_name, mcp_host_tool_get_name (entry)) ||
+          (manifest != NULL &&
+           !mcp_manifest_wants_tool (manifest, mcp_feature_get_name (tools->pdata[i]), FALSE)))
         continue;
 
       g_hash_table_insert (self->tools_by_name, (char *) mcp_host_tool_get_name (entry), entry);
@@ -184,9 +188,37 @@ replace_tools (McpHost *self, McpHostServer *server, GPtrArray *tools)
 }
 
 static void
-on_tools_changed (McpHost *self, McpHostServer *server)
+update_tools (McpHost *self, McpHostServer *server)
 {
-  replace_tools (self, server, mcp_host_server_get_tools (server));
+  if (self->tools != NULL)
+    replace_tools (self, server,
+                   mcp_host_server_get_enabled (server)
+                       ? mcp_host_server_get_features (server, MCP_LIST_KIND_TOOLS)
+                       : NULL);
+}
+
+static void
+on_listed (McpHostServer *server, McpListKind kind, const GError *error, McpHost *self)
+{
+  if (kind == MCP_LIST_KIND_TOOLS && error == NULL)
+    update_tools (self, server);
+}
+
+static void
+on_enabled_changed (McpHostServer *server, GParamSpec *pspec, McpHost *self)
+{
+  update_tools (self, server);
+}
+
+static void
+ensure_tools (McpHost *self)
+{
+  if (self->tools != NULL)
+    return;
+
+  self->tools = g_list_store_new (MCP_TYPE_HOST_TOOL);
+  for (guint i = 0; i < self->servers->len; i++)
+    update_tools (self, self->servers->pdata[i]);
 }
 
 /* Servers */
@@ -218,12 +250,37 @@ on_client_created (McpHost *self, McpClient *client)
 }
 
 static void
-on_server_ended (McpHost *self, McpClient *client, McpSupervisor *supervisor)
+on_server_ended (GObject *server, GAsyncResult *result, gpointer user_data)
 {
-  g_signal_handlers_disconnect_by_data (supervisor, self);
-  g_ptr_array_remove (self->ending, supervisor);
+  McpHost *self = user_data;
+
+  if (!g_task_propagate_boolean (G_TASK (result), NULL))
+    return;
+
+  g_ptr_array_remove (self->ending, server);
   if (self->ending->len == 0)
     complete_all (&self->closing);
+}
+
+static void
+remove_server (McpHost *self, McpHostServer *server, gboolean drain)
+{
+  guint position;
+
+  if (!g_ptr_array_find (self->servers, server, NULL))
+    return;
+
+  g_signal_handlers_disconnect_by_data (server, self);
+  if (self->tools != NULL)
+    replace_tools (self, server, NULL);
+  if (!g_ptr_array_find (self->servers, server, &position))
+    return;
+
+  g_ptr_array_add (self->ending, g_ptr_array_steal_index (self->servers, position));
+  g_list_model_items_changed (G_LIST_MODEL (self), position, 1, 0);
+  mcp_host_server_detach (server, drain);
+  mcp_host_server_await_end (server, g_task_new (server, self->disposed, on_server_ended, self));
+  check_settled (self);
 }
 
 static void
@@ -231,7 +288,11 @@ remove_all (McpHost *self)
 {
   g_ptr_array_set_size (self->files, 0);
   while (self->servers->len > 0)
-    mcp_host_remove_server (self, self->servers->pdata[self->servers->len - 1]);
+    remove_server (self, self->servers->pdata[self->servers->len - 1], FALSE);
+
+  for (guint i = self->ending->len; i > 0; i = MIN (i - 1, self->ending->len))
+    if (!mcp_host_server_is_attached (self->ending->pdata[i - 1]))
+      mcp_host_server_detach (self->ending->pdata[i - 1], FALSE);
 }
 
 /* The object */
@@ -244,7 +305,6 @@ mcp_host_constructed (GObject *object)
   G_OBJECT_CLASS (mcp_host_parent_class)->constructed (object);
 
   self->permissions = mcp_permissions_new (self->state_directory);
-  mcp_permissions_reload (self->permissions, NULL);
 }
 
 static void
@@ -252,9 +312,8 @@ mcp_host_dispose (GObject *object)
 {
   McpHost *self = MCP_HOST (object);
 
+  g_cancellable_cancel (self->disposed);
   remove_all (self);
-  while (self->ending->len > 0)
-    on_server_ended (self, NULL, self->ending->pdata[0]);
 
   G_OBJECT_CLASS (mcp_host_parent_class)->dispose (object);
 }
@@ -268,7 +327,8 @@ mcp_host_finalize (GObject *object)
   g_ptr_array_unref (self->waiting);
   g_ptr_array_unref (self->ending);
   g_hash_table_unref (self->tools_by_name);
-  g_object_unref (self->tools);
+  g_clear_object (&self->tools);
+  g_object_unref (self->disposed);
   g_ptr_array_unref (self->files);
   g_ptr_array_unref (self->servers);
   g_array_unref (self->question_kinds);
@@ -430,7 +490,7 @@ mcp_host_init (McpHost *self)
   self->question_kinds = g_array_new (FALSE, FALSE, sizeof (McpQuestionKind));
   self->servers = g_ptr_array_new_with_free_func (g_object_unref);
   self->files = g_ptr_array_new_with_free_func ((GDestroyNotify) mcp_server_file_free);
-  self->tools = g_list_store_new (MCP_TYPE_HOST_TOOL);
+  self->disposed = g_cancellable_new ();
   self->tools_by_name = g_hash_table_new (g_str_hash, g_str_equal);
   self->ending = g_ptr_array_new_with_free_func (g_object_unref);
   self->waiting = g_ptr_array_new_with_free_func (g_object_unref);
@@ -481,10 +541,11 @@ mcp_host_add_server (McpHost *self, McpHostServer *server, GError **error)
 
   g_ptr_array_add (self->servers, g_object_ref (server));
   g_list_model_items_changed (G_LIST_MODEL (self), self->servers->len - 1, 0, 1);
-  g_signal_connect_swapped (server, "tools-changed", G_CALLBACK (on_tools_changed), self);
+  g_signal_connect (server, "listed", G_CALLBACK (on_listed), self);
+  g_signal_connect (server, "notify::enabled", G_CALLBACK (on_enabled_changed), self);
   g_signal_connect_swapped (server, "client-created", G_CALLBACK (on_client_created), self);
   g_signal_connect_swapped (server, "notify::state", G_CALLBACK (check_settled), self);
-  on_tools_changed (self, server);
+  update_tools (self, server);
   mcp_host_server_attach (server, self->state_directory);
   return TRUE;
 }
@@ -501,32 +562,9 @@ mcp_host_add_server (McpHost *self, McpHostServer *server, GError **error)
 void
 mcp_host_remove_server (McpHost *self, McpHostServer *server)
 {
-  g_autoptr (McpHostServer) removed = NULL;
-  McpSupervisor *supervisor;
-  guint position;
-
   g_return_if_fail (MCP_IS_HOST (self));
 
-  if (!g_ptr_array_find (self->servers, server, NULL))
-    return;
-
-  g_signal_handlers_disconnect_by_data (server, self);
-  replace_tools (self, server, NULL);
-  if (!g_ptr_array_find (self->servers, server, &position))
-    return;
-
-  removed = g_ptr_array_steal_index (self->servers, position);
-  g_list_model_items_changed (G_LIST_MODEL (self), position, 1, 0);
-  mcp_host_server_detach (removed);
-
-  supervisor = mcp_host_server_get_supervisor (removed);
-  if (mcp_supervisor_is_running (supervisor))
-    {
-      g_ptr_array_add (self->ending, g_object_ref (supervisor));
-      g_signal_connect_swapped (supervisor, "ended", G_CALLBACK (on_server_ended), self);
-    }
-
-  check_settled (self);
+  remove_server (self, server, FALSE);
 }
 
 static gboolean
@@ -535,14 +573,20 @@ add_from_file (gpointer self, McpHostServer *server)
   g_autoptr (GError) error = NULL;
 
   if (!mcp_host_add_server (self, server, &error))
-    report_problem (self, error->message);
+    mcp_host_report_problem (self, error->message);
   return error == NULL;
+}
+
+static void
+report_from_file (gpointer self, const char *message)
+{
+  mcp_host_report_problem (self, message);
 }
 
 static void
 remove_from_file (gpointer self, McpHostServer *server)
 {
-  mcp_host_remove_server (self, server);
+  remove_server (self, server, TRUE);
 }
 
 /**
@@ -553,7 +597,7 @@ remove_from_file (gpointer self, McpHostServer *server)
  *
  * Adds the servers of a configuration file, and follows its edits. A faulty entry is a server that
  * has failed. If an edit breaks the whole file, the servers stay and [signal@Host::problem] says
- * why.
+ * why. The calls of an entry that is changed or removed may end first.
  *
  * Returns: `FALSE` if the file cannot be read now
  *
@@ -562,7 +606,7 @@ remove_from_file (gpointer self, McpHostServer *server)
 gboolean
 mcp_host_add_file (McpHost *self, const char *path, GError **error)
 {
-  static const McpServerFileEvents events = { add_from_file, remove_from_file, report_problem };
+  static const McpServerFileEvents events = { add_from_file, remove_from_file, report_from_file };
   McpServerFile *file;
 
   g_return_val_if_fail (MCP_IS_HOST (self), FALSE);
@@ -613,6 +657,7 @@ mcp_host_get_tools (McpHost *self)
 {
   g_return_val_if_fail (MCP_IS_HOST (self), NULL);
 
+  ensure_tools (self);
   return G_LIST_MODEL (self->tools);
 }
 
@@ -633,6 +678,7 @@ mcp_host_lookup_tool (McpHost *self, const char *name)
   g_return_val_if_fail (MCP_IS_HOST (self), NULL);
   g_return_val_if_fail (name != NULL, NULL);
 
+  ensure_tools (self);
   return g_hash_table_lookup (self->tools_by_name, name);
 }
 
@@ -706,6 +752,7 @@ mcp_host_set_default_permission (McpHost *self, McpPermission value)
 McpPermission
 mcp_host_get_permission (McpHost *self, McpHostServer *server, McpHostTool *tool)
 {
+  g_autofree char *name = NULL;
   McpPermission permission;
   McpManifest *manifest;
 
@@ -715,12 +762,16 @@ mcp_host_get_permission (McpHost *self, McpHostServer *server, McpHostTool *tool
 
   permission = mcp_permissions_get (self->permissions, server, tool, self->default_permission);
   manifest = mcp_host_server_get_target (server)->manifest;
-  if (permission == MCP_PERMISSION_ALLOW && tool != NULL && manifest != NULL &&
-      mcp_manifest_names_tool (manifest, "confirm",
-                               mcp_feature_get_name (MCP_FEATURE (mcp_host_tool_get_tool (tool)))))
-    return MCP_PERMISSION_ASK;
+  if (permission != MCP_PERMISSION_ALLOW || tool == NULL || manifest == NULL)
+    return permission;
 
-  return permission;
+  /* A pattern may have the name that the same file gives the tool in mcp-glib-server. */
+  name = g_strconcat (manifest->prefix,
+                      mcp_feature_get_name (MCP_FEATURE (mcp_host_tool_get_tool (tool))), NULL);
+  return mcp_manifest_names_tool (manifest, "confirm", name) ||
+                 mcp_manifest_names_tool (manifest, "confirm", mcp_host_tool_get_name (tool))
+             ? MCP_PERMISSION_ASK
+             : permission;
 }
 
 /**
@@ -748,17 +799,17 @@ mcp_host_set_permission (McpHost *self,
   g_return_if_fail (permission <= MCP_PERMISSION_DENY);
 
   if (!mcp_permissions_set (self->permissions, server, tool, permission, &error))
-    report_problem (self, error->message);
+    mcp_host_report_problem (self, error->message);
   g_signal_emit (self, signals[SIGNAL_PERMISSIONS_CHANGED], 0, server);
 }
 
 void
-mcp_host_reload_permissions (McpHost *self)
+mcp_host_reload_permissions (McpHost *self, GAsyncReadyCallback callback, gpointer user_data)
 {
-  g_autoptr (GError) error = NULL;
+  g_autoptr (GTask) task = g_task_new (self, NULL, callback, user_data);
 
-  if (!mcp_permissions_reload (self->permissions, &error))
-    report_problem (self, error->message);
+  g_task_set_source_tag (task, mcp_host_reload_permissions);
+  mcp_permissions_reload (self->permissions, task);
 }
 
 static gboolean

@@ -12,8 +12,8 @@ typedef struct _McpPermissions McpPermissions;
 /* With no @directory they last only as long as this does. */
 McpPermissions *mcp_permissions_new (const char *directory);
 void mcp_permissions_free (McpPermissions *self);
-/* Takes in what other processes have decided. */
-gboolean mcp_permissions_reload (McpPermissions *self, GError **error);
+/* Takes in what other processes have decided, and returns from @task, which has to keep @self. */
+void mcp_permissions_reload (McpPermissions *self, GTask *task);
 
 /* For @tool, or with NULL for the server as a whole. It is @fallback if nothing was decided. */
 McpPermission mcp_permissions_get (McpPermissions *self,

@@ -17,6 +17,7 @@
 #include "host/mcp-host-tool-private.h"
 #include "host/mcp-state-file-private.h"
 #include "protocol/mcp-node-private.h"
+#include "runtime/mcp-workers-private.h"
 
 #define FORMAT_VERSION 1
 
@@ -30,6 +31,9 @@ struct _McpPermissions
 {
   char *path;
   JsonObject *root;
+  gboolean was_read;
+  guint n_changes;
+  McpWorkers workers;
 };
 
 McpPermissions *
@@ -39,22 +43,26 @@ mcp_permissions_new (const char *directory)
 
   self->path = directory != NULL ? g_build_filename (directory, "permissions.json", NULL) : NULL;
   self->root = json_object_new ();
+  self->workers.max_threads = 1;
   return self;
 }
 
 void
 mcp_permissions_free (McpPermissions *self)
 {
+  mcp_workers_clear (&self->workers);
   json_object_unref (self->root);
   g_free (self->path);
   g_free (self);
 }
 
-gboolean
-mcp_permissions_reload (McpPermissions *self, GError **error)
+static gboolean
+reload (McpPermissions *self, GError **error)
 {
   JsonObject *root;
 
+  self->was_read = TRUE;
+  self->n_changes++;
   if (self->path == NULL)
     return TRUE;
 
@@ -65,6 +73,67 @@ mcp_permissions_reload (McpPermissions *self, GError **error)
   json_object_unref (self->root);
   self->root = root;
   return TRUE;
+}
+
+typedef struct
+{
+  McpPermissions *permissions;
+  GTask *task;
+  guint n_changes;
+  JsonObject *root;
+  GError *error;
+} Reload;
+
+static void
+read_in_thread (gpointer data)
+{
+  Reload *job = data;
+
+  job->root = mcp_state_file_read (job->permissions->path, FORMAT_VERSION, &job->error);
+}
+
+static void
+on_read (gpointer data)
+{
+  g_autofree Reload *job = data;
+  g_autoptr (JsonObject) root = job->root;
+  McpPermissions *self = job->permissions;
+
+  self->was_read = TRUE;
+  if (root == NULL)
+    {
+      g_task_return_error (job->task, job->error);
+      return;
+    }
+
+  /* A decision that was made here meanwhile is the newer. */
+  if (job->n_changes == self->n_changes)
+    {
+      json_object_unref (self->root);
+      self->root = g_steal_pointer (&root);
+    }
+
+  g_task_return_boolean (job->task, TRUE);
+}
+
+void
+mcp_permissions_reload (McpPermissions *self, GTask *task)
+{
+  Reload job = { self, task, self->n_changes };
+
+  if (self->path == NULL)
+    g_task_return_boolean (task, TRUE);
+  else
+    mcp_workers_run (&self->workers, g_task_get_context (task), task, read_in_thread, on_read,
+                     g_memdup2 (&job, sizeof job), NULL);
+}
+
+static JsonObject *
+get_root (McpPermissions *self)
+{
+  if (!self->was_read)
+    reload (self, NULL);
+  return self->root;
 }
 
 static McpPermission
@@ -97,7 +166,7 @@ mcp_permissions_get (McpPermissions *self,
                      McpPermission fallback)
 {
   JsonObject *record = mcp_json_object_get_object (
-      mcp_json_object_get_object (self->root, "servers"), mcp_host_server_get_name (server));
+      mcp_json_object_get_object (get_root (self), "servers"), mcp_host_server_get_name (server));
   JsonObject *own = tool != NULL
                         ? mcp_json_object_get_object (mcp_json_object_get_object (record, "tools"),
                                                       get_own_name (tool))
@@ -125,7 +194,7 @@ mcp_permissions_get (McpPermissions *self,
 static void
 note_known_tools (JsonObject *known, McpHostServer *server)
 {
-  GPtrArray *tools = mcp_host_server_get_tools (server);
+  GPtrArray *tools = mcp_host_server_get_features (server, MCP_LIST_KIND_TOOLS);
 
   for (guint i = 0; tools != NULL && i < tools->len; i++)
     {
@@ -143,7 +212,7 @@ mcp_permissions_set (McpPermissions *self,
                      McpPermission permission,
                      GError **error)
 {
-  gboolean is_readable = mcp_permissions_reload (self, error);
+  gboolean is_readable = reload (self, error);
   JsonObject *record = mcp_object_ensure_object (mcp_object_ensure_object (self->root, "servers"),
                                                  mcp_host_server_get_name (server));
 

@@ -52,7 +52,7 @@ read_target (McpManifestFile *file, const McpJson *server)
     return NULL;
 
   if (mcp_host_file_check_protection (file, server, &faulty.error))
-    manifest = mcp_host_file_create_manifest (file, server, FALSE, working_directory, stamps,
+    manifest = mcp_host_file_create_manifest (file, server, TRUE, working_directory, stamps,
                                               &faulty.error);
 
   if (manifest != NULL)

@@ -4,6 +4,7 @@
 
 #include "client/mcp-client.h"
 #include "plugin/manifest/mcp-manifest-private.h"
+#include "runtime/mcp-sandbox.h"
 
 G_BEGIN_DECLS
 
@@ -13,6 +14,7 @@ typedef struct
   GStrv argv;
   GStrv envp;
   char *cwd;
+  McpSandbox *sandbox; /* or NULL */
   char *url;
   JsonObject *headers;
   char *application;
@@ -26,9 +28,16 @@ void mcp_target_free (McpTarget *self);
 
 /* A digest of the program or address, without the variables and headers that carry tokens. */
 char *mcp_target_dup_identity (const McpTarget *self);
+/* A digest of the rest, which can change what the server offers. */
+char *mcp_target_dup_details (const McpTarget *self);
+/* A setting of its entry that is a number of seconds. */
+double mcp_target_get_seconds (const McpTarget *self, const char *key, double fallback);
 /* Whether the entries that they were made from mean the same. */
 gboolean mcp_target_equal (const McpTarget *self, const McpTarget *other);
-McpClient *mcp_target_create_client (const McpTarget *self, GError **error);
+/* @argv is to be run in place of its own, or NULL. */
+McpClient *mcp_target_create_client (const McpTarget *self,
+                                     const char *const *argv,
+                                     GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (McpTarget, mcp_target_free)
 

@@ -11,6 +11,34 @@
 #include "runtime/mcp-environ.h"
 #include "runtime/mcp-error.h"
 
+/* The text of a string, or else the JSON, which is kept in @scratch. */
+static const char *
+get_word (const McpJson *value, GString *scratch)
+{
+  if (value->kind == MCP_JSON_STRING)
+    return value->string;
+
+  mcp_json_write (g_string_truncate (scratch, 0), value);
+  return scratch->str;
+}
+
+static void
+read_sandbox (McpTarget *self, McpManifest *manifest)
+{
+  const McpJson *value = mcp_json_get (manifest->settings, "sandbox");
+  g_autoptr (JsonNode) setting = NULL;
+
+  if (value == NULL)
+    return;
+
+  if (value->kind != MCP_JSON_BOOLEAN && value->kind != MCP_JSON_OBJECT)
+    mcp_manifest_file_fail (manifest->file, value, &self->error,
+                            _ ("“sandbox” must be true, false or an object"));
+
+  setting = mcp_json_to_node (value);
+  self->sandbox = mcp_sandbox_new (setting, manifest->directory, self->cwd);
+}
+
 static void
 read_command (McpTarget *self, McpManifest *manifest)
 {
@@ -20,10 +48,11 @@ read_command (McpTarget *self, McpManifest *manifest)
                                  ? g_canonicalize_filename (command, manifest->directory)
                                  : g_strdup (command);
   g_autoptr (GStrvBuilder) argv = g_strv_builder_new ();
+  g_autoptr (GString) scratch = g_string_new (NULL);
 
   g_strv_builder_add (argv, program);
   MCP_JSON_FOREACH (argument, mcp_json_get (settings, "args"))
-    g_strv_builder_add (argv, argument->string);
+    g_strv_builder_add (argv, get_word (argument, scratch));
 
   self->argv = g_strv_builder_end (argv);
   self->cwd =
@@ -43,19 +72,17 @@ read_command (McpTarget *self, McpManifest *manifest)
       if (variable->kind == MCP_JSON_NULL)
         self->envp = g_environ_unsetenv (self->envp, variable->key);
       else
-        self->envp = g_environ_setenv (self->envp, variable->key,
-                                       mcp_json_as_string (variable)
-                                           ?: variable->boolean ? "true"
-                                                                : "false",
-                                       TRUE);
+        self->envp =
+            g_environ_setenv (self->envp, variable->key, get_word (variable, scratch), TRUE);
     }
+
+  read_sandbox (self, manifest);
 }
 
 McpTarget *
 mcp_target_new_for_manifest (McpManifest *manifest)
 {
   McpTarget *self = g_new0 (McpTarget, 1);
-  const McpJson *sandbox = mcp_json_get (manifest->settings, "sandbox");
   const McpJson *headers = mcp_json_get (manifest->settings, "headers");
 
   self->manifest = mcp_manifest_ref (manifest);
@@ -63,10 +90,9 @@ mcp_target_new_for_manifest (McpManifest *manifest)
   self->headers =
       mcp_json_is (headers, MCP_JSON_OBJECT) ? mcp_object_new_from_value (headers) : NULL;
 
-  if (sandbox != NULL && !(sandbox->kind == MCP_JSON_BOOLEAN && !sandbox->boolean))
-    mcp_manifest_file_fail (
-        manifest->file, sandbox, &self->error,
-        _ ("Only mcp-glib-server can put a server in a sandbox; run this one through that"));
+  if ((self->url != NULL) == (mcp_json_get_string (manifest->settings, "command") != NULL))
+    mcp_manifest_file_fail (manifest->file, manifest->root, &self->error,
+                            _ ("A server needs either a “command” or a “url”"));
   else if (self->url == NULL)
     read_command (self, manifest);
 
@@ -79,6 +105,7 @@ mcp_target_free (McpTarget *self)
   g_strfreev (self->argv);
   g_strfreev (self->envp);
   g_free (self->cwd);
+  g_clear_pointer (&self->sandbox, mcp_sandbox_unref);
   g_free (self->url);
   g_clear_pointer (&self->headers, json_object_unref);
   g_free (self->application);
@@ -100,6 +127,33 @@ mcp_target_dup_identity (const McpTarget *self)
   return g_strdup (g_checksum_get_string (digest));
 }
 
+char *
+mcp_target_dup_details (const McpTarget *self)
+{
+  static const char *const keys[] = { "env", "protocol_version" };
+  g_autoptr (GString) text = g_string_new (NULL);
+
+  if (self->headers != NULL)
+    mcp_object_write (self->headers, text);
+
+  for (gsize i = 0; self->manifest != NULL && i < G_N_ELEMENTS (keys); i++)
+    if (mcp_json_get (self->manifest->settings, keys[i]) != NULL)
+      mcp_json_write_canonical (text, mcp_json_get (self->manifest->settings, keys[i]));
+
+  return g_compute_checksum_for_string (G_CHECKSUM_SHA256, text->str, (gssize) text->len);
+}
+
+double
+mcp_target_get_seconds (const McpTarget *self, const char *key, double fallback)
+{
+  double seconds;
+
+  if (self->manifest != NULL &&
+      mcp_json_as_double (mcp_json_get (self->manifest->settings, key), &seconds) && seconds > 0)
+    return seconds;
+  return fallback;
+}
+
 gboolean
 mcp_target_equal (const McpTarget *self, const McpTarget *other)
 {
@@ -108,7 +162,7 @@ mcp_target_equal (const McpTarget *self, const McpTarget *other)
 }
 
 McpClient *
-mcp_target_create_client (const McpTarget *self, GError **error)
+mcp_target_create_client (const McpTarget *self, const char *const *argv, GError **error)
 {
   McpClient *client = NULL;
 
@@ -119,7 +173,7 @@ mcp_target_create_client (const McpTarget *self, GError **error)
   else if (self->application != NULL)
     client = mcp_client_new_for_application (self->application);
   else
-    client = mcp_client_new_for_command ((const char *const *) self->argv,
+    client = mcp_client_new_for_command (argv ?: (const char *const *) self->argv,
                                          (const char *const *) self->envp, self->cwd);
 
   if (client != NULL && self->manifest != NULL)

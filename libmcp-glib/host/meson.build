@@ -1,10 +1,13 @@
 sources = [
   'mcp-approval.c',
+  'mcp-catalogue-cache.c',
   'mcp-host-call.c',
   'mcp-host-server.c',
   'mcp-host-tool.c',
   'mcp-host.c',
+  'mcp-list-reader.c',
   'mcp-permissions.c',
+  'mcp-remote-catalogue.c',
   'mcp-server-file.c',
   'mcp-state-file.c',
   'mcp-supervisor.c',
@@ -15,5 +18,4 @@ headers = [
   'mcp-host-server.h',
   'mcp-host-tool.h',
   'mcp-host.h',
-  'mcp-supervisor.h',
 ]

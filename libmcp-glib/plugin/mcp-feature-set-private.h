@@ -53,7 +53,9 @@ gboolean mcp_feature_set_has_resource (McpFeatureSet *self, const char *uri);
 /* Offers the features, and from now on each that is added. Called again, it offers those that a
  * name clash has kept out. */
 void mcp_feature_set_publish (McpFeatureSet *self);
-void mcp_feature_set_remove_all (McpFeatureSet *self);
+/* Each does a part of its work, and returns whether more is left. */
+gboolean mcp_feature_set_publish_some (McpFeatureSet *self);
+gboolean mcp_feature_set_remove_some (McpFeatureSet *self);
 gboolean mcp_feature_set_is_drained (McpFeatureSet *self);
 
 G_END_DECLS

@@ -12,6 +12,9 @@
 #include "runtime/mcp-random-private.h"
 #include "server/mcp-peer-private.h"
 
+/* This many go into the server, or out of it, in well under a turn. */
+#define BATCH 256
+
 struct _McpFeatureSet
 {
   McpServer *server;
@@ -24,6 +27,7 @@ struct _McpFeatureSet
 
   gboolean is_published;
   GQueue bindings; /* in the order of adding */
+  GList *offered;  /* the last that mcp_feature_set_publish_some() has been through */
   GHashTable *bindings_by_id;
   GHashTable *bindings_by_feature;
   GHashTable *reported_clashes; /* names, since each peer may have the same clash */
@@ -121,6 +125,9 @@ serve (McpRequest *request, gpointer data, GError **error)
 static void
 remove_binding (McpFeatureSet *self, Binding *binding)
 {
+  if (self->offered == &binding->link)
+    self->offered = binding->link.prev;
+
   g_queue_unlink (&self->bindings, &binding->link);
   g_hash_table_remove (self->bindings_by_id, binding->id);
   g_hash_table_remove (self->bindings_by_feature, binding->feature);
@@ -241,11 +248,26 @@ mcp_feature_set_publish (McpFeatureSet *self)
     }
 }
 
-void
-mcp_feature_set_remove_all (McpFeatureSet *self)
+gboolean
+mcp_feature_set_publish_some (McpFeatureSet *self)
 {
-  while (self->bindings.head != NULL)
-    remove_binding (self, self->bindings.head->data);
+  for (guint i = 0; i < BATCH && self->offered != self->bindings.tail; i++)
+    {
+      self->offered = self->offered != NULL ? self->offered->next : self->bindings.head;
+      publish (self, self->offered->data);
+    }
+
+  return self->offered != self->bindings.tail;
+}
+
+/* From the end, where the server's list has the least to move up. */
+gboolean
+mcp_feature_set_remove_some (McpFeatureSet *self)
+{
+  for (guint i = 0; i < BATCH && self->bindings.tail != NULL; i++)
+    remove_binding (self, self->bindings.tail->data);
+
+  return self->bindings.tail != NULL;
 }
 
 gboolean

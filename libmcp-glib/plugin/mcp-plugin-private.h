@@ -24,6 +24,7 @@ typedef struct
   void (*problem) (gpointer user_data, const char *message);
   /* A name has become free, or there is a new resource. */
   void (*features_changed) (gpointer user_data);
+  void (*loading_changed) (gpointer user_data, int change);
   void (*gone) (gpointer user_data, McpPlugin *plugin);
 } McpPluginEvents;
 
@@ -39,11 +40,16 @@ McpPlugin *mcp_plugin_new (McpServer *server,
                            McpBulkhead *bulkhead);
 /* @events may be NULL. */
 void mcp_plugin_set_events (McpPlugin *self, const McpPluginEvents *events, gpointer user_data);
+McpManifest *mcp_plugin_get_manifest (McpPlugin *self);
 McpPluginState mcp_plugin_get_state (McpPlugin *self);
 
 /* Calls @loaded once, perhaps before it returns, unless the plugin is retired first. */
 void mcp_plugin_load (McpPlugin *self, McpPluginLoadedFunc loaded, gpointer user_data);
-/* Offers its features; later, those that a name clash has kept out. */
+/* Each does a part of the work for the next two, and returns whether more is left. */
+gboolean mcp_plugin_publish_some (McpPlugin *self);
+gboolean mcp_plugin_withdraw_some (McpPlugin *self);
+/* Once mcp_plugin_publish_some() is through, makes it serve. Later, it offers the features that a
+ * name clash has kept out. */
 void mcp_plugin_publish (McpPlugin *self);
 /* Withdraws its features, and unloads it once their calls have ended. */
 void mcp_plugin_retire (McpPlugin *self);

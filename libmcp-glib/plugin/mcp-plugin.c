@@ -10,6 +10,7 @@
 #include "protocol/mcp-feature-private.h"
 #include "runtime/mcp-error.h"
 #include "runtime/mcp-random-private.h"
+#include "runtime/mcp-turn-private.h"
 
 /**
  * McpPlugin:
@@ -44,6 +45,7 @@ struct _McpPlugin
 
   McpPluginLoadedFunc loaded; /* NULL once it was called */
   gpointer loaded_data;
+  gboolean holds_listings;
   gboolean deferred; /* the module will finish the load or unload later */
 
   JsonObject *settings;
@@ -57,6 +59,7 @@ G_DEFINE_FINAL_TYPE (McpPlugin, mcp_plugin, G_TYPE_OBJECT)
 
 enum
 {
+  SIGNAL_PUBLISHED,
   SIGNAL_UNLOAD,
   SIGNAL_SUBSCRIPTION_CHANGED,
   N_SIGNALS
@@ -72,7 +75,7 @@ mcp_plugin_finalize (GObject *object)
   g_clear_pointer (&self->subscriptions, g_hash_table_unref);
   g_clear_pointer (&self->features, mcp_feature_set_free);
   g_clear_pointer (&self->included_tools, g_ptr_array_unref);
-  g_clear_pointer (&self->declared_tools, g_ptr_array_unref);
+  g_clear_pointer (&self->declared_tools, mcp_release_in_turns);
   g_clear_pointer (&self->settings, json_object_unref);
   g_clear_pointer (&self->bulkhead, mcp_bulkhead_unref);
   g_clear_pointer (&self->isolated, mcp_manifest_unref);
@@ -87,6 +90,16 @@ static void
 mcp_plugin_class_init (McpPluginClass *klass)
 {
   G_OBJECT_CLASS (klass)->finalize = mcp_plugin_finalize;
+
+  /**
+   * McpPlugin::published:
+   *
+   * Its features are being offered, and those of an earlier version are gone.
+   *
+   * Since: 1.2
+   */
+  signals[SIGNAL_PUBLISHED] = g_signal_new ("published", G_TYPE_FROM_CLASS (klass),
+                                            G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
 
   /**
    * McpPlugin::unload:
@@ -193,6 +206,12 @@ mcp_plugin_set_events (McpPlugin *self, const McpPluginEvents *events, gpointer 
   self->events_data = user_data;
 }
 
+McpManifest *
+mcp_plugin_get_manifest (McpPlugin *self)
+{
+  return self->manifest;
+}
+
 McpPluginState
 mcp_plugin_get_state (McpPlugin *self)
 {
@@ -241,13 +260,53 @@ mcp_plugin_load (McpPlugin *self, McpPluginLoadedFunc loaded, gpointer user_data
   report_loaded (guard, error);
 }
 
+gboolean
+mcp_plugin_publish_some (McpPlugin *self)
+{
+  mcp_bulkhead_set_timeout (self->bulkhead, self->manifest->timeout);
+  mcp_bulkhead_set_max_concurrency (self->bulkhead, self->max_concurrency);
+  return mcp_feature_set_publish_some (self->features);
+}
+
 void
 mcp_plugin_publish (McpPlugin *self)
 {
+  gboolean is_new = self->state != MCP_PLUGIN_SERVING;
+
   self->state = MCP_PLUGIN_SERVING;
-  mcp_bulkhead_set_timeout (self->bulkhead, self->manifest->timeout);
-  mcp_bulkhead_set_max_concurrency (self->bulkhead, self->max_concurrency);
   mcp_feature_set_publish (self->features);
+  if (is_new)
+    g_signal_emit (self, signals[SIGNAL_PUBLISHED], 0);
+}
+
+gboolean
+mcp_plugin_withdraw_some (McpPlugin *self)
+{
+  return mcp_feature_set_remove_some (self->features);
+}
+
+/**
+ * mcp_plugin_set_listings_held:
+ * @self: a plugin
+ * @held: whether it is adding features
+ *
+ * Has listings wait as they do while a plugin loads, for one that adds many features later and
+ * [func@run_in_turns].
+ *
+ * Since: 1.2
+ */
+void
+mcp_plugin_set_listings_held (McpPlugin *self, gboolean held)
+{
+  g_return_if_fail (MCP_IS_PLUGIN (self));
+
+  if (self->holds_listings == !!held)
+    return;
+
+  self->holds_listings = !!held;
+  (held ? mcp_server_begin_loading : mcp_server_end_loading) (self->server);
+  if (self->events != NULL)
+    self->events->loading_changed (self->events_data, held ? +1 : -1);
 }
 
 void
@@ -256,7 +315,9 @@ mcp_plugin_retire (McpPlugin *self)
   g_autoptr (McpPlugin) guard = g_object_ref (self);
 
   self->loaded = NULL;
-  mcp_feature_set_remove_all (self->features);
+  while (mcp_feature_set_remove_some (self->features))
+    continue;
+  mcp_plugin_set_listings_held (self, FALSE);
   self->state = MCP_PLUGIN_DRAINING;
   unload_if_drained (guard);
 }

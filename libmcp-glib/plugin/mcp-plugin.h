@@ -51,6 +51,8 @@ void mcp_plugin_report_problem (McpPlugin *self, const char *message);
 
 MCP_AVAILABLE_IN_ALL
 void mcp_plugin_defer_load (McpPlugin *self);
+MCP_AVAILABLE_IN_1_2
+void mcp_plugin_set_listings_held (McpPlugin *self, gboolean held);
 MCP_AVAILABLE_IN_ALL
 void mcp_plugin_finish_load (McpPlugin *self, const GError *error);
 MCP_AVAILABLE_IN_ALL

@@ -28,4 +28,7 @@ mcp_turn_is_over (gint64 turn)
   return g_get_monotonic_time () >= turn;
 }
 
+/* Empties and drops @array, which nobody else may use. */
+void mcp_release_in_turns (GPtrArray *array);
+
 G_END_DECLS

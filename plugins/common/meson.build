@@ -17,8 +17,4 @@ sql_dep = declare_dependency(
   include_directories: common_inc,
 )
 workers_dep = declare_dependency(sources: files('workers.c'), include_directories: common_inc)
-sandbox_dep = declare_dependency(
-  sources: files('program-search.c', 'sandbox-mounts.c', 'sandbox.c'),
-  include_directories: common_inc,
-)
 portal_request_dep = declare_dependency(sources: files('portal-request.c'), include_directories: common_inc)

@@ -4,8 +4,6 @@
 
 #include "exec-check.h"
 
-#include "program-search.h"
-
 #include <glib/gi18n-lib.h>
 
 /* After that the plugin serves unchecked, since a dead folder in PATH need not stop every call. */
@@ -16,7 +14,7 @@ typedef struct
 {
   char *cwd;
   char *path;
-  Sandbox *sandbox;
+  McpSandbox *sandbox;
   GHashTable *programs; /* name → whether it was found */
 
   gboolean cwd_exists;
@@ -44,7 +42,7 @@ findings_free (gpointer data)
 
   g_free (findings->cwd);
   g_free (findings->path);
-  g_clear_pointer (&findings->sandbox, sandbox_unref);
+  g_clear_pointer (&findings->sandbox, mcp_sandbox_unref);
   g_hash_table_unref (findings->programs);
   g_clear_error (&findings->sandbox_error);
   g_free (findings);
@@ -68,7 +66,7 @@ program_exists (const char *program, const char *path)
   if (strchr (program, '/') != NULL)
     return !g_path_is_absolute (program) || g_file_test (program, G_FILE_TEST_IS_EXECUTABLE);
 
-  found = program_search_find (program, path);
+  found = mcp_find_program (program, path);
   return found != NULL;
 }
 
@@ -81,7 +79,7 @@ look_in_thread (GTask *task, gpointer source, gpointer data, GCancellable *cance
 
   findings->cwd_exists = g_file_test (findings->cwd, G_FILE_TEST_IS_DIR);
   if (findings->sandbox != NULL)
-    sandbox_check (findings->sandbox, &findings->sandbox_error);
+    mcp_sandbox_check (findings->sandbox, &findings->sandbox_error);
 
   g_hash_table_iter_init (&iter, findings->programs);
   while (g_hash_table_iter_next (&iter, &program, NULL))
@@ -170,7 +168,7 @@ on_patience_over (gpointer user_data)
 ExecCheck *
 exec_check_new (McpPlugin *plugin, ExecLauncher *launcher)
 {
-  Sandbox *sandbox = exec_launcher_get_sandbox (launcher);
+  McpSandbox *sandbox = exec_launcher_get_sandbox (launcher);
   ExecCheck *self = g_new0 (ExecCheck, 1);
 
   self->plugin = g_object_ref (plugin);
@@ -180,7 +178,7 @@ exec_check_new (McpPlugin *plugin, ExecLauncher *launcher)
   self->findings = g_new0 (Findings, 1);
   self->findings->cwd = g_strdup (exec_launcher_get_cwd (launcher));
   self->findings->path = g_strdup (exec_launcher_get_path (launcher));
-  self->findings->sandbox = sandbox != NULL ? sandbox_ref (sandbox) : NULL;
+  self->findings->sandbox = sandbox != NULL ? mcp_sandbox_ref (sandbox) : NULL;
   self->findings->programs = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   return self;
 }
@@ -213,8 +211,6 @@ void
 exec_check_start (ExecCheck *self, Workers *workers)
 {
   g_autoptr (GTask) task = g_task_new (NULL, NULL, on_looked, self);
-
-  mcp_plugin_defer_load (self->plugin);
 
   self->patience = g_timeout_source_new (PATIENCE_SECONDS * 1000);
   g_source_set_callback (self->patience, on_patience_over, self, NULL);

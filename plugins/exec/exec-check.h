@@ -15,7 +15,7 @@ void exec_check_free (ExecCheck *self);
 /* @tool is the declared tool that runs it, or NULL. */
 void exec_check_add_program (ExecCheck *self, const char *program, McpTool *tool);
 
-/* Takes @self, and defers the plugin's load until a worker has looked. */
+/* Takes @self, and finishes the plugin's deferred load once a worker has looked. */
 void exec_check_start (ExecCheck *self, Workers *workers);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (ExecCheck, exec_check_free)

@@ -4,15 +4,13 @@
 
 #include "exec-launcher.h"
 
-#include "program-search.h"
-
 struct _ExecLauncher
 {
   McpPlugin *plugin;
   Workers *workers;
   char *cwd;
   GStrv environment;
-  Sandbox *sandbox;
+  McpSandbox *sandbox;
 };
 
 typedef struct
@@ -21,7 +19,7 @@ typedef struct
   char *cwd;
 
   /* Only with a sandbox. */
-  Sandbox *sandbox;
+  McpSandbox *sandbox;
   GStrv private_paths;
   char *path;
 } Launch;
@@ -33,7 +31,7 @@ launch_free (gpointer data)
 
   g_strfreev (launch->argv);
   g_free (launch->cwd);
-  g_clear_pointer (&launch->sandbox, sandbox_unref);
+  g_clear_pointer (&launch->sandbox, mcp_sandbox_unref);
   g_strfreev (launch->private_paths);
   g_free (launch->path);
   g_free (launch);
@@ -56,13 +54,14 @@ build_environment (JsonObject *added)
   if (added != NULL)
     json_object_foreach_member (added, add_variable, &environment);
 
-  path = program_search_clean_path (g_environ_getenv (environment, "PATH"));
+  path = mcp_clean_search_path (g_environ_getenv (environment, "PATH"));
   return g_environ_setenv (environment, "PATH", path, TRUE);
 }
 
 ExecLauncher *
 exec_launcher_new (McpPlugin *plugin, Workers *workers)
 {
+  g_autofree char *directory = mcp_plugin_resolve_path (plugin, ".");
   JsonObject *settings = mcp_plugin_get_settings (plugin);
   ExecLauncher *self = g_new0 (ExecLauncher, 1);
 
@@ -70,7 +69,7 @@ exec_launcher_new (McpPlugin *plugin, Workers *workers)
   self->workers = workers;
   self->environment = build_environment (mcp_json_object_get_object (settings, "env"));
   self->cwd = mcp_plugin_resolve_path (plugin, mcp_json_object_get_string (settings, "cwd") ?: ".");
-  self->sandbox = sandbox_new (plugin, mcp_json_object_get (settings, "sandbox"), self->cwd);
+  self->sandbox = mcp_sandbox_new (mcp_json_object_get (settings, "sandbox"), directory, self->cwd);
   return self;
 }
 
@@ -79,7 +78,7 @@ exec_launcher_free (ExecLauncher *self)
 {
   g_free (self->cwd);
   g_strfreev (self->environment);
-  g_clear_pointer (&self->sandbox, sandbox_unref);
+  g_clear_pointer (&self->sandbox, mcp_sandbox_unref);
   g_free (self);
 }
 
@@ -95,7 +94,7 @@ exec_launcher_get_path (ExecLauncher *self)
   return g_environ_getenv (self->environment, "PATH");
 }
 
-Sandbox *
+McpSandbox *
 exec_launcher_get_sandbox (ExecLauncher *self)
 {
   return self->sandbox;
@@ -121,13 +120,13 @@ wrap_in_thread (GTask *task, gpointer source, gpointer data, GCancellable *cance
   g_autofree char *program = NULL;
   g_autoptr (GError) error = NULL;
   g_auto (GStrv) wrapped =
-      sandbox_wrap (launch->sandbox, (const char *const *) launch->private_paths, launch->cwd,
-                    (const char *const *) launch->argv, &error);
+      mcp_sandbox_wrap (launch->sandbox, (const char *const *) launch->private_paths, launch->cwd,
+                        (const char *const *) launch->argv, &error);
 
   if (wrapped == NULL)
     g_task_return_error (task, g_steal_pointer (&error));
   /* From bubblewrap this would only be an exit code of 1. */
-  else if (strchr (name, '/') == NULL && !(program = program_search_find (name, launch->path)))
+  else if (strchr (name, '/') == NULL && !(program = mcp_find_program (name, launch->path)))
     g_task_return_new_error (task, MCP_ERROR, MCP_ERROR_NOT_FOUND,
                              "The program '%s' was not found in PATH (%s)", name, launch->path);
   else
@@ -155,7 +154,7 @@ exec_launcher_prepare_async (ExecLauncher *self,
     }
 
   launch->argv = g_strdupv ((GStrv) argv);
-  launch->sandbox = sandbox_ref (self->sandbox);
+  launch->sandbox = mcp_sandbox_ref (self->sandbox);
   launch->private_paths = mcp_plugin_dup_private_paths (self->plugin);
   launch->path = g_strdup (exec_launcher_get_path (self));
   workers_run (self->workers, task, wrap_in_thread);

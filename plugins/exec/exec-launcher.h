@@ -2,8 +2,9 @@
 
 #pragma once
 
-#include "sandbox.h"
 #include "workers.h"
+
+#include <mcp-glib.h>
 
 G_BEGIN_DECLS
 
@@ -17,7 +18,7 @@ void exec_launcher_free (ExecLauncher *self);
 const char *exec_launcher_get_cwd (ExecLauncher *self);
 /* The PATH of its commands. */
 const char *exec_launcher_get_path (ExecLauncher *self);
-Sandbox *exec_launcher_get_sandbox (ExecLauncher *self); /* nullable */
+McpSandbox *exec_launcher_get_sandbox (ExecLauncher *self); /* nullable */
 
 /* @cwd is relative to the plugin's, and may be NULL. */
 void exec_launcher_prepare_async (ExecLauncher *self,

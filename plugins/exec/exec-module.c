@@ -17,6 +17,10 @@ typedef struct
   ExecLauncher *launcher;
   ExecJobs *jobs;
   ExecRunner *runner;
+
+  /* While it loads. */
+  ExecCheck *check;
+  guint n_declared; /* tools that were added */
 } Exec;
 
 static void
@@ -24,6 +28,7 @@ exec_free (gpointer data)
 {
   Exec *exec = data;
 
+  g_clear_pointer (&exec->check, exec_check_free);
   exec_runner_free (exec->runner);
   exec_jobs_free (exec->jobs);
   exec_launcher_free (exec->launcher);
@@ -72,6 +77,27 @@ check_encoding (McpPlugin *plugin, GError **error)
 }
 
 static gboolean
+add_next_tool (gpointer plugin)
+{
+  Exec *exec = g_object_get_data (plugin, "exec");
+  GPtrArray *tools = mcp_plugin_get_declared_tools (plugin);
+  g_autoptr (GError) error = NULL;
+
+  if (exec->n_declared == tools->len)
+    {
+      exec_check_start (g_steal_pointer (&exec->check), exec->workers);
+      return G_SOURCE_REMOVE;
+    }
+
+  if (exec_add_declared_tool (exec->runner, tools->pdata[exec->n_declared++], exec->check, &error))
+    return G_SOURCE_CONTINUE;
+
+  g_clear_pointer (&exec->check, exec_check_free);
+  mcp_plugin_finish_load (plugin, error);
+  return G_SOURCE_REMOVE;
+}
+
+static gboolean
 load (McpPlugin *plugin, GError **error)
 {
   GPtrArray *tools = mcp_plugin_get_declared_tools (plugin);
@@ -99,11 +125,10 @@ load (McpPlugin *plugin, GError **error)
 
   for (gsize i = 0; allowed[i] != NULL; i++)
     exec_check_add_program (check, allowed[i], NULL);
-  for (guint i = 0; i < tools->len; i++)
-    if (!exec_add_declared_tool (exec->runner, tools->pdata[i], check, error))
-      return FALSE;
 
-  exec_check_start (g_steal_pointer (&check), exec->workers);
+  exec->check = g_steal_pointer (&check);
+  mcp_plugin_defer_load (plugin);
+  mcp_run_in_turns (add_next_tool, g_object_ref (plugin), g_object_unref);
   return TRUE;
 }
 

@@ -13,4 +13,4 @@ sources = [
   'exec-runner.c',
   'exec-spool.c',
 ]
-dependencies += [sandbox_dep, text_encoding_dep, workers_dep]
+dependencies += [text_encoding_dep, workers_dep]

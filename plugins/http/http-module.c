@@ -13,8 +13,6 @@
 #include "http-schemas.h"
 #include "openapi/openapi-paths.h"
 
-#define TURN (4 * G_TIME_SPAN_MILLISECOND)
-
 #define FETCH_SCHEMA                                                  \
   "{\"type\": \"object\", \"required\": [\"url\"], \"properties\": {" \
   "\"url\": {\"type\": \"string\", \"description\": \"An http or https URL\"}}}"
@@ -99,51 +97,36 @@ add_declared_tool (Loader *self, McpTool *tool, GError **error)
   return template != NULL && http_route_add (self->plugin, self->service, tool, template, error);
 }
 
-/* Adds tools for one turn of the loop. Returns whether there are more. */
 static gboolean
-add_some_tools (Loader *self)
+add_next_tool (gpointer data)
 {
+  Loader *self = data;
   GPtrArray *declared = mcp_plugin_get_declared_tools (self->plugin);
-  gint64 end = g_get_monotonic_time () + TURN;
 
-  while (self->error == NULL && g_get_monotonic_time () < end)
+  if (self->error != NULL || (self->operations.length == 0 && self->n_declared == declared->len))
+    {
+      mcp_plugin_finish_load (self->plugin, self->error);
+      return G_SOURCE_REMOVE;
+    }
+
+  /* Declared tools come later, so that they replace operations of the same name. */
+  if (self->operations.length > 0)
     {
       g_autoptr (OpenapiOperation) operation = g_queue_pop_head (&self->operations);
 
-      /* Declared tools come later, so that they replace operations of the same name. */
-      if (operation != NULL)
-        add_operation (self, operation);
-      else if (self->n_declared < declared->len)
-        add_declared_tool (self, g_ptr_array_index (declared, self->n_declared++), &self->error);
-      else
-        return FALSE;
+      add_operation (self, operation);
     }
+  else
+    add_declared_tool (self, g_ptr_array_index (declared, self->n_declared++), &self->error);
 
-  return self->error == NULL;
-}
-
-static gboolean
-on_turn (gpointer user_data)
-{
-  Loader *self = user_data;
-
-  if (add_some_tools (self))
-    return G_SOURCE_CONTINUE;
-
-  mcp_plugin_finish_load (self->plugin, self->error);
-  return G_SOURCE_REMOVE;
+  return G_SOURCE_CONTINUE;
 }
 
 /* Takes @self. */
 static void
 add_tools_in_turns (Loader *self)
 {
-  g_autoptr (GSource) source = g_idle_source_new ();
-
-  g_source_set_priority (source, G_PRIORITY_DEFAULT);
-  g_source_set_static_name (source, "[mcp-glib] http tools");
-  g_source_set_callback (source, on_turn, self, (GDestroyNotify) loader_free);
-  g_source_attach (source, g_main_context_get_thread_default ());
+  mcp_run_in_turns (add_next_tool, self, (GDestroyNotify) loader_free);
 }
 
 static GTlsDatabase *
@@ -226,21 +209,11 @@ load (McpPlugin *plugin, GError **error)
   if ((self->service->settings->can_fetch && !add_fetch (self, error)) || !add_reader (self, error))
     return FALSE;
 
+  mcp_plugin_defer_load (plugin);
   if (self->ca_path != NULL || self->document_path != NULL)
-    {
-      mcp_plugin_defer_load (plugin);
-      read_files_in_thread (g_steal_pointer (&self));
-    }
-  else if (add_some_tools (self))
-    {
-      mcp_plugin_defer_load (plugin);
-      add_tools_in_turns (g_steal_pointer (&self));
-    }
-  else if (self->error != NULL)
-    {
-      g_propagate_error (error, g_steal_pointer (&self->error));
-      return FALSE;
-    }
+    read_files_in_thread (g_steal_pointer (&self));
+  else
+    add_tools_in_turns (g_steal_pointer (&self));
 
   return TRUE;
 }

@@ -4,8 +4,6 @@ sources = [
   'proxy-deadline.c',
   'proxy-failure.c',
   'proxy-guest.c',
-  'proxy-launcher.c',
-  'proxy-memory.c',
   'proxy-messages.c',
   'proxy-module.c',
   'proxy-params.c',
@@ -15,4 +13,3 @@ sources = [
   'proxy-upstream.c',
   'proxy-util.c',
 ]
-dependencies += [sandbox_dep, workers_dep]

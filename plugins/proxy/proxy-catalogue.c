@@ -9,53 +9,41 @@
 #include "proxy-util.h"
 
 #define N_LISTS (MCP_LIST_KIND_PROMPTS + 1)
-
-static const struct
-{
-  const char *member;
-  const char *key; /* of a definition */
-} kinds[N_LISTS] = {
-  [MCP_LIST_KIND_TOOLS] = { "tools", "name" },
-  [MCP_LIST_KIND_RESOURCES] = { "resources", "uri" },
-  [MCP_LIST_KIND_TEMPLATES] = { "resourceTemplates", "uriTemplate" },
-  [MCP_LIST_KIND_PROMPTS] = { "prompts", "name" },
-};
+/* This many are dealt with between two looks at the clock. */
+#define BATCH 64
 
 typedef struct
 {
-  char *text;          /* the definition, as clients get it */
+  char *signature;     /* the same for as long as it would be offered in the same way */
   McpFeature *feature; /* NULL if it cannot be offered */
 } Offer;
 
 typedef struct
 {
-  ProxyCatalogue *catalogue; /* NULL once nobody waits for it */
-  McpListKind kind;
-  gboolean stale; /* the list has changed meanwhile */
-} Fetch;
-
-typedef struct
-{
-  JsonArray *definitions;
-  gboolean changed; /* since it was offered */
   GPtrArray *offers;
-  Fetch *fetch;
+  gboolean changed; /* since it was last begun */
 } List;
 
 struct _ProxyCatalogue
 {
   McpPlugin *plugin;
+  McpHostServer *server;
   McpPeer *peer;
   ProxyAliases *aliases;
-  const ProxyCatalogueFuncs *funcs;
+  const ProxyCatalogueFuncs *funcs; /* NULL once it is freed */
   gpointer user_data;
 
-  McpClient *client;
-  char *protocol_version;
-  gboolean completes;
   gboolean published;
-  GError *error;
+  gboolean is_busy;
   List lists[N_LISTS];
+
+  /* The list that is being worked through. Its new offers replace those of the same name one by
+   * one, so that no call finds a tool missing. */
+  McpListKind kind;
+  guint position;
+  GTree *seen;         /* keys; NULL between two lists */
+  GPtrArray *outdated; /* the offers from before, of which the rest is withdrawn at the end */
+  guint n_kept;        /* of those, up to the first difference */
 };
 
 static void
@@ -63,63 +51,83 @@ offer_free (gpointer data)
 {
   Offer *offer = data;
 
+  if (offer == NULL)
+    return;
+
   g_clear_object (&offer->feature);
-  g_free (offer->text);
+  g_free (offer->signature);
   g_free (offer);
 }
 
 ProxyCatalogue *
 proxy_catalogue_new (McpPlugin *plugin,
+                     McpHostServer *server,
                      McpPeer *peer,
                      ProxyAliases *aliases,
                      const ProxyCatalogueFuncs *funcs,
                      gpointer user_data)
 {
-  ProxyCatalogue *self = g_new0 (ProxyCatalogue, 1);
+  ProxyCatalogue *self = g_rc_box_new0 (ProxyCatalogue);
 
   self->plugin = g_object_ref (plugin);
+  self->server = g_object_ref (server);
   g_set_object (&self->peer, peer);
   self->aliases = proxy_aliases_ref (aliases);
   self->funcs = funcs;
   self->user_data = user_data;
+  self->outdated = g_ptr_array_new_with_free_func (offer_free);
   for (guint i = 0; i < N_LISTS; i++)
-    {
-      self->lists[i].definitions = json_array_new ();
-      self->lists[i].offers = g_ptr_array_new_with_free_func (offer_free);
-    }
+    self->lists[i].offers = g_ptr_array_new_with_free_func (offer_free);
 
   return self;
 }
 
 static void
-withdraw_from (ProxyCatalogue *self, List *list, guint first)
+catalogue_clear (gpointer data)
 {
-  while (list->offers->len > first)
-    {
-      Offer *offer = g_ptr_array_steal_index (list->offers, list->offers->len - 1);
+  ProxyCatalogue *self = data;
 
-      if (offer->feature != NULL)
-        mcp_plugin_remove (self->plugin, offer->feature);
-      offer_free (offer);
-    }
+  g_clear_pointer (&self->seen, g_tree_unref);
+  proxy_aliases_unref (self->aliases);
+  g_clear_object (&self->peer);
+  g_object_unref (self->server);
+  g_object_unref (self->plugin);
+}
+
+static void
+catalogue_unref (gpointer self)
+{
+  g_rc_box_release_full (self, catalogue_clear);
+}
+
+static void
+withdraw (ProxyCatalogue *self, const Offer *offer)
+{
+  if (offer != NULL && offer->feature != NULL)
+    mcp_plugin_remove (self->plugin, offer->feature);
+}
+
+static gboolean
+free_some (gpointer data)
+{
+  GPtrArray *offers = data;
+
+  g_ptr_array_set_size (offers, (int) (offers->len - MIN (offers->len, BATCH)));
+  return offers->len > 0;
 }
 
 void
 proxy_catalogue_free (ProxyCatalogue *self)
 {
-  proxy_catalogue_set_client (self, NULL);
+  self->funcs = NULL;
   for (guint i = 0; i < N_LISTS; i++)
-    {
-      withdraw_from (self, &self->lists[i], 0);
-      g_ptr_array_unref (self->lists[i].offers);
-      json_array_unref (self->lists[i].definitions);
-    }
+    g_ptr_array_extend_and_steal (self->outdated, g_steal_pointer (&self->lists[i].offers));
+  for (guint i = self->outdated->len; i > 0; i--)
+    withdraw (self, self->outdated->pdata[i - 1]);
 
-  g_free (self->protocol_version);
-  proxy_aliases_unref (self->aliases);
-  g_clear_object (&self->peer);
-  g_object_unref (self->plugin);
-  g_free (self);
+  mcp_run_in_turns (free_some, g_steal_pointer (&self->outdated),
+                    (GDestroyNotify) g_ptr_array_unref);
+  catalogue_unref (self);
 }
 
 /* Offering */
@@ -165,21 +173,30 @@ create_feature (ProxyCatalogue *self, McpListKind kind, const char *text, GError
   return (McpFeature *) resource;
 }
 
-/* Takes @text. */
+static gboolean
+completes (McpHostServer *server)
+{
+  /* The first revision has the method but no capability for it. */
+  return g_str_equal (mcp_host_server_get_protocol_version (server), "2024-11-05") ||
+         mcp_json_object_get (mcp_json_node_get_object (mcp_host_server_get_capabilities (server)),
+                              "completions") != NULL;
+}
+
+/* Takes @signature. */
 static void
-offer (ProxyCatalogue *self, McpListKind kind, const char *key, char *text)
+offer (ProxyCatalogue *self, McpListKind kind, const char *key, const char *text, char *signature)
 {
   const ProxyCatalogueFuncs *funcs = self->funcs;
   g_autoptr (GError) error = NULL;
   g_autofree char *problem = NULL;
   Offer *offer = g_new (Offer, 1);
 
-  *offer = (Offer){ text, create_feature (self, kind, text, &error) };
+  *offer = (Offer){ signature, create_feature (self, kind, text, &error) };
   g_ptr_array_add (self->lists[kind].offers, offer);
 
   if (offer->feature != NULL)
     {
-      mcp_feature_set_origin (offer->feature, self->protocol_version);
+      mcp_feature_set_origin (offer->feature, mcp_host_server_get_protocol_version (self->server));
       mcp_plugin_add_feature (self->plugin, offer->feature, self->peer, funcs->serve,
                               funcs->ref (self->user_data), funcs->unref, &error);
     }
@@ -189,7 +206,8 @@ offer (ProxyCatalogue *self, McpListKind kind, const char *key, char *text)
       problem = g_strdup_printf (_ ("“%s” is skipped: %s"), key, error->message);
       mcp_plugin_report_problem (self->plugin, problem);
     }
-  else if (self->completes && (kind == MCP_LIST_KIND_PROMPTS || kind == MCP_LIST_KIND_TEMPLATES))
+  else if (completes (self->server) &&
+           (kind == MCP_LIST_KIND_PROMPTS || kind == MCP_LIST_KIND_TEMPLATES))
     {
       mcp_plugin_set_completer (self->plugin, offer->feature, funcs->serve,
                                 funcs->ref (self->user_data), funcs->unref);
@@ -198,9 +216,10 @@ offer (ProxyCatalogue *self, McpListKind kind, const char *key, char *text)
 
 /* The definition with the URIs that clients are to see. */
 static char *
-export_definition (ProxyCatalogue *self, McpListKind kind, JsonObject *definition, const char *key)
+export_definition (ProxyCatalogue *self, McpListKind kind, McpFeature *feature, const char *key)
 {
-  g_autofree char *text = proxy_object_to_string (definition);
+  g_autoptr (JsonNode) definition = mcp_feature_to_json (feature);
+  g_autofree char *text = mcp_json_to_string (definition, FALSE);
   g_autoptr (JsonObject) copy = NULL;
   g_autofree char *uri = NULL;
 
@@ -212,55 +231,133 @@ export_definition (ProxyCatalogue *self, McpListKind kind, JsonObject *definitio
     return g_steal_pointer (&text);
 
   copy = proxy_object_parse (text);
-  json_object_set_string_member (copy, kinds[kind].key, uri);
+  json_object_set_string_member (copy, kind == MCP_LIST_KIND_TEMPLATES ? "uriTemplate" : "uri",
+                                 uri);
   return proxy_object_to_string (copy);
 }
 
 /* Leaves alone all before the first difference, so that a restart does not look like a change and
  * the order stays the server's. */
 static void
-apply (ProxyCatalogue *self, McpListKind kind)
+apply (ProxyCatalogue *self, McpFeature *feature)
 {
-  List *list = &self->lists[kind];
-  g_autoptr (GTree) seen = proxy_table_new (NULL);
-  guint n_offers = 0;
+  GPtrArray *offers = self->lists[self->kind].offers;
+  const char *key = MCP_IS_RESOURCE (feature) ? mcp_resource_get_uri (MCP_RESOURCE (feature))
+                                              : mcp_feature_get_name (feature);
+  g_autofree char *signature = NULL;
+  g_autofree char *text = NULL;
+  Offer *old = NULL;
 
-  for (guint i = 0; i < json_array_get_length (list->definitions); i++)
-    {
-      JsonObject *definition =
-          mcp_json_node_get_object (json_array_get_element (list->definitions, i));
-      const char *key = mcp_json_object_get_string (definition, kinds[kind].key);
-      g_autofree char *text = NULL;
+  if (key == NULL || g_tree_lookup_node (self->seen, key) != NULL)
+    return;
 
-      if (key == NULL || g_tree_lookup_node (seen, key) != NULL)
-        continue;
+  g_tree_insert (self->seen, g_strdup (key), NULL);
+  text = export_definition (self, self->kind, feature, key);
+  signature = g_strconcat (mcp_host_server_get_protocol_version (self->server),
+                           completes (self->server) ? "+" : "-", text, NULL);
 
-      g_tree_insert (seen, g_strdup (key), NULL);
-      text = export_definition (self, kind, definition, key);
-      if (n_offers == list->offers->len ||
-          !g_str_equal (((Offer *) list->offers->pdata[n_offers])->text, text))
-        {
-          withdraw_from (self, list, n_offers);
-          offer (self, kind, key, g_steal_pointer (&text));
-        }
-      n_offers++;
-    }
+  if (offers->len == self->n_kept && self->n_kept < self->outdated->len)
+    old = self->outdated->pdata[self->n_kept];
 
-  withdraw_from (self, list, n_offers);
-  list->changed = FALSE;
+  if (old != NULL && g_str_equal (old->signature, signature))
+    g_ptr_array_add (offers, g_steal_pointer (&self->outdated->pdata[self->n_kept++]));
+  else
+    offer (self, self->kind, key, text, g_steal_pointer (&signature));
 }
 
 /* Resources come first, because a tool may name one that gets an alias. */
-static void
-apply_changes (ProxyCatalogue *self)
+static gboolean
+begin_list (ProxyCatalogue *self)
 {
   static const McpListKind order[N_LISTS] = { MCP_LIST_KIND_RESOURCES, MCP_LIST_KIND_TEMPLATES,
                                               MCP_LIST_KIND_TOOLS, MCP_LIST_KIND_PROMPTS };
 
-  self->lists[MCP_LIST_KIND_TOOLS].changed |= self->lists[MCP_LIST_KIND_RESOURCES].changed;
-  for (guint i = 0; self->published && i < N_LISTS; i++)
-    if (self->lists[order[i]].changed)
-      apply (self, order[i]);
+  for (guint i = 0; i < N_LISTS; i++)
+    {
+      List *list = &self->lists[order[i]];
+
+      if (!list->changed)
+        continue;
+
+      list->changed = FALSE;
+      self->kind = order[i];
+      self->position = self->n_kept = 0;
+      self->seen = proxy_table_new (NULL);
+      g_ptr_array_extend_and_steal (self->outdated, list->offers);
+      list->offers = g_ptr_array_new_with_free_func (offer_free);
+      return TRUE;
+    }
+
+  return FALSE;
+}
+
+/* Returns whether more is left. */
+static gboolean
+step (ProxyCatalogue *self)
+{
+  GPtrArray *features;
+
+  if (self->seen == NULL)
+    return begin_list (self);
+
+  /* One that has changed meanwhile is begun anew, and keeps its old offers until then. */
+  features = mcp_host_server_get_features (self->server, self->kind);
+  if (self->lists[self->kind].changed)
+    {
+      g_ptr_array_extend_and_steal (self->lists[self->kind].offers, self->outdated);
+      self->outdated = g_ptr_array_new_with_free_func (offer_free);
+      g_clear_pointer (&self->seen, g_tree_unref);
+    }
+  else if (features != NULL && self->position < features->len)
+    apply (self, features->pdata[self->position++]);
+  else if (self->outdated->len > 0)
+    {
+      Offer *old = g_ptr_array_steal_index (self->outdated, self->outdated->len - 1);
+
+      withdraw (self, old);
+      offer_free (old);
+    }
+  else
+    g_clear_pointer (&self->seen, g_tree_unref);
+
+  return TRUE;
+}
+
+static gboolean
+take_steps (gpointer data)
+{
+  ProxyCatalogue *self = data;
+
+  for (guint i = 0; i < BATCH && self->funcs != NULL; i++)
+    if (!step (self))
+      {
+        self->is_busy = FALSE;
+        self->funcs->settled (self->user_data);
+        return G_SOURCE_REMOVE;
+      }
+
+  return self->funcs != NULL;
+}
+
+static void
+apply_changes (ProxyCatalogue *self)
+{
+  if (!self->published || self->is_busy)
+    return;
+
+  self->is_busy = TRUE;
+  mcp_run_in_turns (take_steps, g_rc_box_acquire (self), catalogue_unref);
+}
+
+void
+proxy_catalogue_update (ProxyCatalogue *self, McpListKind kind)
+{
+  GPtrArray *features = mcp_host_server_get_features (self->server, kind);
+
+  self->lists[kind].changed = TRUE;
+  if (kind == MCP_LIST_KIND_RESOURCES && features != NULL && features->len > 0)
+    self->lists[MCP_LIST_KIND_TOOLS].changed = TRUE;
+  apply_changes (self);
 }
 
 void
@@ -270,165 +367,8 @@ proxy_catalogue_publish (ProxyCatalogue *self)
   apply_changes (self);
 }
 
-static void
-set_server (ProxyCatalogue *self, const char *protocol_version, JsonObject *capabilities)
-{
-  /* The first revision has the method but no capability for it. */
-  gboolean completes = g_str_equal (protocol_version, "2024-11-05") ||
-                       mcp_json_object_get (capabilities, "completions") != NULL;
-
-  if (g_strcmp0 (self->protocol_version, protocol_version) == 0 && self->completes == completes)
-    return;
-
-  g_free (self->protocol_version);
-  self->protocol_version = g_strdup (protocol_version);
-  self->completes = completes;
-
-  /* No offer is up to date now, but each serves until its list has come. */
-  for (guint i = 0; i < N_LISTS; i++)
-    for (guint j = 0; j < self->lists[i].offers->len; j++)
-      ((Offer *) self->lists[i].offers->pdata[j])->text[0] = '\0';
-}
-
-/* Takes @definitions. */
-static void
-set_definitions (List *list, JsonArray *definitions)
-{
-  json_array_unref (list->definitions);
-  list->definitions = definitions;
-  list->changed = TRUE;
-}
-
-void
-proxy_catalogue_restore (ProxyCatalogue *self, JsonObject *record)
-{
-  JsonObject *lists = mcp_json_object_get_object (record, "lists");
-
-  set_server (self, mcp_json_object_get_string (record, "protocolVersion"),
-              mcp_json_object_get_object (record, "capabilities"));
-  for (guint i = 0; i < N_LISTS; i++)
-    if (mcp_json_object_get_array (lists, kinds[i].member) != NULL)
-      set_definitions (&self->lists[i],
-                       json_array_ref (mcp_json_object_get_array (lists, kinds[i].member)));
-
-  apply_changes (self);
-}
-
-void
-proxy_catalogue_save (ProxyCatalogue *self, JsonObject *record)
-{
-  for (guint i = 0; i < N_LISTS; i++)
-    json_object_set_array_member (proxy_object_ensure (record, "lists"), kinds[i].member,
-                                  json_array_ref (self->lists[i].definitions));
-}
-
-/* Reading */
-
 gboolean
-proxy_catalogue_is_fetching (ProxyCatalogue *self)
+proxy_catalogue_is_busy (ProxyCatalogue *self)
 {
-  for (guint i = 0; i < N_LISTS; i++)
-    if (self->lists[i].fetch != NULL)
-      return TRUE;
-
-  return FALSE;
-}
-
-static void
-take_listing (ProxyCatalogue *self, McpListKind kind, GPtrArray *features)
-{
-  JsonArray *definitions = json_array_sized_new (features->len);
-
-  for (guint i = 0; i < features->len; i++)
-    json_array_add_element (definitions, mcp_feature_to_json (features->pdata[i]));
-  set_definitions (&self->lists[kind], definitions);
-}
-
-static void
-take_failure (ProxyCatalogue *self, McpListKind kind, const GError *error)
-{
-  g_autofree char *problem = NULL;
-
-  /* Many servers have resources but no method to list templates. */
-  if (g_error_matches (error, MCP_PROTOCOL_ERROR, MCP_PROTOCOL_ERROR_METHOD_NOT_FOUND) ||
-      g_error_matches (error, MCP_CLIENT_ERROR, MCP_CLIENT_ERROR_UNSUPPORTED))
-    return;
-
-  if (self->error == NULL &&
-      (kind == MCP_LIST_KIND_TOOLS ||
-       g_error_matches (error, MCP_CLIENT_ERROR, MCP_CLIENT_ERROR_DISCONNECTED)))
-    self->error = g_error_copy (error);
-  if (self->error != NULL && !self->published)
-    return;
-
-  problem = g_strdup_printf (_ ("A list of “%s” could not be read: %s"),
-                             mcp_plugin_get_name (self->plugin), error->message);
-  mcp_plugin_report_problem (self->plugin, problem);
-}
-
-static void
-on_listed (GObject *client, GAsyncResult *result, gpointer user_data)
-{
-  g_autofree Fetch *fetch = user_data;
-  g_autoptr (GError) error = NULL;
-  g_autoptr (GPtrArray) features = mcp_client_list_finish (MCP_CLIENT (client), result, &error);
-  ProxyCatalogue *self = fetch->catalogue;
-
-  if (self == NULL)
-    return;
-
-  self->lists[fetch->kind].fetch = NULL;
-  if (features != NULL)
-    take_listing (self, fetch->kind, features);
-  else
-    take_failure (self, fetch->kind, error);
-
-  apply_changes (self);
-  if (fetch->stale)
-    proxy_catalogue_refresh (self, fetch->kind);
-  if (proxy_catalogue_is_fetching (self))
-    return;
-
-  g_clear_error (&error);
-  error = g_steal_pointer (&self->error);
-  self->funcs->fetched (error, self->user_data);
-}
-
-void
-proxy_catalogue_refresh (ProxyCatalogue *self, McpListKind kind)
-{
-  List *list = &self->lists[kind];
-
-  if (self->client == NULL)
-    return;
-
-  if (list->fetch != NULL)
-    {
-      list->fetch->stale = TRUE;
-      return;
-    }
-
-  list->fetch = g_new (Fetch, 1);
-  *list->fetch = (Fetch){ self, kind };
-  mcp_client_list_async (self->client, kind, NULL, NULL, on_listed, list->fetch);
-}
-
-void
-proxy_catalogue_set_client (ProxyCatalogue *self, McpClient *client)
-{
-  g_set_object (&self->client, client);
-  g_clear_error (&self->error);
-
-  if (client != NULL)
-    set_server (self, mcp_client_get_protocol_version (client),
-                mcp_json_node_get_object (mcp_client_get_server_capabilities (client)));
-
-  for (McpListKind kind = 0; kind < N_LISTS; kind++)
-    {
-      Fetch *abandoned = g_steal_pointer (&self->lists[kind].fetch);
-
-      if (abandoned != NULL)
-        abandoned->catalogue = NULL;
-      proxy_catalogue_refresh (self, kind);
-    }
+  return self->is_busy;
 }

@@ -6,8 +6,7 @@
 
 G_BEGIN_DECLS
 
-/* A remote server's tools, resources, templates and prompts: reads its lists, and offers what is in
- * them as the plugin's features. */
+/* Offers a remote server's tools, resources, templates and prompts as the plugin's features. */
 typedef struct _ProxyCatalogue ProxyCatalogue;
 
 typedef struct
@@ -16,12 +15,13 @@ typedef struct
   McpHandler serve;
   GBoxedCopyFunc ref;
   GDestroyNotify unref;
-  /* No list is being read any more. @error is why the tools could not be, or NULL. */
-  void (*fetched) (const GError *error, gpointer user_data);
+  /* It is no longer busy. */
+  void (*settled) (gpointer user_data);
 } ProxyCatalogueFuncs;
 
 /* @peer is whom the features are for, or NULL for everyone. */
 ProxyCatalogue *proxy_catalogue_new (McpPlugin *plugin,
+                                     McpHostServer *server,
                                      McpPeer *peer,
                                      ProxyAliases *aliases,
                                      const ProxyCatalogueFuncs *funcs,
@@ -29,14 +29,10 @@ ProxyCatalogue *proxy_catalogue_new (McpPlugin *plugin,
 /* Withdraws the features. */
 void proxy_catalogue_free (ProxyCatalogue *self);
 
-/* Reads all lists from @client, which is open, or stops reading if it is NULL. */
-void proxy_catalogue_set_client (ProxyCatalogue *self, McpClient *client);
-void proxy_catalogue_refresh (ProxyCatalogue *self, McpListKind kind);
-gboolean proxy_catalogue_is_fetching (ProxyCatalogue *self);
-
-/* Takes the lists of a record of ProxyMemory, or adds them to one. */
-void proxy_catalogue_restore (ProxyCatalogue *self, JsonObject *record);
-void proxy_catalogue_save (ProxyCatalogue *self, JsonObject *record);
+/* The server has a new list of @kind. */
+void proxy_catalogue_update (ProxyCatalogue *self, McpListKind kind);
+/* Whether it is working through a long list. */
+gboolean proxy_catalogue_is_busy (ProxyCatalogue *self);
 
 /* Offers the features from now on. Only a plugin that has finished loading can tell which URIs
  * others have. */

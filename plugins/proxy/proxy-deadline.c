@@ -6,13 +6,13 @@
 
 #include "proxy-util.h"
 
-/* How long the server may be late before it is pinged, and then mute. */
+/* How long the server may be late before it is pinged, and how often that is checked. */
 #define LATE_SECONDS 0.25
-#define MUTE_SECONDS 0.75
+#define CHECK_SECONDS 0.75
 
 typedef struct
 {
-  McpSupervisor *supervisor;
+  McpHostServer *server;
   double limit;
   gint64 sent_time;
 } Watch;
@@ -20,7 +20,7 @@ typedef struct
 static void
 watch_clear (gpointer data)
 {
-  g_object_unref (((Watch *) data)->supervisor);
+  g_object_unref (((Watch *) data)->server);
 }
 
 static void
@@ -42,28 +42,24 @@ check_overdue (McpRequest *request, gpointer user_data, GError **error)
 {
   Watch *watch = user_data;
 
-  if (mcp_supervisor_is_mute (watch->supervisor, get_due_time (watch->limit, watch->sent_time),
-                              MUTE_SECONDS))
+  if (mcp_host_server_suspect (watch->server, watch->sent_time,
+                               get_due_time (watch->limit, watch->sent_time)))
     {
       mcp_request_set_timeout (request, watch->limit);
       return TRUE;
     }
 
-  mcp_supervisor_suspect (watch->supervisor, watch->sent_time);
-  mcp_request_call_later (request, MUTE_SECONDS, check_overdue, g_rc_box_acquire (watch),
+  mcp_request_call_later (request, CHECK_SECONDS, check_overdue, g_rc_box_acquire (watch),
                           watch_unref);
   return TRUE;
 }
 
 void
-proxy_deadline_delegate (McpRequest *request,
-                         McpSupervisor *supervisor,
-                         double limit,
-                         gint64 sent_time)
+proxy_deadline_delegate (McpRequest *request, McpHostServer *server, double limit, gint64 sent_time)
 {
   Watch *watch = g_rc_box_new (Watch);
 
-  *watch = (Watch){ g_object_ref (supervisor), limit, sent_time };
+  *watch = (Watch){ g_object_ref (server), limit, sent_time };
   mcp_request_set_timeout (request, PROXY_NO_TIMEOUT);
   mcp_request_call_later (request, limit + LATE_SECONDS, check_overdue, watch, watch_unref);
 }

@@ -11,7 +11,7 @@ G_BEGIN_DECLS
 
 /* Gives @request to a server that has @limit seconds for it, counted from @sent_time. */
 void proxy_deadline_delegate (McpRequest *request,
-                              McpSupervisor *supervisor,
+                              McpHostServer *server,
                               double limit,
                               gint64 sent_time);
 /* Before the answer, for the log of calls, which shows the deadline. */

@@ -48,9 +48,9 @@ remove_member (JsonObject *object, const char *key)
 
 /* Each era has tasks of its own. Those of the handshake era belong to a session. */
 static JsonNode *
-dup_capabilities (ProxyGuest *self, JsonObject *record, gboolean is_shared)
+dup_capabilities (ProxyGuest *self, McpHostServer *server, gboolean is_shared)
 {
-  JsonObject *declared = mcp_json_object_get_object (record, "capabilities");
+  JsonObject *declared = mcp_json_node_get_object (mcp_host_server_get_capabilities (server));
   g_autofree char *text = declared != NULL ? proxy_object_to_string (declared) : NULL;
   g_autoptr (JsonObject) copy = proxy_object_parse (text ?: "{}");
   JsonObject *extensions = mcp_json_object_get_object (copy, "extensions");
@@ -66,15 +66,16 @@ dup_capabilities (ProxyGuest *self, JsonObject *record, gboolean is_shared)
 }
 
 void
-proxy_guest_introduce (ProxyGuest *self, JsonObject *record, gboolean is_shared)
+proxy_guest_introduce (ProxyGuest *self, McpHostServer *server, gboolean is_shared)
 {
-  if (record != NULL && !mcp_plugin_is_isolating (self->plugin))
+  if (server != NULL && mcp_host_server_get_protocol_version (server) != NULL &&
+      !mcp_plugin_is_isolating (self->plugin))
     {
-      g_autoptr (JsonNode) capabilities = dup_capabilities (self, record, is_shared);
+      g_autoptr (JsonNode) capabilities = dup_capabilities (self, server, is_shared);
 
-      self->introduction = mcp_peer_add_introduction (
-          self->peer, mcp_plugin_get_name (self->plugin),
-          mcp_json_object_get_string (record, "instructions"), capabilities);
+      self->introduction =
+          mcp_peer_add_introduction (self->peer, mcp_plugin_get_name (self->plugin),
+                                     mcp_host_server_get_instructions (server), capabilities);
     }
 
   if (self->waits)

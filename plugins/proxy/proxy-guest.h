@@ -13,7 +13,7 @@ typedef struct _ProxyGuest ProxyGuest;
 ProxyGuest *proxy_guest_new (McpPlugin *plugin, McpPeer *peer);
 void proxy_guest_free (ProxyGuest *self);
 
-/* Ends the wait. @record is one of ProxyMemory, or NULL if there is nothing to tell. */
-void proxy_guest_introduce (ProxyGuest *self, JsonObject *record, gboolean is_shared);
+/* Ends the wait, and tells what is known of @server, which may be NULL. */
+void proxy_guest_introduce (ProxyGuest *self, McpHostServer *server, gboolean is_shared);
 
 G_END_DECLS

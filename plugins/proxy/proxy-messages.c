@@ -102,8 +102,19 @@ on_response (GObject *source, GAsyncResult *outcome, gpointer user_data)
     refuse (self, id, MCP_PROTOCOL_ERROR_INTERNAL, error->message);
 }
 
+/* A client that names no mode of elicitation has forms. */
 static gboolean
-can_answer (McpPeer *peer, const char *method)
+has_mode (JsonObject *declared, const char *params)
+{
+  g_autoptr (JsonObject) object = proxy_object_parse (params);
+  const char *mode = mcp_json_object_get_string (object, "mode") ?: "form";
+
+  return mcp_json_object_get (declared, mode) != NULL ||
+         (g_str_equal (mode, "form") && mcp_json_object_get (declared, "url") == NULL);
+}
+
+static gboolean
+can_answer (McpPeer *peer, const char *method, const char *params)
 {
   static const char *const needs[][2] = { { "elicitation/create", "elicitation" },
                                           { "sampling/createMessage", "sampling" },
@@ -112,7 +123,10 @@ can_answer (McpPeer *peer, const char *method)
 
   for (gsize i = 0; i < G_N_ELEMENTS (needs); i++)
     if (g_str_equal (method, needs[i][0]))
-      return json_object_has_member (json_node_get_object (capabilities), needs[i][1]);
+      return json_object_has_member (json_node_get_object (capabilities), needs[i][1]) &&
+             (i > 0 || has_mode (mcp_json_object_get_object (json_node_get_object (capabilities),
+                                                             needs[i][1]),
+                                 params));
 
   return TRUE;
 }
@@ -127,7 +141,7 @@ on_request (ProxyMessages *self,
   McpRequest *request = proxy_relays_find_request (self->relays, call);
   Forward *forward;
 
-  if (!can_answer (self->peer, method))
+  if (!can_answer (self->peer, method, params))
     {
       refuse (self, id, MCP_PROTOCOL_ERROR_METHOD_NOT_FOUND,
               "The client has not declared that capability");

@@ -5,15 +5,15 @@
 /* Serves another MCP server as a plugin, and decides who gets which connection to it. */
 
 #include "proxy-guest.h"
-#include "proxy-memory.h"
 #include "proxy-schemas.h"
 #include "proxy-upstream.h"
 #include "proxy-util.h"
 
 typedef enum
 {
-  STATE_PREPARING, /* the launcher and the memory */
+  STATE_PREPARING, /* until the main loop runs, and the server has its sessions */
   STATE_LOADING,   /* until the first connection has its lists */
+  STATE_LOADED,    /* until an earlier version is gone */
   STATE_SERVING,
   STATE_UNLOADING,
 } State;
@@ -24,11 +24,7 @@ typedef struct
   McpServer *server;
   State state;
   gboolean is_shared;
-  gboolean is_lazy;
-  gboolean awaits_launcher;
-  ProxyLauncher *launcher;
-  ProxyMemory *memory;
-  GSource *unload_timer;
+  GSource *timer;
 
   GHashTable *guests; /* McpPeer → ProxyGuest */
   GHashTable
@@ -36,34 +32,10 @@ typedef struct
   GPtrArray *retired; /* those that have yet to end */
 } Proxy;
 
-static gboolean
-is_stateless (McpPeer *peer)
-{
-  return peer == NULL || proxy_is_stateless (mcp_peer_get_protocol_version (peer));
-}
-
-/* What a server tells one caller is remembered for that caller alone. */
-static char *
-dup_audience (McpPeer *peer)
-{
-  const char *caller = peer != NULL ? mcp_peer_get_caller (peer) : NULL;
-
-  return caller != NULL ? g_compute_checksum_for_string (G_CHECKSUM_SHA256, caller, -1)
-                        : g_strdup (PROXY_AUDIENCE_ANYONE);
-}
-
-static JsonObject *
-recall (Proxy *self, McpPeer *peer, gboolean with_lists)
-{
-  g_autofree char *audience = dup_audience (self->is_shared ? NULL : peer);
-
-  return (with_lists ? proxy_memory_find_lists : proxy_memory_find) (self->memory,
-                                                                     is_stateless (peer), audience);
-}
-
 static void
-introduce (Proxy *self, ProxyUpstream *upstream, JsonObject *record)
+on_introduced (ProxyUpstream *upstream, gpointer data)
 {
+  Proxy *self = data;
   GHashTableIter iter;
   gpointer peer;
   gpointer guest;
@@ -71,41 +43,42 @@ introduce (Proxy *self, ProxyUpstream *upstream, JsonObject *record)
   g_hash_table_iter_init (&iter, self->guests);
   while (g_hash_table_iter_next (&iter, &peer, &guest))
     if (self->is_shared || peer == proxy_upstream_get_peer (upstream))
-      proxy_guest_introduce (guest, record, self->is_shared);
+      proxy_guest_introduce (guest, proxy_upstream_get_server (upstream), self->is_shared);
 }
 
 static void
 finish_loading (Proxy *self)
 {
-  g_autoptr (GList) upstreams = NULL;
-
   if (self->state != STATE_LOADING)
     return;
 
-  self->state = STATE_SERVING;
+  self->state = STATE_LOADED;
   mcp_plugin_finish_load (self->plugin, NULL);
-
-  upstreams = g_hash_table_get_values (self->upstreams);
-  for (GList *link = upstreams; link != NULL; link = link->next)
-    proxy_upstream_publish (link->data);
 }
 
 static void
-on_opened (ProxyUpstream *upstream, JsonObject *record, gboolean is_listed, gpointer data)
+on_published (Proxy *self)
+{
+  g_autoptr (GList) upstreams = g_hash_table_get_values (self->upstreams);
+  ProxyUpstream *common = g_hash_table_lookup (self->upstreams, NULL);
+
+  self->state = STATE_SERVING;
+  for (GList *link = upstreams; link != NULL; link = link->next)
+    proxy_upstream_publish (link->data);
+
+  mcp_plugin_set_listings_held (self->plugin, common != NULL && proxy_upstream_is_busy (common));
+}
+
+static void
+on_settled (ProxyUpstream *upstream, gpointer data)
 {
   Proxy *self = data;
-  McpPeer *peer = proxy_upstream_get_peer (upstream);
-  g_autofree char *audience = dup_audience (peer);
+  gboolean is_common = proxy_upstream_get_peer (upstream) == NULL;
 
-  if (!is_listed)
-    {
-      introduce (self, upstream, record);
-      return;
-    }
-
-  proxy_memory_keep (self->memory, is_stateless (peer), audience, record);
-  if (peer == NULL && !self->is_shared)
-    proxy_upstream_stop (upstream);
+  if (is_common && !proxy_upstream_is_busy (upstream))
+    mcp_plugin_set_listings_held (self->plugin, FALSE);
+  if (is_common && !self->is_shared && self->state == STATE_LOADING)
+    mcp_host_server_rest (proxy_upstream_get_server (upstream));
   finish_loading (self);
 }
 
@@ -116,14 +89,17 @@ on_failed (ProxyUpstream *upstream, const GError *cause, gpointer data)
   g_autoptr (GError) error = NULL;
   gboolean is_final;
 
-  introduce (self, upstream, NULL);
+  on_introduced (upstream, self);
   if (self->state != STATE_LOADING || g_error_matches (cause, MCP_ERROR, MCP_ERROR_OVERLOADED))
     return;
 
-  proxy_upstream_stop (upstream);
+  mcp_host_server_rest (proxy_upstream_get_server (upstream));
   if (cause->domain != MCP_CLIENT_ERROR && cause->domain != MCP_PROTOCOL_ERROR)
     {
-      mcp_plugin_finish_load (self->plugin, cause);
+      error = g_error_copy (cause);
+      if (json_object_has_member (mcp_plugin_get_settings (self->plugin), "url"))
+        mcp_plugin_locate_error (self->plugin, NULL, "url", &error);
+      mcp_plugin_finish_load (self->plugin, error);
       return;
     }
 
@@ -171,7 +147,7 @@ may_start (ProxyUpstream *upstream, GError **error, gpointer data)
     return TRUE;
 
   if (idlest != NULL)
-    proxy_upstream_stop (idlest);
+    mcp_host_server_rest (proxy_upstream_get_server (idlest));
   else
     g_set_error (error, MCP_ERROR, MCP_ERROR_OVERLOADED,
                  "Other clients have all %" G_GINT64_FORMAT
@@ -186,13 +162,10 @@ finish_unloading (Proxy *self)
 {
   g_autoptr (McpPlugin) plugin = NULL;
 
-  if (self->state != STATE_UNLOADING || self->retired->len > 0 || self->awaits_launcher ||
-      self->unload_timer != NULL || proxy_memory_is_busy (self->memory))
+  if (self->state != STATE_UNLOADING || self->retired->len > 0 || self->timer != NULL)
     return;
 
   plugin = self->plugin;
-  g_clear_pointer (&self->launcher, proxy_launcher_free);
-  proxy_memory_free (self->memory);
   g_hash_table_unref (self->guests);
   g_hash_table_unref (self->upstreams);
   g_ptr_array_unref (self->retired);
@@ -217,6 +190,9 @@ retire (Proxy *self, McpPeer *peer)
   if (!g_hash_table_steal_extended (self->upstreams, peer, NULL, &upstream))
     return;
 
+  if (peer == NULL)
+    mcp_plugin_set_listings_held (self->plugin, FALSE);
+
   g_ptr_array_add (self->retired, upstream);
   proxy_upstream_retire (upstream);
 }
@@ -224,29 +200,24 @@ retire (Proxy *self, McpPeer *peer)
 static void
 connect_for (Proxy *self, McpPeer *peer)
 {
-  static const ProxyUpstreamFuncs funcs = { may_start, on_opened, on_failed, on_ended };
-  ProxyUpstream *upstream = proxy_upstream_new (self->plugin, self->launcher, peer, &funcs, self);
-  JsonObject *record = self->is_lazy ? recall (self, peer, TRUE) : NULL;
+  static const ProxyUpstreamFuncs funcs = { may_start, on_introduced, on_settled, on_failed,
+                                            on_ended };
+  ProxyUpstream *upstream = proxy_upstream_new (self->plugin, peer, &funcs, self);
 
   g_hash_table_insert (self->upstreams, peer, upstream);
-  if (record != NULL)
-    proxy_upstream_restore (upstream, record);
-  else
-    proxy_upstream_start (upstream);
-
+  proxy_upstream_start (upstream);
   if (self->state == STATE_SERVING)
     proxy_upstream_publish (upstream);
-  else if (record != NULL)
-    finish_loading (self);
 }
 
 static void
 welcome (Proxy *self, McpPeer *peer)
 {
-  JsonObject *record = recall (self, peer, FALSE);
+  ProxyUpstream *common = g_hash_table_lookup (self->upstreams, NULL);
+  McpHostServer *known = common != NULL ? proxy_upstream_get_server (common) : NULL;
 
-  if (record != NULL || (self->is_shared && self->state == STATE_SERVING))
-    proxy_guest_introduce (g_hash_table_lookup (self->guests, peer), record, self->is_shared);
+  if (known != NULL && mcp_host_server_get_protocol_version (known) != NULL)
+    proxy_guest_introduce (g_hash_table_lookup (self->guests, peer), known, self->is_shared);
 
   if (!self->is_shared)
     {
@@ -285,20 +256,13 @@ on_notification (Proxy *self, McpPeer *peer, const char *method, const char *par
     proxy_upstream_notify (upstream, method, params);
 }
 
-static void
+static gboolean
 on_prepared (gpointer data)
 {
   Proxy *self = data;
   g_autoptr (GList) peers = NULL;
 
-  if (self->state != STATE_PREPARING)
-    {
-      finish_unloading (self);
-      return;
-    }
-
-  if (self->launcher == NULL || proxy_memory_is_busy (self->memory))
-    return;
+  proxy_timer_clear (&self->timer);
 
   /* With no client in sight, as under --check, a trial run shows whether the server works. One that
    * has yet to speak gets the first connection, since only it can say what to declare. */
@@ -310,20 +274,8 @@ on_prepared (gpointer data)
   for (GList *link = peers; link != NULL; link = link->next)
     if (g_hash_table_contains (self->guests, link->data))
       welcome (self, link->data);
-}
 
-static void
-on_launcher_ready (GObject *source, GAsyncResult *result, gpointer data)
-{
-  Proxy *self = data;
-  g_autoptr (GError) error = NULL;
-
-  self->awaits_launcher = FALSE;
-  self->launcher = proxy_launcher_new_finish (result, &error);
-  if (self->launcher == NULL && self->state == STATE_PREPARING)
-    mcp_plugin_finish_load (self->plugin, error);
-  else
-    on_prepared (self);
+  return G_SOURCE_REMOVE;
 }
 
 static gboolean
@@ -331,7 +283,7 @@ on_unload_due (gpointer data)
 {
   Proxy *self = data;
 
-  proxy_timer_clear (&self->unload_timer);
+  proxy_timer_clear (&self->timer);
   finish_unloading (self);
 
   return G_SOURCE_REMOVE;
@@ -352,7 +304,8 @@ on_unload (Proxy *self)
 
   /* Not at once, since one of our own calls may be what unloads the plugin. */
   mcp_plugin_defer_unload (self->plugin);
-  self->unload_timer = proxy_timer_start (0, on_unload_due, self);
+  proxy_timer_clear (&self->timer);
+  self->timer = proxy_timer_start (0, on_unload_due, self);
 }
 
 static gboolean
@@ -360,20 +313,23 @@ load (McpPlugin *plugin, GError **error)
 {
   JsonObject *settings = mcp_plugin_get_settings (plugin);
   g_autoptr (GPtrArray) peers = mcp_server_list_peers (mcp_plugin_get_server (plugin));
-  Proxy *self = g_new0 (Proxy, 1);
+  g_autoptr (McpHostServer) trial = mcp_host_server_new_for_plugin (plugin, error);
+  Proxy *self;
 
+  if (trial == NULL)
+    return FALSE;
+
+  self = g_new0 (Proxy, 1);
   self->plugin = g_object_ref (plugin);
   self->server = mcp_plugin_get_server (plugin);
   self->is_shared =
       mcp_plugin_is_isolating (plugin) || json_object_get_boolean_member (settings, "shared");
-  self->is_lazy = json_object_get_boolean_member (settings, "lazy");
   self->guests = g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) proxy_guest_free);
   self->upstreams = g_hash_table_new (NULL, NULL);
   self->retired = g_ptr_array_new_with_free_func ((GDestroyNotify) proxy_upstream_unref);
-  self->memory = proxy_memory_new (plugin, on_prepared, self);
-  self->awaits_launcher = TRUE;
-  proxy_launcher_new_async (plugin, on_launcher_ready, self);
+  self->timer = proxy_timer_start (0, on_prepared, self);
 
+  g_signal_connect_swapped (plugin, "published", G_CALLBACK (on_published), self);
   g_signal_connect_swapped (plugin, "unload", G_CALLBACK (on_unload), self);
   g_signal_connect_swapped (self->server, "peer-added", G_CALLBACK (on_peer_added), self);
   g_signal_connect_swapped (self->server, "notification", G_CALLBACK (on_notification), self);

@@ -11,9 +11,6 @@
 #include "proxy-rounds.h"
 #include "proxy-util.h"
 
-/* A call waits for a restart that is no further away than this. */
-#define LONGEST_WAIT_SECONDS 5.0
-
 /* A client of the stateless era may never come back. The oldest make room before McpClient, which
  * takes 1,024 open questions, would refuse a new one. */
 #define MAX_PARKED 1000
@@ -24,7 +21,7 @@
 struct _ProxyRelays
 {
   McpPlugin *plugin;
-  McpSupervisor *supervisor;
+  McpHostServer *server;
   ProxyAliases *aliases;
   void (*idle) (gpointer user_data);
   gpointer user_data;
@@ -34,6 +31,7 @@ struct _ProxyRelays
   GQueue sent;
   GQueue parked; /* for the client's answer to a question */
 
+  GError *loss;  /* why the last connection ended, or NULL */
   GTree *tokens; /* the JSON of a progress token → Relay */
 };
 
@@ -52,7 +50,8 @@ typedef struct
   McpCall *call;
   GCancellable *cancellable;
   char *protocol_version;
-  gint64 sent_time;
+  gint64 begin_time;
+  gint64 sent_time;    /* that, or when its last question was answered */
   char *token;         /* as the server knows it */
   JsonNode *own_token; /* the client's, if another client has the same */
 
@@ -68,15 +67,15 @@ typedef struct
 
 ProxyRelays *
 proxy_relays_new (McpPlugin *plugin,
-                  McpSupervisor *supervisor,
+                  McpHostServer *server,
                   ProxyAliases *aliases,
                   void (*idle) (gpointer user_data),
                   gpointer user_data)
 {
   ProxyRelays *self = g_rc_box_new (ProxyRelays);
 
-  *self = (ProxyRelays){ g_object_ref (plugin), g_object_ref (supervisor),
-                         proxy_aliases_ref (aliases), idle, user_data };
+  *self = (ProxyRelays){ g_object_ref (plugin), g_object_ref (server), proxy_aliases_ref (aliases),
+                         idle, user_data };
   self->tokens = proxy_table_new (NULL);
 
   return self;
@@ -87,9 +86,10 @@ relays_clear (gpointer data)
 {
   ProxyRelays *self = data;
 
+  g_clear_error (&self->loss);
   g_tree_unref (self->tokens);
   proxy_aliases_unref (self->aliases);
-  g_object_unref (self->supervisor);
+  g_object_unref (self->server);
   g_object_unref (self->plugin);
 }
 
@@ -104,14 +104,6 @@ gboolean
 proxy_relays_is_idle (ProxyRelays *self)
 {
   return self->waiting.length + self->sent.length + self->parked.length == 0;
-}
-
-gboolean
-proxy_relays_has_sent_before (ProxyRelays *self, gint64 time)
-{
-  Relay *oldest = g_queue_peek_head (&self->sent);
-
-  return oldest != NULL && oldest->sent_time < time;
 }
 
 static void relay_adopt (Relay *self, McpRequest *request);
@@ -189,13 +181,10 @@ static void
 on_request_cancelled (Relay *relay)
 {
   g_autoptr (Relay) self = relay_ref (relay);
-  gboolean was_sent = self->queue == &self->all->sent;
 
   if (self->queue == &self->all->waiting)
     proxy_failure_mark_unsent (self->request);
   relay_abandon (self);
-  if (was_sent)
-    mcp_supervisor_suspect (self->all->supervisor, self->sent_time);
 }
 
 static void
@@ -221,7 +210,7 @@ delegate_deadline (Relay *self)
     return;
 
   self->limit = mcp_plugin_get_isolated_timeout (plugin, mcp_request_get_name (self->request));
-  proxy_deadline_delegate (self->request, self->all->supervisor, self->limit, self->sent_time);
+  proxy_deadline_delegate (self->request, self->all->server, self->limit, self->sent_time);
 }
 
 /* The way back */
@@ -267,7 +256,7 @@ static void
 return_failure (Relay *self)
 {
   ProxyRelays *all = self->all;
-  const GError *loss = mcp_supervisor_get_failure (all->supervisor);
+  const GError *loss = all->loss;
   gboolean is_answer = self->error->domain == MCP_PROTOCOL_ERROR;
 
   if (is_answer && self->error_object != NULL && !is_about_the_exchange (self->error))
@@ -309,8 +298,7 @@ on_answered (GObject *client, GAsyncResult *outcome, gpointer user_data)
 
   self->result = mcp_client_request_json_finish (MCP_CLIENT (client), outcome, &self->error_object,
                                                  &self->error);
-  if (self->result != NULL)
-    mcp_supervisor_note_success (self->all->supervisor);
+  mcp_host_server_end_call (self->all->server, self->begin_time, self->error);
   if (self->queue == &self->all->sent)
     relay_conclude (self);
 }
@@ -525,7 +513,7 @@ relay_send (Relay *relay)
 {
   g_autoptr (Relay) self = relay_ref (relay);
   ProxyRelays *all = self->all;
-  McpClient *client = mcp_supervisor_get_client (all->supervisor);
+  McpClient *client = mcp_host_server_get_client (all->server);
   g_autofree char *token = register_token (self);
   g_autofree char *params = NULL;
   g_autoptr (GError) error = NULL;
@@ -542,7 +530,7 @@ relay_send (Relay *relay)
     }
 
   self->call = create_call (self);
-  self->sent_time = g_get_monotonic_time ();
+  self->begin_time = self->sent_time = mcp_host_server_begin_call (all->server);
   delegate_deadline (self);
   mcp_client_request_json_async (client, mcp_request_get_method (self->request), params, self->call,
                                  self->cancellable, on_answered, relay_ref (self));
@@ -553,14 +541,14 @@ proxy_relays_serve (ProxyRelays *self, McpRequest *request, GError **error)
 {
   g_autoptr (JsonNode) id = mcp_request_dup_saved (request, SAVED_ID);
   g_autoptr (Relay) relay = NULL;
+  g_autoptr (GError) cause = NULL;
 
   if (id != NULL)
     return resume (self, request, json_node_get_string (id), error);
 
-  if (mcp_supervisor_get_delay (self->supervisor) > LONGEST_WAIT_SECONDS)
+  if (!mcp_host_server_wake (self->server, &cause))
     {
-      proxy_failure_return_unsent (request, self->plugin,
-                                   mcp_supervisor_get_failure (self->supervisor));
+      proxy_failure_return_unsent (request, self->plugin, cause);
       return TRUE;
     }
 
@@ -570,7 +558,7 @@ proxy_relays_serve (ProxyRelays *self, McpRequest *request, GError **error)
   relay->cancellable = g_cancellable_new ();
   relay_adopt (relay, request);
 
-  if (mcp_supervisor_get_client (self->supervisor) != NULL)
+  if (mcp_host_server_get_client (self->server) != NULL)
     relay_send (relay);
   else
     relay_move (relay, &self->waiting);
@@ -581,13 +569,16 @@ proxy_relays_serve (ProxyRelays *self, McpRequest *request, GError **error)
 void
 proxy_relays_send_waiting (ProxyRelays *self)
 {
-  while (self->waiting.head != NULL)
+  while (self->waiting.head != NULL && mcp_host_server_get_client (self->server) != NULL)
     relay_send (self->waiting.head->data);
 }
 
 void
 proxy_relays_fail_waiting (ProxyRelays *self, const GError *cause)
 {
+  g_clear_error (&self->loss);
+  self->loss = g_error_copy (cause);
+
   /* Each answer may let a queued call in, which then waits for the next start. */
   for (guint n = self->waiting.length; n > 0 && self->waiting.head != NULL; n--)
     {

@@ -12,7 +12,7 @@ typedef struct _ProxyRelays ProxyRelays;
 
 /* @idle is called whenever the last one has ended. */
 ProxyRelays *proxy_relays_new (McpPlugin *plugin,
-                               McpSupervisor *supervisor,
+                               McpHostServer *server,
                                ProxyAliases *aliases,
                                void (*idle) (gpointer user_data),
                                gpointer user_data);
@@ -29,7 +29,6 @@ void proxy_relays_fail_waiting (ProxyRelays *self, const GError *cause);
 void proxy_relays_drop_parked (ProxyRelays *self);
 
 gboolean proxy_relays_is_idle (ProxyRelays *self);
-gboolean proxy_relays_has_sent_before (ProxyRelays *self, gint64 time);
 
 /* The request that a message about @call is for. With no @call, it is any that is pending, unless
  * their callers differ. May be NULL. */

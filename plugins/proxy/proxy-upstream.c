@@ -4,30 +4,38 @@
 
 #include "proxy-upstream.h"
 
+#include <glib/gi18n-lib.h>
+
 #include "proxy-catalogue.h"
 #include "proxy-messages.h"
 #include "proxy-util.h"
 
+/* A shared server of the handshake era has to be told before we know who will call it. */
+#define SHARED_CAPABILITIES \
+  "{\"elicitation\": {\"form\": {}, \"url\": {}}, \"sampling\": {}, \"roots\": {}}"
+
 struct _ProxyUpstream
 {
   McpPlugin *plugin;
-  ProxyLauncher *launcher;
   McpPeer *peer;
   const ProxyUpstreamFuncs *funcs;
   gpointer user_data;
 
-  McpSupervisor *supervisor;
+  McpHost *host;
+  McpHostServer *server; /* its only one */
   ProxyAliases *aliases;
   ProxyRelays *relays;
   ProxyCatalogue *catalogue; /* NULL once it is retired */
   McpFeature *catch_all;
+
+  /* From the creation of a client until it is given up. */
+  McpClient *client;
   ProxyMessages *messages;
 
-  JsonObject *record; /* of this start, until it has its lists */
   gboolean holds_features;
   gboolean has_run;
   gint64 idle_time;
-  GSource *timer;
+  GSource *timer; /* from the end of a retired one's last call */
 };
 
 static void
@@ -35,11 +43,12 @@ upstream_clear (gpointer data)
 {
   ProxyUpstream *self = data;
 
-  g_clear_pointer (&self->record, json_object_unref);
+  proxy_timer_clear (&self->timer);
   proxy_relays_free (self->relays);
   proxy_aliases_unref (self->aliases);
-  g_signal_handlers_disconnect_by_data (self->supervisor, self);
-  g_object_unref (self->supervisor);
+  g_signal_handlers_disconnect_by_data (self->server, self);
+  g_object_unref (self->server);
+  g_object_unref (self->host);
   g_clear_object (&self->peer);
   g_object_unref (self->plugin);
 }
@@ -68,10 +77,10 @@ proxy_upstream_is_connected (ProxyUpstream *self)
   return self->messages != NULL;
 }
 
-static gboolean
-is_started (ProxyUpstream *self)
+McpHostServer *
+proxy_upstream_get_server (ProxyUpstream *self)
 {
-  return mcp_supervisor_get_state (self->supervisor) != MCP_SUPERVISOR_STATE_STOPPED;
+  return self->server;
 }
 
 static gboolean
@@ -81,9 +90,19 @@ is_retired (ProxyUpstream *self)
 }
 
 /* Its client's listings, and calls of what is not listed yet, wait for the lists. */
-static void
-hold_features (ProxyUpstream *self, gboolean hold)
+gboolean
+proxy_upstream_is_busy (ProxyUpstream *self)
 {
+  return !is_retired (self) && proxy_catalogue_is_busy (self->catalogue);
+}
+
+/* Its client's listings, and calls of what is not listed yet, wait for the lists. */
+static void
+update_hold (ProxyUpstream *self)
+{
+  gboolean hold = !is_retired (self) &&
+                  (mcp_host_server_get_listing (self->server) || proxy_upstream_is_busy (self));
+
   if (self->peer == NULL || self->holds_features == hold)
     return;
 
@@ -115,9 +134,9 @@ on_resource_updated (ProxyUpstream *self, const char *uri)
 }
 
 static void
-on_subscription_changed (ProxyUpstream *self, const char *uri, gboolean subscribed)
+pass_subscription (ProxyUpstream *self, const char *uri, gboolean subscribed)
 {
-  McpClient *client = mcp_supervisor_get_client (self->supervisor);
+  McpClient *client = mcp_host_server_get_client (self->server);
 
   if (!proxy_aliases_may_have (self->aliases, uri))
     return;
@@ -128,7 +147,7 @@ on_subscription_changed (ProxyUpstream *self, const char *uri, gboolean subscrib
   else if (client != NULL)
     mcp_client_unsubscribe (client, proxy_aliases_import (self->aliases, uri));
   else if (subscribed)
-    proxy_upstream_start (self);
+    mcp_host_server_wake (self->server, NULL);
 }
 
 /* Those that are, or may be, the server's. */
@@ -154,7 +173,7 @@ renew_subscriptions (ProxyUpstream *self)
 
   for (char **uri = uris; *uri != NULL; uri++)
     {
-      on_subscription_changed (self, *uri, TRUE);
+      pass_subscription (self, *uri, TRUE);
 
       /* Nobody was listening in between. */
       if (self->has_run)
@@ -171,7 +190,7 @@ on_level_set (GObject *client, GAsyncResult *result, gpointer user_data)
 static void
 send_log_level (ProxyUpstream *self)
 {
-  McpClient *client = mcp_supervisor_get_client (self->supervisor);
+  McpClient *client = mcp_host_server_get_client (self->server);
   McpLogLevel level = self->peer != NULL ? mcp_peer_get_log_level (self->peer) : MCP_LOG_LEVEL_NONE;
   g_autoptr (GEnumClass) levels = g_type_class_ref (MCP_TYPE_LOG_LEVEL);
   g_autofree char *params = NULL;
@@ -188,60 +207,71 @@ send_log_level (ProxyUpstream *self)
 void
 proxy_upstream_notify (ProxyUpstream *self, const char *method, const char *params)
 {
-  McpClient *client = mcp_supervisor_get_client (self->supervisor);
-
-  if (client != NULL)
-    mcp_client_notify_json (client, method, params);
+  if (self->client != NULL)
+    mcp_client_notify_json (self->client, method, params);
 }
 
-/* Starting and stopping */
+/* Resting and ending */
 
 /* A session's server may have state that only a lazy one is expected to do without. */
 static gboolean
 may_rest (ProxyUpstream *self)
 {
-  return mcp_json_object_get_boolean (mcp_plugin_get_settings (self->plugin), "lazy", FALSE) ||
-         (self->peer != NULL && !mcp_peer_has_session (self->peer));
+  g_auto (GStrv) uris = NULL;
+
+  if (!mcp_host_server_get_lazy (self->server) &&
+      (self->peer == NULL || mcp_peer_has_session (self->peer)))
+    return FALSE;
+
+  uris = dup_subscribed_uris (self);
+
+  return uris[0] == NULL;
+}
+
+static void
+update_idle_timeout (ProxyUpstream *self)
+{
+  double seconds =
+      json_object_get_double_member (mcp_plugin_get_settings (self->plugin), "idle_timeout");
+
+  mcp_host_server_set_idle_timeout (self->server, may_rest (self) ? seconds : 0);
+}
+
+static void
+on_subscription_changed (ProxyUpstream *self, const char *uri, gboolean subscribed)
+{
+  pass_subscription (self, uri, subscribed);
+  update_idle_timeout (self);
 }
 
 gint64
 proxy_upstream_get_idle_time (ProxyUpstream *self)
 {
-  g_auto (GStrv) uris = NULL;
-
-  if (is_retired (self) || !may_rest (self) || !proxy_relays_is_idle (self->relays) ||
-      self->holds_features)
+  if (is_retired (self) || !proxy_relays_is_idle (self->relays) || self->holds_features ||
+      !may_rest (self))
     return 0;
 
-  uris = dup_subscribed_uris (self);
-
-  return uris[0] == NULL ? self->idle_time : 0;
+  return self->idle_time;
 }
 
 static void
-disconnect_client (ProxyUpstream *self)
+on_closed (GObject *host, GAsyncResult *result, gpointer data)
 {
-  g_clear_pointer (&self->messages, proxy_messages_stop);
-  g_clear_pointer (&self->record, json_object_unref);
-  if (!is_retired (self))
-    proxy_catalogue_set_client (self->catalogue, NULL);
-  hold_features (self, FALSE);
+  g_autoptr (ProxyUpstream) self = data;
+
+  mcp_host_close_finish (MCP_HOST (host), result, NULL);
+  self->funcs->ended (self, self->user_data);
 }
 
 static gboolean
 on_finishing (gpointer data)
 {
-  g_autoptr (ProxyUpstream) self = proxy_upstream_ref (data);
+  ProxyUpstream *self = data;
 
-  proxy_timer_clear (&self->timer);
-  proxy_upstream_stop (self);
-  if (!mcp_supervisor_is_running (self->supervisor))
-    self->funcs->ended (self, self->user_data);
+  mcp_host_close_async (self->host, NULL, on_closed, proxy_upstream_ref (self));
 
   return G_SOURCE_REMOVE;
 }
-
-static gboolean on_rest_due (gpointer data);
 
 static void
 on_idle (gpointer data)
@@ -249,175 +279,8 @@ on_idle (gpointer data)
   ProxyUpstream *self = data;
 
   self->idle_time = g_get_monotonic_time ();
-  if (self->timer != NULL || !proxy_relays_is_idle (self->relays))
-    return;
-
-  if (is_retired (self))
+  if (is_retired (self) && self->timer == NULL && proxy_relays_is_idle (self->relays))
     self->timer = proxy_timer_start (0, on_finishing, self);
-  else if (may_rest (self) && is_started (self))
-    self->timer = proxy_timer_start (
-        json_object_get_double_member (mcp_plugin_get_settings (self->plugin), "idle_timeout"),
-        on_rest_due, self);
-}
-
-static gboolean
-on_rest_due (gpointer data)
-{
-  ProxyUpstream *self = data;
-  double timeout =
-      json_object_get_double_member (mcp_plugin_get_settings (self->plugin), "idle_timeout");
-  gint64 since = proxy_upstream_get_idle_time (self);
-  double left =
-      timeout - (since != 0 ? (double) (g_get_monotonic_time () - since) / G_USEC_PER_SEC : 0);
-
-  proxy_timer_clear (&self->timer);
-  if (left > 0)
-    self->timer = proxy_timer_start (left, on_rest_due, self);
-  else
-    proxy_upstream_stop (self);
-
-  return G_SOURCE_REMOVE;
-}
-
-static void
-on_list_changed (ProxyUpstream *self, McpListKind kind)
-{
-  if (is_retired (self) || mcp_supervisor_get_client (self->supervisor) == NULL)
-    return;
-
-  hold_features (self, TRUE);
-  proxy_catalogue_refresh (self->catalogue, kind);
-  if (kind == MCP_LIST_KIND_RESOURCES)
-    proxy_catalogue_refresh (self->catalogue, MCP_LIST_KIND_TEMPLATES);
-}
-
-static void
-on_stderr_line (ProxyUpstream *self, const char *line)
-{
-  g_message ("%s: %s", mcp_plugin_get_name (self->plugin), line);
-}
-
-static McpClient *
-create_client (ProxyUpstream *self)
-{
-  g_autoptr (GError) error = NULL;
-  McpClient *client = NULL;
-
-  if (self->funcs->may_start (self, &error, self->user_data))
-    client = proxy_launcher_create_client (self->launcher, self->peer, &error);
-  if (client == NULL)
-    {
-      mcp_supervisor_fail (self->supervisor, error);
-      return NULL;
-    }
-
-  self->messages = proxy_messages_start (client, self->peer, self->relays);
-  g_signal_connect_swapped (client, "list-changed", G_CALLBACK (on_list_changed), self);
-  g_signal_connect_swapped (client, "resource-updated", G_CALLBACK (on_resource_updated), self);
-  g_signal_connect_swapped (client, "stderr-line", G_CALLBACK (on_stderr_line), self);
-
-  return client;
-}
-
-static JsonObject *
-create_record (McpClient *client)
-{
-  JsonNode *capabilities = mcp_client_get_server_capabilities (client);
-  JsonObject *record = json_object_new ();
-
-  json_object_set_string_member (record, "protocolVersion",
-                                 mcp_client_get_protocol_version (client));
-  if (capabilities != NULL)
-    json_object_set_member (record, "capabilities", json_node_copy (capabilities));
-  if (mcp_client_get_instructions (client) != NULL)
-    json_object_set_string_member (record, "instructions", mcp_client_get_instructions (client));
-
-  return record;
-}
-
-static void
-on_ready (gpointer data)
-{
-  ProxyUpstream *self = data;
-  McpClient *client = mcp_supervisor_get_client (self->supervisor);
-
-  if (!is_retired (self))
-    {
-      self->record = create_record (client);
-      proxy_catalogue_set_client (self->catalogue, client);
-      send_log_level (self);
-      renew_subscriptions (self);
-      self->funcs->opened (self, self->record, FALSE, self->user_data);
-    }
-
-  self->has_run = TRUE;
-  proxy_relays_send_waiting (self->relays);
-}
-
-static void
-on_fetched (const GError *error, gpointer data)
-{
-  g_autoptr (ProxyUpstream) self = proxy_upstream_ref (data);
-  g_autoptr (JsonObject) record = g_steal_pointer (&self->record);
-
-  hold_features (self, FALSE);
-  if (record == NULL)
-    return;
-
-  on_idle (self);
-  if (error != NULL)
-    {
-      self->funcs->failed (self, error, self->user_data);
-      return;
-    }
-
-  proxy_catalogue_save (self->catalogue, record);
-  self->funcs->opened (self, record, TRUE, self->user_data);
-}
-
-static void
-on_failed (gpointer data, const GError *error, gboolean was_ready)
-{
-  g_autoptr (ProxyUpstream) self = proxy_upstream_ref (data);
-  gboolean was_serving = was_ready && self->record == NULL;
-
-  disconnect_client (self);
-  proxy_relays_fail_waiting (self->relays, error);
-  on_idle (self);
-  if (!was_serving && !is_retired (self))
-    self->funcs->failed (self, error, self->user_data);
-}
-
-static void
-on_client_ended (ProxyUpstream *self, McpClient *client)
-{
-  g_signal_handlers_disconnect_by_data (client, self);
-  if (!is_started (self) && is_retired (self) && self->timer == NULL &&
-      proxy_relays_is_idle (self->relays))
-    self->funcs->ended (self, self->user_data);
-}
-
-static gboolean
-is_busy (ProxyUpstream *self, gint64 time)
-{
-  return proxy_relays_has_sent_before (self->relays, time);
-}
-
-void
-proxy_upstream_start (ProxyUpstream *self)
-{
-  if (is_retired (self) || is_started (self))
-    return;
-
-  hold_features (self, TRUE);
-  mcp_supervisor_start (self->supervisor);
-}
-
-void
-proxy_upstream_stop (ProxyUpstream *self)
-{
-  mcp_supervisor_stop (self->supervisor);
-  disconnect_client (self);
 }
 
 void
@@ -434,10 +297,149 @@ proxy_upstream_retire (ProxyUpstream *self)
   if (catch_all != NULL)
     mcp_plugin_remove (self->plugin, catch_all);
 
-  hold_features (self, FALSE);
-  proxy_timer_clear (&self->timer);
+  update_hold (self);
   proxy_relays_drop_parked (self->relays);
   on_idle (self);
+}
+
+/* What becomes of the server */
+
+static GError *
+check_start (ProxyUpstream *self)
+{
+  GError *error = NULL;
+
+  self->funcs->may_start (self, &error, self->user_data);
+
+  return error;
+}
+
+static void
+speak_as (McpClient *client, McpPeer *peer)
+{
+  g_autoptr (JsonNode) capabilities = peer != NULL ? mcp_peer_dup_capabilities (peer)
+                                                   : mcp_json_parse (SHARED_CAPABILITIES, -1, NULL);
+  g_autoptr (JsonNode) info = peer != NULL ? mcp_peer_dup_client_info (peer) : NULL;
+
+  mcp_client_set_capabilities (client, capabilities);
+  if (peer != NULL)
+    mcp_client_set_preferred_version (client, mcp_peer_get_protocol_version (peer));
+
+  if (info != NULL)
+    {
+      mcp_client_set_name (client,
+                           mcp_json_object_get_string (json_node_get_object (info), "name"));
+      mcp_client_set_version (client,
+                              mcp_json_object_get_string (json_node_get_object (info), "version"));
+    }
+}
+
+static void
+on_stderr_line (McpHostServer *server, const char *line)
+{
+  g_message ("%s: %s", mcp_host_server_get_name (server), line);
+}
+
+static void
+on_client_created (ProxyUpstream *self, McpClient *client)
+{
+  McpServer *own = mcp_plugin_get_server (self->plugin);
+
+  speak_as (client, self->peer);
+  mcp_client_set_timeout (client, json_object_get_double_member (
+                                      mcp_plugin_get_settings (self->plugin), "start_timeout"));
+  mcp_client_set_input_timeout (client, mcp_server_get_input_timeout (own));
+  mcp_client_set_max_message_size (client, mcp_server_get_max_message_size (own));
+  mcp_client_set_validate_results (client, FALSE);
+
+  self->client = g_object_ref (client);
+  self->messages = proxy_messages_start (client, self->peer, self->relays);
+  g_signal_connect_swapped (client, "resource-updated", G_CALLBACK (on_resource_updated), self);
+  g_signal_connect_object (client, "stderr-line", G_CALLBACK (on_stderr_line), self->server,
+                           G_CONNECT_SWAPPED);
+}
+
+static void
+disconnect_client (ProxyUpstream *self)
+{
+  if (self->client != NULL)
+    g_signal_handlers_disconnect_by_data (self->client, self);
+  g_clear_pointer (&self->messages, proxy_messages_stop);
+  g_clear_object (&self->client);
+}
+
+static void
+on_state_changed (ProxyUpstream *self)
+{
+  McpHostServerState state = mcp_host_server_get_state (self->server);
+
+  if (state == MCP_HOST_SERVER_STATE_STARTING)
+    return;
+
+  if (state != MCP_HOST_SERVER_STATE_READY)
+    {
+      disconnect_client (self);
+      return;
+    }
+
+  if (!is_retired (self))
+    {
+      send_log_level (self);
+      renew_subscriptions (self);
+      update_idle_timeout (self);
+    }
+
+  self->has_run = TRUE;
+  self->idle_time = g_get_monotonic_time ();
+  proxy_relays_send_waiting (self->relays);
+}
+
+static void
+on_introduced (ProxyUpstream *self)
+{
+  if (!is_retired (self))
+    self->funcs->introduced (self, self->user_data);
+}
+
+static void
+on_listed (ProxyUpstream *self, McpListKind kind, const GError *error)
+{
+  g_autofree char *problem = NULL;
+
+  if (is_retired (self))
+    return;
+
+  if (error == NULL)
+    {
+      proxy_catalogue_update (self->catalogue, kind);
+      return;
+    }
+
+  problem = g_strdup_printf (_ ("A list of “%s” could not be read: %s"),
+                             mcp_plugin_get_name (self->plugin), error->message);
+  mcp_plugin_report_problem (self->plugin, problem);
+}
+
+static void
+check_settled (gpointer data)
+{
+  g_autoptr (ProxyUpstream) self = proxy_upstream_ref (data);
+
+  if (!is_retired (self) && !mcp_host_server_get_listing (self->server) &&
+      mcp_host_server_get_error (self->server) == NULL)
+    self->funcs->settled (self, self->user_data);
+  update_hold (self);
+}
+
+static void
+on_failed (gpointer data, const GError *error)
+{
+  g_autoptr (ProxyUpstream) self = proxy_upstream_ref (data);
+
+  proxy_relays_fail_waiting (self->relays, error);
+  on_idle (self);
+  if (!is_retired (self))
+    self->funcs->failed (self, error, self->user_data);
 }
 
 /* Serving */
@@ -447,8 +449,7 @@ serve (McpRequest *request, gpointer data, GError **error)
 {
   ProxyUpstream *self = data;
 
-  proxy_upstream_start (self);
-  if (is_started (self))
+  if (!is_retired (self) || (self->timer == NULL && proxy_upstream_is_connected (self)))
     return proxy_relays_serve (self->relays, request, error);
 
   g_set_error_literal (error, MCP_ERROR, MCP_ERROR_SHUTDOWN,
@@ -458,9 +459,12 @@ serve (McpRequest *request, gpointer data, GError **error)
 }
 
 void
-proxy_upstream_restore (ProxyUpstream *self, JsonObject *record)
+proxy_upstream_start (ProxyUpstream *self)
 {
-  proxy_catalogue_restore (self->catalogue, record);
+  mcp_host_add_server (self->host, self->server, NULL);
+
+  /* After the host's own handler, which gives the client its name. */
+  g_signal_connect_swapped (self->server, "client-created", G_CALLBACK (on_client_created), self);
 }
 
 void
@@ -474,35 +478,62 @@ proxy_upstream_publish (ProxyUpstream *self)
   mcp_plugin_add_feature (self->plugin, self->catch_all, self->peer, serve,
                           proxy_upstream_ref (self), (GDestroyNotify) proxy_upstream_unref, NULL);
   proxy_catalogue_publish (self->catalogue);
+  update_hold (self);
+}
+
+/* What a server tells one caller is remembered for that caller alone. What it told nobody in
+ * particular, or in the other era, is better than nothing. */
+static void
+set_audiences (McpHostServer *server, McpPeer *peer)
+{
+  gboolean is_stateless = peer == NULL || proxy_is_stateless (mcp_peer_get_protocol_version (peer));
+  const char *caller = peer != NULL ? mcp_peer_get_caller (peer) : NULL;
+  g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
+  g_auto (GStrv) audiences = NULL;
+
+  for (int is_other = 0; is_other < 2; is_other++)
+    {
+      const char *era = is_stateless != is_other ? "stateless" : "handshake";
+      g_autofree char *own = caller != NULL ? g_strconcat (era, " ", caller, NULL) : NULL;
+
+      if (own != NULL)
+        g_strv_builder_add (builder, own);
+      g_strv_builder_add (builder, era);
+    }
+
+  audiences = g_strv_builder_end (builder);
+  mcp_host_server_set_audiences (server, (const char *const *) audiences);
 }
 
 ProxyUpstream *
 proxy_upstream_new (McpPlugin *plugin,
-                    ProxyLauncher *launcher,
                     McpPeer *peer,
                     const ProxyUpstreamFuncs *funcs,
                     gpointer user_data)
 {
   static const ProxyCatalogueFuncs catalogue_funcs = { serve, (GBoxedCopyFunc) proxy_upstream_ref,
                                                        (GDestroyNotify) proxy_upstream_unref,
-                                                       on_fetched };
-  JsonObject *settings = mcp_plugin_get_settings (plugin);
-  double ping_timeout = json_object_has_member (settings, "command")
-                            ? json_object_get_double_member (settings, "ping_timeout")
-                            : 0;
+                                                       check_settled };
+  McpHostServer *server = mcp_host_server_new_for_plugin (plugin, NULL);
   ProxyUpstream *self = g_rc_box_new (ProxyUpstream);
 
-  *self = (ProxyUpstream){ g_object_ref (plugin), launcher,
-                           peer != NULL ? g_object_ref (peer) : NULL, funcs, user_data };
-  self->supervisor = mcp_supervisor_new (mcp_plugin_get_name (plugin), ping_timeout);
-  g_signal_connect_swapped (self->supervisor, "create-client", G_CALLBACK (create_client), self);
-  g_signal_connect_swapped (self->supervisor, "ready", G_CALLBACK (on_ready), self);
-  g_signal_connect_swapped (self->supervisor, "failed", G_CALLBACK (on_failed), self);
-  g_signal_connect_swapped (self->supervisor, "ended", G_CALLBACK (on_client_ended), self);
-  g_signal_connect_swapped (self->supervisor, "is-busy", G_CALLBACK (is_busy), self);
+  *self = (ProxyUpstream){ g_object_ref (plugin), peer != NULL ? g_object_ref (peer) : NULL, funcs,
+                           user_data };
+  self->host = mcp_host_new (
+      mcp_plugin_is_isolating (plugin) ? NULL : mcp_plugin_get_state_directory (plugin));
+  self->server = server;
   self->aliases = proxy_aliases_new (plugin, peer);
-  self->relays = proxy_relays_new (plugin, self->supervisor, self->aliases, on_idle, self);
-  self->catalogue = proxy_catalogue_new (plugin, peer, self->aliases, &catalogue_funcs, self);
+  self->relays = proxy_relays_new (plugin, server, self->aliases, on_idle, self);
+  self->catalogue =
+      proxy_catalogue_new (plugin, server, peer, self->aliases, &catalogue_funcs, self);
+
+  set_audiences (server, peer);
+  g_signal_connect_swapped (server, "check-start", G_CALLBACK (check_start), self);
+  g_signal_connect_swapped (server, "introduced", G_CALLBACK (on_introduced), self);
+  g_signal_connect_swapped (server, "listed", G_CALLBACK (on_listed), self);
+  g_signal_connect_swapped (server, "failed", G_CALLBACK (on_failed), self);
+  g_signal_connect_swapped (server, "notify::state", G_CALLBACK (on_state_changed), self);
+  g_signal_connect_swapped (server, "notify::listing", G_CALLBACK (check_settled), self);
 
   g_signal_connect_swapped (peer != NULL ? (gpointer) peer : plugin, "subscription-changed",
                             G_CALLBACK (on_subscription_changed), self);

@@ -4,17 +4,6 @@
 
 #include "proxy-util.h"
 
-gboolean
-proxy_is_known_version (const char *protocol_version)
-{
-  static const char *const known[] = {
-    "2024-11-05", "2025-03-26", "2025-06-18", PROXY_LAST_HANDSHAKE_VERSION, PROXY_STATELESS_VERSION,
-    NULL,
-  };
-
-  return g_strv_contains (known, protocol_version);
-}
-
 static int
 compare_keys (gconstpointer a, gconstpointer b, gpointer user_data)
 {

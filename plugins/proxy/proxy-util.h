@@ -19,8 +19,6 @@ proxy_is_stateless (const char *protocol_version)
   return strcmp (protocol_version, PROXY_STATELESS_VERSION) >= 0;
 }
 
-gboolean proxy_is_known_version (const char *protocol_version);
-
 /* A tree that owns its keys, which a peer chooses and could make collide in a hash table. */
 GTree *proxy_table_new (GDestroyNotify value_destroy);
 

@@ -147,7 +147,7 @@ class Host(support.TestCase):
 
     def test_lazy_server_starts_at_its_first_call(self):
         self.write(a={**entry(), "settings": {"lazy": True}})
-        self.open()
+        McpGLib.run(self.open().close())
         host = self.open()
         self.assertEqual((host[0].get_state(), len(host.list_tools())), (State.IDLE, 1))
         self.call(host)

@@ -212,6 +212,12 @@ on_problem (gpointer user_data, const char *message)
 }
 
 static void
+on_loading_changed (gpointer self, int change)
+{
+  mcp_plugin_registry_count_loading (self, change);
+}
+
+static void
 on_features_changed (gpointer self)
 {
   mcp_plugin_registry_schedule_review (self);
@@ -252,7 +258,8 @@ mcp_plugin_registry_create_plugin (McpPluginRegistry *self,
                                    McpPluginConfig *config,
                                    McpManifest *isolated)
 {
-  static const McpPluginEvents events = { on_problem, on_features_changed, on_gone };
+  static const McpPluginEvents events = { on_problem, on_features_changed, on_loading_changed,
+                                          on_gone };
   Member *member = g_new (Member, 1);
 
   member->id = g_strdup (id);

@@ -9,6 +9,7 @@
 #include "plugin/loader/mcp-isolation-private.h"
 #include "runtime/mcp-back-off.h"
 #include "runtime/mcp-error.h"
+#include "runtime/mcp-turn-private.h"
 
 #define FIRST_RETRY_SECONDS 1.0
 #define LAST_RETRY_SECONDS 60.0
@@ -27,6 +28,7 @@ struct _McpPluginVersions
   McpPlugin *serving;
   McpPlugin *loading;
   gboolean holds_listing;
+  McpTimer swap_timer; /* runs while the one takes the place of the other */
 
   /* Kept so that each is reported once. */
   char *rejection; /* why what the file says now could not be read */
@@ -65,10 +67,54 @@ end_attempt (McpPluginVersions *self)
   mcp_plugin_registry_count_loading (self->registry, -1);
 }
 
+/* Does a part of putting the version that has loaded in place. Returns whether more is left. */
+static gboolean
+swap_some (McpPluginVersions *self)
+{
+  if (self->serving != NULL && mcp_plugin_withdraw_some (self->serving))
+    return TRUE;
+
+  g_clear_pointer (&self->serving, retire);
+  if (mcp_plugin_publish_some (self->loading))
+    return TRUE;
+
+  self->serving = g_steal_pointer (&self->loading);
+  mcp_plugin_publish (self->serving);
+  mcp_plugin_registry_schedule_review (self->registry);
+  mcp_plugin_registry_set_failed (self->registry, self->name, FALSE);
+  g_clear_pointer (&self->failure, g_free);
+  end_attempt (self);
+  return FALSE;
+}
+
+/* If it takes more than one turn, requests wait, so that none finds the tools missing. */
+static void
+swap (gpointer user_data)
+{
+  McpPluginVersions *self = user_data;
+  gint64 turn = mcp_turn_begin ();
+
+  while (swap_some (self))
+    if (mcp_turn_is_over (turn))
+      {
+        if (!self->holds_listing)
+          mcp_server_begin_loading (mcp_plugin_registry_get_server (self->registry));
+        self->holds_listing = TRUE;
+        mcp_timer_start (&self->swap_timer, mcp_plugin_registry_get_timers (self->registry),
+                         g_get_monotonic_time (), swap, self);
+        return;
+      }
+}
+
 static void
 give_up_loading (McpPluginVersions *self)
 {
+  gboolean is_swapping = mcp_timer_is_running (&self->swap_timer);
+
+  mcp_timer_stop (&self->swap_timer);
   mcp_timer_stop (&self->retry_timer);
+  while (is_swapping)
+    is_swapping = swap_some (self);
   if (self->loading == NULL)
     return;
 
@@ -139,22 +185,13 @@ on_loaded (McpPlugin *plugin, const GError *error, gpointer user_data)
     {
       record_failure (self, error);
       g_clear_pointer (&self->loading, retire);
-    }
-  else
-    {
-      if (!self->holds_listing)
-        g_message (_ ("Loaded “%s”"), self->name);
-
-      /* In one dispatch, so that no request finds the tools missing. */
-      g_clear_pointer (&self->serving, retire);
-      self->serving = g_steal_pointer (&self->loading);
-      mcp_plugin_publish (self->serving);
-      mcp_plugin_registry_schedule_review (self->registry);
-      mcp_plugin_registry_set_failed (self->registry, self->name, FALSE);
-      g_clear_pointer (&self->failure, g_free);
+      end_attempt (self);
+      return;
     }
 
-  end_attempt (self);
+  if (!self->holds_listing)
+    g_message (_ ("Loaded “%s”"), self->name);
+  swap (self);
 }
 
 static void

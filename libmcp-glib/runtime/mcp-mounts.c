@@ -2,7 +2,7 @@
 
 #include "config.h"
 
-#include "sandbox-mounts.h"
+#include "runtime/mcp-mounts-private.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -28,7 +28,7 @@ typedef struct
 } Mount;
 
 /* A place is a path inside the sandbox. */
-struct _SandboxMounts
+struct _McpMounts
 {
   GTree *mounts;     /* place → Mount. In this order a folder comes before what it holds */
   GHashTable *shown; /* place → source, for what was shown by name */
@@ -48,17 +48,17 @@ compare_places (gconstpointer a, gconstpointer b, gpointer user_data)
 }
 
 static void
-put (SandboxMounts *self, const char *place, MountKind kind, const char *source)
+put (McpMounts *self, const char *place, MountKind kind, const char *source)
 {
   Mount mount = { kind, g_strdup (source) };
 
   g_tree_replace (self->mounts, g_strdup (place), g_memdup2 (&mount, sizeof mount));
 }
 
-SandboxMounts *
-sandbox_mounts_new (void)
+McpMounts *
+mcp_mounts_new (void)
 {
-  SandboxMounts *self = g_new0 (SandboxMounts, 1);
+  McpMounts *self = g_new0 (McpMounts, 1);
 
   self->mounts = g_tree_new_full (compare_places, NULL, g_free, mount_free);
   self->shown = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
@@ -69,7 +69,7 @@ sandbox_mounts_new (void)
 }
 
 void
-sandbox_mounts_free (SandboxMounts *self)
+mcp_mounts_free (McpMounts *self)
 {
   g_tree_unref (self->mounts);
   g_hash_table_unref (self->shown);
@@ -77,7 +77,7 @@ sandbox_mounts_free (SandboxMounts *self)
 }
 
 gboolean
-sandbox_mounts_show (SandboxMounts *self, const char *path, gboolean writable)
+mcp_mounts_show (McpMounts *self, const char *path, gboolean writable)
 {
   char *source = realpath (path, NULL);
 
@@ -103,7 +103,7 @@ move_path (const char *path, const char *from, const char *to)
 
 /* The mount through which @place shows @source, or NULL if it shows something else. */
 static const Mount *
-find_mount (SandboxMounts *self, const char *place, const char *source)
+find_mount (McpMounts *self, const char *place, const char *source)
 {
   g_autofree char *top = g_strdup (place);
   g_autofree char *seen = NULL;
@@ -119,7 +119,7 @@ find_mount (SandboxMounts *self, const char *place, const char *source)
 
 /* There can be several, since a folder can be shown under its own name and that of a link. */
 static GStrv
-find_places (SandboxMounts *self, const char *source, gboolean only_writable)
+find_places (McpMounts *self, const char *source, gboolean only_writable)
 {
   g_autoptr (GStrvBuilder) places = g_strv_builder_new ();
   gpointer top, top_source;
@@ -140,7 +140,7 @@ find_places (SandboxMounts *self, const char *source, gboolean only_writable)
 
 /* Links are left out, since mounting one would show what it leads to. */
 static void
-mount_entries (SandboxMounts *self,
+mount_entries (McpMounts *self,
                const char *place,
                const char *source,
                MountKind kind,
@@ -161,7 +161,7 @@ mount_entries (SandboxMounts *self,
 }
 
 void
-sandbox_mounts_hide (SandboxMounts *self, const char *path, gboolean (*keep) (const char *))
+mcp_mounts_hide (McpMounts *self, const char *path, gboolean (*keep) (const char *))
 {
   g_autofree char *source = realpath (path, NULL);
   g_auto (GStrv) places = NULL;
@@ -182,7 +182,7 @@ sandbox_mounts_hide (SandboxMounts *self, const char *path, gboolean (*keep) (co
 
 /* A mount point cannot be renamed or removed. */
 static void
-pin_folder (SandboxMounts *self, const char *source)
+pin_folder (McpMounts *self, const char *source)
 {
   g_auto (GStrv) places = find_places (self, source, TRUE);
 
@@ -193,7 +193,7 @@ pin_folder (SandboxMounts *self, const char *source)
 /* Nothing can be mounted on a link or on a name that does not exist. So the folder itself becomes
  * read-only, while what is in it stays writable. */
 static void
-pin_names (SandboxMounts *self, const char *source)
+pin_names (McpMounts *self, const char *source)
 {
   g_auto (GStrv) places = find_places (self, source, TRUE);
 
@@ -205,7 +205,7 @@ pin_names (SandboxMounts *self, const char *source)
 }
 
 void
-sandbox_mounts_pin (SandboxMounts *self, const char *path)
+mcp_mounts_pin (McpMounts *self, const char *path)
 {
   g_auto (GStrv) names = g_strsplit (path + 1, "/", -1);
   g_autofree char *reached = g_strdup ("/");
@@ -266,7 +266,7 @@ seal_hidden_folder (gpointer place, gpointer mount, gpointer options)
 }
 
 void
-sandbox_mounts_write (SandboxMounts *self, GStrvBuilder *options)
+mcp_mounts_write (McpMounts *self, GStrvBuilder *options)
 {
   g_tree_foreach (self->mounts, write_mount, options);
   g_tree_foreach (self->mounts, seal_hidden_folder, options);

@@ -2,12 +2,23 @@
 
 #include "config.h"
 
-#include "program-search.h"
+#include "runtime/mcp-search-path.h"
 
 #define DEFAULT_PATH "/usr/local/bin:/usr/bin:/bin"
 
+/**
+ * mcp_clean_search_path:
+ * @path: (type filename) (nullable): a value of `PATH`
+ *
+ * Drops the relative folders, with which a working directory could choose what the name of a
+ * program means.
+ *
+ * Returns: (transfer full) (type filename): the rest, or the usual folders if there is none
+ *
+ * Since: 1.2
+ */
 char *
-program_search_clean_path (const char *path)
+mcp_clean_search_path (const char *path)
 {
   g_auto (GStrv) folders = g_strsplit (path != NULL ? path : "", ":", -1);
   GString *kept = g_string_new (NULL);
@@ -21,8 +32,19 @@ program_search_clean_path (const char *path)
   return g_string_free (kept, FALSE);
 }
 
+/**
+ * mcp_find_program:
+ * @name: (type filename): a name without a slash
+ * @path: (type filename): a value of `PATH`
+ *
+ * Finds the file that @name stands for in @path. It blocks.
+ *
+ * Returns: (transfer full) (type filename) (nullable): the file
+ *
+ * Since: 1.2
+ */
 char *
-program_search_find (const char *name, const char *path)
+mcp_find_program (const char *name, const char *path)
 {
   g_auto (GStrv) folders = g_strsplit (path, ":", -1);
 
