@@ -23,7 +23,6 @@ typedef enum
   MCP_CALL_SIGNAL_LOG_MESSAGE,
   MCP_CALL_SIGNAL_TASK_CHANGED,
   MCP_CALL_SIGNAL_QUESTION,
-  MCP_CALL_SIGNAL_FINISHED,
   MCP_CALL_N_SIGNALS,
 } McpCallSignal;
 
@@ -32,8 +31,6 @@ extern guint mcp_call_signals[MCP_CALL_N_SIGNALS];
 const McpCallSettings *mcp_call_get_settings (McpCall *self);
 /* @self may be NULL. */
 gboolean mcp_call_has_handler (McpCall *self, McpCallSignal signal);
-/* Has ::finished emitted when @task completes. @self may be NULL. */
-void mcp_call_follow_task (McpCall *self, GTask *task);
 void mcp_call_set_outcome (McpCall *self, double elapsed, double limit, JsonNode *error_data);
 
 G_END_DECLS

@@ -220,20 +220,6 @@ mcp_call_class_init (McpCallClass *klass)
                     G_TYPE_NONE, 3, G_TYPE_STRING, G_TYPE_STRING, G_TYPE_STRING);
 
   /**
-   * McpCall::finished:
-   * @self: the call
-   * @result: what the `_finish` function takes
-   *
-   * Stands in for the callback of an `_async` function, if it is connected before that is called.
-   * PyGObject 3.42 leaks memory for each callback that it is given, but not for a signal.
-   *
-   * Since: 1.2
-   */
-  mcp_call_signals[MCP_CALL_SIGNAL_FINISHED] =
-      g_signal_new ("finished", MCP_TYPE_CALL, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE,
-                    1, G_TYPE_ASYNC_RESULT);
-
-  /**
    * McpCall::question:
    * @self: the call
    * @inquiry: the question, to be answered now or later
@@ -428,20 +414,4 @@ mcp_call_get_error_data (McpCall *self)
   g_return_val_if_fail (MCP_IS_CALL (self), NULL);
 
   return self->error_data;
-}
-
-static void
-on_completed (GTask *task, GParamSpec *pspec, McpCall *self)
-{
-  g_signal_emit (self, mcp_call_signals[MCP_CALL_SIGNAL_FINISHED], 0, task);
-}
-
-void
-mcp_call_follow_task (McpCall *self, GTask *task)
-{
-  if (!mcp_call_has_handler (self, MCP_CALL_SIGNAL_FINISHED))
-    return;
-
-  g_object_set_data_full (G_OBJECT (task), "mcp-call", g_object_ref (self), g_object_unref);
-  g_signal_connect (task, "notify::completed", G_CALLBACK (on_completed), self);
 }

@@ -185,7 +185,7 @@ mcp_client_close_async (McpClient *self,
 
   g_return_if_fail (MCP_IS_CLIENT (self));
 
-  task = mcp_client_new_task (self, cancellable, callback, user_data, mcp_client_close_async);
+  task = mcp_call_task_new (self, cancellable, callback, user_data, mcp_client_close_async);
   if (cancellable != NULL)
     g_signal_connect_object (cancellable, "cancelled", G_CALLBACK (mcp_client_abort), self,
                              G_CONNECT_SWAPPED);

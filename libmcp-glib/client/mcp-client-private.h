@@ -4,6 +4,7 @@
 
 #include "client/mcp-dispatcher-private.h"
 #include "client/mcp-waiter-private.h"
+#include "runtime/mcp-completion-private.h"
 
 G_BEGIN_DECLS
 
@@ -15,30 +16,9 @@ McpDispatcher *mcp_client_get_dispatcher (McpClient *self);
 /* For the blocking forms of its functions. */
 McpWaiter mcp_client_begin_waiting (McpClient *self);
 
-/* For the _async and _finish functions. */
-#define mcp_client_new_task(self, cancellable, callback, user_data, tag) \
-  mcp_client_new_task_full (self, cancellable, callback, user_data, tag, #tag)
-
-static inline GTask *
-mcp_client_new_task_full (gpointer self,
-                          GCancellable *cancellable,
-                          GAsyncReadyCallback callback,
-                          gpointer user_data,
-                          gpointer tag,
-                          const char *name)
-{
-  GTask *task = g_task_new (self, cancellable, callback, user_data);
-
-  (g_task_set_source_tag) (task, tag);
-  g_task_set_name (task, name);
-  /* A result that did arrive is not hidden by a late cancellation. */
-  g_task_set_check_cancellable (task, FALSE);
-  return task;
-}
-
 /* The operation of the _async function @tag, for the caller to fill in and submit. */
 #define mcp_client_new_operation(self, method, kind, call, cancellable, callback, user_data, tag) \
   mcp_operation_new_for_task (mcp_client_get_connection (self), method, kind, call,               \
-                              mcp_client_new_task (self, cancellable, callback, user_data, tag))
+                              mcp_call_task_new (self, cancellable, callback, user_data, tag))
 
 G_END_DECLS

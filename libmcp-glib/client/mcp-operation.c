@@ -154,7 +154,6 @@ mcp_operation_new_for_task (McpConnection *connection,
       if (own->capabilities != NULL)
         self->capabilities = json_node_ref (own->capabilities);
       mcp_operation_add_meta (self, own->meta);
-      mcp_call_follow_task (call, task);
     }
 
   self->wants_progress =

@@ -7,6 +7,7 @@
 #include "host/mcp-host-private.h"
 #include "host/mcp-host-server-private.h"
 #include "host/mcp-host-tool-private.h"
+#include "runtime/mcp-completion-private.h"
 #include "runtime/mcp-error.h"
 #include "json/mcp-json.h"
 
@@ -223,9 +224,7 @@ mcp_host_call_tool_async (McpHost *self,
       mcp_json_parse_full (text, -1, MCP_JSON_FLAGS_EXACT | MCP_JSON_FLAGS_TRUSTED, &error);
   host_call->call = call != NULL ? g_object_ref (call) : mcp_call_new ();
 
-  task = g_task_new (self, cancellable, callback, user_data);
-  g_task_set_source_tag (task, mcp_host_call_tool_async);
-  g_task_set_check_cancellable (task, FALSE);
+  task = mcp_call_task_new (self, cancellable, callback, user_data, mcp_host_call_tool_async);
   g_task_set_task_data (task, host_call, host_call_free);
 
   if (error != NULL)

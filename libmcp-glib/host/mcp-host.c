@@ -10,6 +10,7 @@
 #include "host/mcp-host-tool-private.h"
 #include "host/mcp-permissions-private.h"
 #include "host/mcp-server-file-private.h"
+#include "runtime/mcp-completion-private.h"
 
 /**
  * McpHost:
@@ -847,8 +848,7 @@ mcp_host_wait_async (McpHost *self,
 
   g_return_if_fail (MCP_IS_HOST (self));
 
-  task = g_task_new (self, cancellable, callback, user_data);
-  g_task_set_source_tag (task, mcp_host_wait_async);
+  task = mcp_call_task_new (self, cancellable, callback, user_data, mcp_host_wait_async);
   g_ptr_array_add (self->waiting, task);
 
   limit = g_timeout_source_new ((guint) CLAMP (timeout * 1000, 0, G_MAXINT));
@@ -909,8 +909,7 @@ mcp_host_close_async (McpHost *self,
 
   g_return_if_fail (MCP_IS_HOST (self));
 
-  task = g_task_new (self, NULL, callback, user_data);
-  g_task_set_source_tag (task, mcp_host_close_async);
+  task = mcp_call_task_new (self, cancellable, callback, user_data, mcp_host_close_async);
   remove_all (self);
   g_ptr_array_add (self->closing, task);
   if (self->ending->len == 0)

@@ -43,5 +43,7 @@ void mcp_log_flush (double seconds);
 void mcp_log_capture_stderr (void);
 /* Points descriptor 1 at the log. */
 gboolean mcp_log_capture_stdout (GError **error);
+/* Does at once what becomes of text that is written there. */
+void mcp_log_print (const char *text, gsize length);
 
 G_END_DECLS

@@ -89,6 +89,13 @@ start_sink (void)
   mcp_log_sink_start (&hooks);
 }
 
+void
+mcp_log_print (const char *text, gsize length)
+{
+  start_sink ();
+  relay_stdout (text, length);
+}
+
 static const GLogField *
 find_field (const GLogField *fields, gsize n_fields, const char *key)
 {

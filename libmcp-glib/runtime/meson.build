@@ -3,6 +3,7 @@ sources = [
   'mcp-buffer.c',
   'mcp-child.c',
   'mcp-command.c',
+  'mcp-completion.c',
   'mcp-context-queue.c',
   'mcp-descriptor.c',
   'mcp-environ.c',
@@ -33,6 +34,7 @@ sources = [
 headers = [
   'mcp-back-off.h',
   'mcp-command.h',
+  'mcp-completion.h',
   'mcp-environ.h',
   'mcp-error.h',
   'mcp-random.h',

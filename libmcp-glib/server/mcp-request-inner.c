@@ -3,6 +3,7 @@
 #include "config.h"
 
 #include "protocol/mcp-result-private.h"
+#include "runtime/mcp-completion-private.h"
 #include "server/methods/mcp-methods-private.h"
 
 /* Requests that another request makes: the step from an interceptor to what follows it, and a call
@@ -174,21 +175,6 @@ launch_with_waiter (McpRequest *self, McpRequestFunc start, GTask *task)
                             g_memdup2 (&launch, sizeof launch), g_free);
 }
 
-static GTask *
-new_waiter (McpRequest *self,
-            GCancellable *cancellable,
-            GAsyncReadyCallback callback,
-            gpointer user_data,
-            gpointer source_tag)
-{
-  GTask *waiter = g_task_new (self, cancellable, callback, user_data);
-
-  g_task_set_source_tag (waiter, source_tag);
-  /* Work that was done must not look as if it was not. */
-  g_task_set_check_cancellable (waiter, FALSE);
-  return waiter;
-}
-
 /* The owner of a step whose answer is that of its parent. */
 
 static void
@@ -284,7 +270,7 @@ mcp_request_proceed_async (McpRequest *self,
 
   launch_with_waiter (
       step, start_step,
-      new_waiter (self, cancellable, callback, user_data, mcp_request_proceed_async));
+      mcp_call_task_new (self, cancellable, callback, user_data, mcp_request_proceed_async));
 }
 
 static McpResult *
@@ -357,7 +343,7 @@ mcp_request_forward_async (McpRequest *self,
   launch_with_waiter (
       mcp_request_new_inner (self, choose_services (self, server), mcp_method_find (method),
                              mcp_json_document_new_from_node (params)),
-      start_call, new_waiter (self, NULL, callback, user_data, mcp_request_forward_async));
+      start_call, mcp_call_task_new (self, NULL, callback, user_data, mcp_request_forward_async));
 }
 
 McpResult *
@@ -405,7 +391,7 @@ mcp_request_call_tool_async (McpRequest *self,
   g_return_if_fail (name != NULL);
 
   call (self, server, "tools/call", name, arguments,
-        new_waiter (self, cancellable, callback, user_data, mcp_request_call_tool_async));
+        mcp_call_task_new (self, cancellable, callback, user_data, mcp_request_call_tool_async));
 }
 
 /**
@@ -451,8 +437,9 @@ mcp_request_read_resource_async (McpRequest *self,
   g_return_if_fail (can_call (self, server));
   g_return_if_fail (uri != NULL);
 
-  call (self, server, "resources/read", uri, NULL,
-        new_waiter (self, cancellable, callback, user_data, mcp_request_read_resource_async));
+  call (
+      self, server, "resources/read", uri, NULL,
+      mcp_call_task_new (self, cancellable, callback, user_data, mcp_request_read_resource_async));
 }
 
 /**
@@ -501,7 +488,7 @@ mcp_request_get_prompt_async (McpRequest *self,
   g_return_if_fail (name != NULL);
 
   call (self, server, "prompts/get", name, arguments,
-        new_waiter (self, cancellable, callback, user_data, mcp_request_get_prompt_async));
+        mcp_call_task_new (self, cancellable, callback, user_data, mcp_request_get_prompt_async));
 }
 
 /**

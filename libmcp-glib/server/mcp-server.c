@@ -814,7 +814,7 @@ mcp_server_close (McpServer *self)
  * Lists the clients, for code that starts later than they did. From then on,
  * [signal@Server::peer-added] tells of new ones.
  *
- * Returns: (transfer full) (element-type McpPeer): the peers, oldest first
+ * Returns: (transfer container) (element-type McpPeer): the peers, oldest first
  *
  * Since: 1.2
  */

@@ -87,3 +87,23 @@ mcp_stdio_claim (GError **error)
 
   return stream != NULL ? g_object_ref (stream) : NULL;
 }
+
+/**
+ * mcp_stdio_print:
+ * @text: (array length=length) (element-type guint8): the text
+ * @length: its length in bytes
+ *
+ * Writes to standard error without ever waiting for it, as printing does after [func@stdio_claim].
+ *
+ * What is printed gets there by way of a thread. This does not, unless standard error is full, so a
+ * crash right after it loses nothing.
+ *
+ * Since: 1.2
+ */
+void
+mcp_stdio_print (const char *text, gsize length)
+{
+  g_return_if_fail (text != NULL || length == 0);
+
+  mcp_log_print (text, length);
+}

@@ -10,5 +10,7 @@ G_BEGIN_DECLS
 
 MCP_AVAILABLE_IN_ALL
 GIOStream *mcp_stdio_claim (GError **error);
+MCP_AVAILABLE_IN_1_2
+void mcp_stdio_print (const char *text, gsize length);
 
 G_END_DECLS

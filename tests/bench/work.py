@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
-"""Real work, each kind beside its reference. Usage: work.py BUILD-DIR. Prints a table."""
+"""Real work, each kind beside its reference. Usage: work.py BUILD-DIR [PART…]. Prints tables."""
 
 import http.client
 import json
@@ -10,11 +10,13 @@ import statistics
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 import uuid
 from contextlib import ExitStack
 from pathlib import Path
 
+import mcp_heavy
 from mcp_desktop import wait_until
 from mcp_tap import SOURCE, need_tool
 from mcp_wire import STATELESS, Client
@@ -185,6 +187,39 @@ def idle_connections():
     row("An echo beside 3,000 idle connections", *measure(job(3000), job(0)), "Beside none")
 
 
+def find_longest_stall(client, work):
+    """The most CPU time, in ms, that the loop's thread uses between a ping and its answer."""
+    schedule = Path(f"/proc/{client.process.pid}/task/{client.process.pid}/schedstat")
+    done = threading.Event()
+    stalls = []
+
+    def read_cpu():
+        return int(schedule.read_text().split()[0]) / 1e6
+
+    def ping():
+        while not done.wait(0.001):
+            before = read_cpu()
+            client.ping_aside()
+            stalls.append(read_cpu() - before)
+
+    pinger = threading.Thread(target=ping)
+    pinger.start()
+    work()
+    done.set()
+    pinger.join()
+    return max(stalls)
+
+
+def stalls():
+    print("\n| Beside | The longest stall of the loop (ms) |\n| --- | ---: |")
+    for name, kind in mcp_heavy.KINDS.items():
+        rounds = []
+        for _ in range(ROUNDS):
+            with kind(SERVER, Path(tempfile.mkdtemp(dir=folder))) as (client, work):
+                rounds.append(find_longest_stall(client, work))
+        print(f"| {name} | {statistics.median(rounds):.0f} |")
+
+
 def keyed_calls():
     data = folder / "postgres"
     start(SOURCE / "tests/tools/postgres-server", data, stop=signal.SIGINT)
@@ -207,6 +242,7 @@ def keyed_calls():
 print("| Work | µs | Reference (µs) | Reference | Ratio |\n| --- | ---: | ---: | --- | ---: |")
 with tempfile.TemporaryDirectory() as name:
     folder = Path(name)
-    for part in proxies, commands, requests, idle_connections, keyed_calls:
+    for part in proxies, commands, requests, idle_connections, stalls, keyed_calls:
         with ExitStack() as stack:
-            part()
+            if part.__name__ in sys.argv[2:] or not sys.argv[2:]:
+                part()

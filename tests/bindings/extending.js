@@ -45,6 +45,7 @@ server.mount(inner, 'in');
 server.tool('read', { idempotency: true }, async (_, context) => {
   return (await context.readResource('note://a')).text;
 });
+server.tool('again', {}, (_, context) => context.callTool('in_next', { n: 1 }));
 server.method('example.org/count', ({ text }) => ({ count: text.length }));
 server.middleware(async (call, next) => {
   if (call.arguments.n < 0) throw new ToolError('No debts', 'denied');
@@ -63,6 +64,7 @@ check((await client.listTools())[0].annotations.destructiveHint, true);
 check(await client.callTool('in_next', { n: -1 }).catch((error) => error.kind), 'denied');
 check((await client.callTool('read', { 'idempotency_key': 'k' })).text, 'text');
 check(records.size, 1);
+check((await client.callTool('again')).data.n, 2);
 check((await client.request('example.org/count', { text: 'abc' })).count, 3);
 await client.close();
 

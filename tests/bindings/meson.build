@@ -11,7 +11,7 @@ bindings_depends = typelibs + [mcp_glib_cli, mcp_glib_server] + [modules['apps']
 # An interpreter cannot load a library that was built with a sanitizer. Each suite says for
 # itself when PyGObject, GJS or Vala is missing.
 if bindings_python.found() and get_option('b_sanitize') == 'none'
-  foreach name : ['applications', 'clients', 'docs', 'extending', 'host', 'install', 'new_plugin', 'pydantic', 'python', 'scripts', 'servers']
+  foreach name : ['applications', 'clients', 'docs', 'extending', 'host', 'install', 'new_plugin', 'pydantic', 'python', 'scripts', 'servers', 'stress']
     test(
       name.replace('_', '-'),
       bindings_python,

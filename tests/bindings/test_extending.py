@@ -219,6 +219,24 @@ class Extending(Case):
 
         self.assertEqual(self.connect(self.server).call_tool("later").text, "TEXT")
 
+    def test_a_tool_can_return_an_inner_reply(self):
+        self.server.tool(lambda: {"n": 1}, name="inner")
+
+        @self.server.tool
+        async def outer(context: McpGLib.Context) -> McpGLib.Reply:
+            return await context.call_tool("inner")
+
+        self.assertEqual(self.connect(self.server).call_tool("outer").data, {"n": 1})
+
+    def test_listing_leaves_features_and_peers_alone(self):
+        self.server.tool(add)
+        client = self.connect(self.server)
+        client.open()
+        for _ in range(5):
+            self.assertEqual(len(self.server.list_features(McpGLib.Tool, None)), 1)
+            self.assertEqual(len(self.server.list_peers()), 1)
+        self.assertEqual(client.call_tool("add", {"a": 1, "b": 2}).text, "3")
+
     def test_method(self):
         @self.server.method("example.org/count")
         def count(text: str) -> dict:

@@ -153,6 +153,53 @@ class Host(support.TestCase):
         self.call(host)
         self.assertEqual(host[0].get_state(), State.READY)
 
+    def test_confirm_takes_any_name_of_a_tool(self):
+        for pattern in "run", "a_run", "a__run":
+            self.write(a={**entry(), "confirm": [pattern]})
+            host = self.open(default_permission=Permission.ALLOW)
+            self.assertEqual(host.get_permission(host[0], host.get_tools()[0]), Permission.ASK)
+
+    def test_edit_lets_a_pending_call_end(self):
+        self.write(a=entry())
+        host = self.open()
+        first, gate = host[0], self.folder / "gate"
+        os.mkfifo(gate)
+
+        async def main():
+            call = asyncio.ensure_future(host.call_tool("a__run", {"action": f"read {gate}"}))
+            with await asyncio.to_thread(gate.open, "w") as stream:
+                self.write(a=entry(SECRET="new"))
+                while first in host:
+                    await asyncio.sleep(0.05)
+                stream.write("done")
+            return (await call).text
+
+        self.assertEqual(McpGLib.run(main()), "done")
+        self.wait_until(lambda: first.get_state() == State.IDLE)
+
+    def test_timeout_has_its_own_kind(self):
+        self.write(a=entry())
+        with self.assertRaises(McpGLib.ToolError) as caught:
+            McpGLib.run(self.open().call_tool("a__run", {"action": "freeze"}, timeout=0.2))
+        self.assertEqual(caught.exception.kind, "timeout")
+
+    def test_sandbox_hides_what_is_not_listed(self):
+        self.need("bwrap")
+        secret = self.make_directory() / "secret"
+        secret.write_text("private")
+        (self.folder / "open").write_text("public")
+        sandbox = {"readable": [str(support.SOURCE_ROOT), os.environ["MCP_BUILD_ROOT"], sys.prefix]}
+        self.write(a={**entry(), "settings": {"sandbox": sandbox}})
+        host = self.open()
+        self.assertEqual(self.call(host, action="read open"), "public")
+        self.assert_fails("not_found", host, action=f"read {secret}")
+        self.assert_fails("denied", host, action=f"read {self.file}")
+
+    def test_faulty_targets_are_refused(self):
+        host = self.open()
+        for name, target in ("a", []), ("a", "program"), ("", COMMAND):
+            self.assertRaises(ValueError, host.add, name, target)
+
     def test_questions_and_progress_carry_their_server(self):
         self.write(a=entry(), b=entry())
         progress = []

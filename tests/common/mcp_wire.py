@@ -15,6 +15,7 @@ HANDSHAKE = "2025-11-25"
 STATELESS = "2026-07-28"
 PREFIX = "io.modelcontextprotocol/"
 PATIENCE = 120
+ASIDE = b'"id":"aside"'
 
 
 class Number(Decimal):
@@ -45,6 +46,7 @@ class Client:
         self.heard = []
         self.last_id = 0
         self.lines = queue.Queue()
+        self.pongs = queue.Queue()
         self.process = subprocess.Popen(
             argv, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env={**os.environ, **(env or {})}
         )
@@ -74,12 +76,17 @@ class Client:
 
     def read(self):
         for line in self.process.stdout:
-            self.lines.put(line)
+            (self.pongs if ASIDE in line[:40] else self.lines).put(line)
         self.lines.put(b"")
 
     def send(self, **message):
         self.process.stdin.write(dumps({"jsonrpc": "2.0", **message}).encode() + b"\n")
         self.process.stdin.flush()
+
+    def ping_aside(self):
+        """For another thread than the one that makes the requests."""
+        self.send(id="aside", method="ping")
+        self.pongs.get(timeout=PATIENCE)
 
     def receive(self):
         """Answers what the server asks, and notes all but responses in heard."""
@@ -92,15 +99,28 @@ class Client:
                 self.send(id=message["id"], result=self.answers.get(message["method"], {}))
         return message
 
-    def request(self, method, **params):
-        """The response without its envelope, after any rounds of questions."""
+    def begin(self, method, **params):
+        """Sends a request, and gives its id."""
         self.last_id += 1
         if meta := {**self.meta, **params.get("_meta", {})}:
             params["_meta"] = meta
         self.send(id=self.last_id, method=method, params=params)
-        while "method" in (message := self.receive()) or message["id"] != self.last_id:
-            pass
+        return self.last_id
 
+    def begin_call(self, tool, /, **arguments):
+        return self.begin("tools/call", name=tool, arguments=arguments)
+
+    def collect(self, *ids):
+        """The responses to those requests by id, in the order in which they come."""
+        responses = {}
+        while len(responses) < len(ids):
+            if "method" not in (message := self.receive()) and message["id"] in ids:
+                responses[message["id"]] = message
+        return responses
+
+    def request(self, method, **params):
+        """The response without its envelope, after any rounds of questions."""
+        [message] = self.collect(self.begin(method, **params)).values()
         result = message.get("result", {})
         if result.get("resultType") != "input_required":
             return {key: message[key] for key in ("result", "error") if key in message}
@@ -150,7 +170,7 @@ def failure_of(reply):
 
 
 @contextmanager
-def recorder(reply=lambda request: (200, {"Content-Type": "application/json"}, b"{}")):
+def recorder(reply=lambda request: (200, {"Content-Type": "application/json"}, b"{}"), tls=None):
     """An HTTP server on loopback, as its URL and the list of the requests that it gets."""
     requests = []
 
@@ -172,7 +192,12 @@ def recorder(reply=lambda request: (200, {"Content-Type": "application/json"}, b
     for method in "GET", "POST", "PUT", "PATCH", "DELETE":
         setattr(Handler, f"do_{method}", Handler.answer)
 
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+    class Server(ThreadingHTTPServer):
+        request_queue_size = 1024
+
+    with Server(("127.0.0.1", 0), Handler) as server:
+        if tls is not None:
+            server.socket = tls.wrap_socket(server.socket, True, do_handshake_on_connect=False)
         threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}", requests
+        yield f"{'https' if tls else 'http'}://127.0.0.1:{server.server_port}", requests
         server.shutdown()

@@ -32,4 +32,15 @@ if get_option('b_sanitize') == 'none'
     suite: 'torture',
     kwargs: test_defaults + {'timeout': 900},
   )
+
+  if not is_disabler(modules['http'])
+    test(
+      'stress-server',
+      build_python,
+      args: [files('test_stress.py'), mcp_glib_server],
+      depends: limits_depends,
+      suite: 'torture',
+      kwargs: python_test_defaults,
+    )
+  endif
 endif

@@ -240,7 +240,7 @@ mcp_chain_run_async (McpChain *self,
   run->left = self->budget;
   run->compensation_budget = self->compensation_budget;
 
-  task = mcp_client_new_task (self, cancellable, callback, user_data, mcp_chain_run_async);
+  task = mcp_call_task_new (self, cancellable, callback, user_data, mcp_chain_run_async);
   g_task_set_task_data (task, run, run_free);
   check_references (run);
   advance (task);

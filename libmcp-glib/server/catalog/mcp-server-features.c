@@ -332,7 +332,7 @@ mcp_server_find_resource (McpServer *self, const char *uri, McpPeer *peer)
  * Lists features, in the order in which clients see them. Their names there, which include a
  * plugin's prefix, come from [method@Server.get_feature_name].
  *
- * Returns: (transfer full) (element-type McpFeature): the features
+ * Returns: (transfer container) (element-type McpFeature): the features
  *
  * Since: 1.2
  */

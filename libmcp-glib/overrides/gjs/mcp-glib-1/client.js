@@ -16,6 +16,12 @@ export function isApplication(target) {
   return target.split('.').length > 2 && Gio.Application.id_is_valid(target);
 }
 
+export function checkTarget(target) {
+  if (typeof target === 'string' && !isApplication(target) && !target.includes('://'))
+    throw new TypeError(`'${target}' is not a URL; give a command as an array of arguments`);
+  if (target?.length === 0) throw new TypeError('The command is empty');
+}
+
 /** Awaits a pair of methods of an object. */
 export function wait(object, method, ...args) {
   return new Promise((resolve, reject) => {
@@ -59,10 +65,9 @@ function createClient(target, env, cwd, headers) {
     return McpGLib.Client.new_for_server(target.raw ?? target);
   if (target instanceof Gio.IOStream) return McpGLib.Client.new_for_stream(target);
 
+  checkTarget(target);
   if (typeof target === 'string') {
     if (isApplication(target)) return McpGLib.Client.new_for_application(target);
-    if (!target.includes('://'))
-      throw new TypeError(`'${target}' is not a URL; give a command as an array of arguments`);
 
     // Loaded only now, because libsoup 3 cannot share a process with libsoup 2.4.
     imports.gi.versions.McpGLibHttp = '1';
@@ -73,7 +78,6 @@ function createClient(target, env, cwd, headers) {
 
   if (!Array.isArray(target))
     throw new TypeError('The target is a command as an array, a URL, a stream or a client');
-  if (target.length === 0) throw new TypeError('The command is empty');
 
   let envp = GLib.get_environ();
   for (const [name, value] of Object.entries(env))

@@ -36,13 +36,17 @@ function formSchema(fields) {
 /** Awaits a method of an McpGLib.Request that gives a result. */
 export function callInside(request, method, args, check = false) {
   return new Promise((resolve, reject) => {
-    request[`${method}_async`](...args, null, (_request, outcome) => {
+    const completion = new McpGLib.Completion();
+
+    // GCancellable has a connect() of its own.
+    GObject.signal_connect(completion, 'finished', (_completion, outcome) => {
       try {
         resolve(toReply(request[`${method}_finish`](outcome), check));
       } catch (error) {
         reject(error instanceof GLib.Error ? fromInnerError(error) : error);
       }
     });
+    request[`${method}_async`](...args, completion, null);
   });
 }
 

@@ -3,12 +3,12 @@
 import GLib from 'gi://GLib';
 import McpGLib from 'gi://McpGLib?version=1';
 
-import { answerQuestions, createCall, isApplication, wait } from './client.js';
+import { answerQuestions, checkTarget, createCall, isApplication, wait } from './client.js';
 import { fromInnerError } from './errors.js';
 import { fromNode, refuseUnknown, stringify, toNode } from './json.js';
 import { toReply } from './reply.js';
 
-const { HostServer } = McpGLib;
+const { ClientError, HostServer } = McpGLib;
 
 function describe(entry) {
   const definition = fromNode(entry.get_tool().to_json());
@@ -32,6 +32,9 @@ async function decide(approval, onApprove) {
 }
 
 function createServer(name, target, { env = {}, cwd = null, headers = {} }) {
+  checkTarget(target);
+  if (!name) throw new TypeError('The name is empty');
+
   if (typeof target === 'string') {
     return isApplication(target)
       ? HostServer.new_for_application(name, target)
@@ -90,7 +93,10 @@ export class Host {
     } catch (error) {
       if (!(error instanceof GLib.Error) || cancellable?.is_cancelled()) throw error;
 
-      const { kind = 'upstream_error', message } = fromInnerError(error);
+      const isLate = [ClientError.TIMEOUT, ClientError.STALLED].some((code) =>
+        error.matches(McpGLib.client_error_quark(), code),
+      );
+      const { kind = isLate ? 'timeout' : 'upstream_error', message } = fromInnerError(error);
       result = McpGLib.Result.new();
       result.add_text(stringify({ error: kind, message }));
       result.set_is_error(true);

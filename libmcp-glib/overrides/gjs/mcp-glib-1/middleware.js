@@ -6,7 +6,7 @@ import McpGLib from 'gi://McpGLib?version=1';
 
 import { callInside } from './context.js';
 import { stringify, toNode } from './json.js';
-import { Reply } from './reply.js';
+import { findChanges, Reply } from './reply.js';
 import * as results from './results.js';
 
 const ANSWERS = new Map([
@@ -15,16 +15,6 @@ const ANSWERS = new Map([
   ['resources/read', results.answerResource],
   ['completion/complete', results.answerCompletion],
 ]);
-
-// The text of structured content repeats it, so changed data is a whole new answer.
-function findChanges(reply) {
-  const original = new Reply(reply.raw);
-  const differs = (key) => stringify([reply[key]]) !== stringify([original[key]]);
-
-  if (differs('data')) return reply.data;
-  if (differs('text')) return reply.text;
-  return differs('json') ? McpGLib.Result.new_from_json_text(stringify(reply.json)) : reply.raw;
-}
 
 export function answerIntercepted(request, given) {
   const value = given instanceof Reply ? findChanges(given) : given;

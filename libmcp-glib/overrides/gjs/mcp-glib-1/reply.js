@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 
 import GLib from 'gi://GLib';
+import McpGLib from 'gi://McpGLib?version=1';
 
 import { ToolError } from './errors.js';
-import { parse } from './json.js';
+import { parse, stringify } from './json.js';
 
 /** The result of a tool, a resource or a prompt. `json` is all of it, as it came. */
 export class Reply {
@@ -27,6 +28,16 @@ export class Reply {
     }
     return null;
   }
+}
+
+// The text of structured content repeats it, so changed data is a whole new answer.
+export function findChanges(reply) {
+  const original = new Reply(reply.raw);
+  const differs = (key) => stringify([reply[key]]) !== stringify([original[key]]);
+
+  if (differs('data')) return reply.data;
+  if (differs('text')) return reply.text;
+  return differs('json') ? McpGLib.Result.new_from_json_text(stringify(reply.json)) : reply.raw;
 }
 
 function parseFailure(reply) {

@@ -7,6 +7,7 @@ import McpGLib from 'gi://McpGLib?version=1';
 
 import { newProtocolError } from './errors.js';
 import { clean, stringify } from './json.js';
+import { findChanges, Reply } from './reply.js';
 
 const { Content, Result } = McpGLib;
 const ROLES = { user: McpGLib.Role.USER, assistant: McpGLib.Role.ASSISTANT };
@@ -58,6 +59,7 @@ function asBlocks(value) {
 }
 
 export function answerTool(request, value) {
+  if (value instanceof Reply) return answerTool(request, findChanges(value));
   if (typeof value === 'string') return request.return_text(clean(value));
   if (value instanceof Result) return request.return_result(value);
 

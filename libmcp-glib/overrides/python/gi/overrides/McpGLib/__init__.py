@@ -6,6 +6,7 @@ This only adds to the introspected API: every method of the C library stays as i
 
 import asyncio
 import functools
+import io
 import os
 import sys
 from collections.abc import Callable, Iterator
@@ -213,11 +214,25 @@ class Server(_RawServer):  # type: ignore[misc,valid-type]
         self._stdout = None
 
 
+class _Log(io.RawIOBase):
+    """Leads to stderr, and drops what does not fit where descriptor 2 would block."""
+
+    def writable(self) -> bool:
+        return True
+
+    def fileno(self) -> int:
+        return 1  # which does the same for a child, once it is claimed
+
+    def write(self, data: Any) -> int:
+        McpGLib.stdio_print(bytes(data))
+        return len(data)
+
+
 @contextmanager
 def _printing_without_waiting() -> Iterator[None]:
-    """A claimed descriptor 1 leads to stderr and drops what does not fit, where 2 would block."""
+    buffer = io.BufferedWriter(_Log())
     with (
-        open(1, "w", buffering=1, errors="backslashreplace", closefd=False) as stream,
+        io.TextIOWrapper(buffer, errors="backslashreplace", line_buffering=True) as stream,
         redirect_stdout(stream),
         redirect_stderr(stream),
     ):

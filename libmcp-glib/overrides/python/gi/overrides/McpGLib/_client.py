@@ -11,7 +11,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import gi
-from gi.repository import Gio, GLib, McpGLib
+from gi.repository import Gio, GLib, GObject, McpGLib
 
 from . import _json, _loop
 from ._context import to_log_level
@@ -34,6 +34,13 @@ def is_application(target: str) -> bool:
     return target.count(".") >= 2 and bool(Gio.Application.id_is_valid(target))
 
 
+def check_target(target: Any) -> None:
+    if isinstance(target, str) and not is_application(target) and "://" not in target:
+        raise ValueError(f"{target!r} is not a URL; give a command as a list of arguments")
+    if not target:
+        raise ValueError("The command is empty")
+
+
 def _connect(target: Any, env: Any, cwd: Any, headers: Mapping[str, str] | None) -> Any:
     if headers and not isinstance(target, str):
         raise TypeError("headers go only with a URL")
@@ -47,11 +54,10 @@ def _connect(target: Any, env: Any, cwd: Any, headers: Mapping[str, str] | None)
     if isinstance(target, Gio.IOStream):
         return McpGLib.Client.new_for_stream(target)
 
+    check_target(target)
     if isinstance(target, str):
         if is_application(target):
             return McpGLib.Client.new_for_application(target)
-        if "://" not in target:
-            raise ValueError(f"{target!r} is not a URL; give a command as a list of arguments")
         gi.require_version("McpGLibHttp", "1")
         from gi.repository import McpGLibHttp
 
@@ -60,8 +66,6 @@ def _connect(target: Any, env: Any, cwd: Any, headers: Mapping[str, str] | None)
             endpoint.set_header(name, value)
         return endpoint.create_client()
 
-    if not target:
-        raise ValueError("The command is empty")
     envp = None if env is None else [f"{k}={v}" for k, v in {**os.environ, **env}.items()]
     argv = [os.fspath(argument) for argument in target]
     return McpGLib.Client.new_for_command(argv, envp, cwd and os.fspath(cwd))
@@ -255,17 +259,20 @@ class BlockingClient(_Client):
         """Unlike the blocking methods of the library, this lets Ctrl-C through. It releases
         the context."""
         results: list[Any] = []
+        completion = _loop.new_completion(results.append)
+        handler = GObject.Object.connect(cancellable, "cancelled", lambda _: completion.cancel())
+        if cancellable.is_cancelled():
+            completion.cancel()
 
         self._context.push_thread_default()
         try:
-            start = getattr(self.raw, f"{method}_async")
-            args[-1].connect("finished", lambda _, result: results.append(result))
-            start(*args, cancellable, None)
+            getattr(self.raw, f"{method}_async")(*args, completion, None)
             _loop.iterate_until(self._context, lambda: results)
         except BaseException:
             cancellable.cancel()
             raise
         finally:
+            cancellable.handler_disconnect(handler)
             self._context.pop_thread_default()
             self._context.release()
         return getattr(self.raw, f"{method}_finish")(results[0])
@@ -307,19 +314,14 @@ class AsyncClient(_Client):
     async def _wait(self, method: str, *args: Any) -> Any:
         loop = asyncio.get_running_loop()
         ready: asyncio.Future[Any] = loop.create_future()
-        cancellable = Gio.Cancellable()
 
-        def on_ready(_client: Any, result: Any) -> None:
+        def on_ready(result: Any) -> None:
             if not ready.done():
                 ready.set_result(result)
 
-        callback: Callback | None = _loop.on_loop(loop, on_ready)
-        if args:
-            args[-1].connect("finished", callback)
-            callback = None
-
+        cancellable = _loop.new_completion(_loop.on_loop(loop, on_ready))
         with self._pump.hold():
-            getattr(self.raw, f"{method}_async")(*args, cancellable, callback)
+            getattr(self.raw, f"{method}_async")(*args, cancellable, None)
             try:
                 return getattr(self.raw, f"{method}_finish")(await asyncio.shield(ready))
             except asyncio.CancelledError:

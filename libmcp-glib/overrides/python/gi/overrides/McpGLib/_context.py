@@ -237,7 +237,7 @@ class Context:
         start = getattr(self.request, f"{method}_async")
 
         def begin() -> None:
-            start(*args, None, lambda _, result: outcome.set_result(result))
+            start(*args, _loop.new_completion(outcome.set_result), None)
 
         def finish(result: Any) -> Reply:
             try:

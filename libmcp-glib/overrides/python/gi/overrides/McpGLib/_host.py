@@ -6,13 +6,14 @@ import contextlib
 import functools
 import inspect
 import os
+import traceback
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from gi.repository import Gio, GLib, GObject, McpGLib
+from gi.repository import GLib, GObject, McpGLib
 
 from . import _json, _loop
-from ._client import is_application, new_call
+from ._client import check_target, is_application, new_call
 from ._errors import ToolError
 from ._questions import Answerer, Callback
 from ._reply import Reply, check_reply
@@ -30,6 +31,15 @@ def _describe(entry: Any) -> dict[str, Any]:
     return {**definition, "name": entry.get_name(), "server": entry.get_server().get_name()}
 
 
+def _get_kind(error: Any) -> str:
+    if error.domain == GLib.quark_to_string(McpGLib.error_quark()):
+        return str(McpGLib.Error(error.code).value_nick).replace("-", "_")
+
+    late = (McpGLib.ClientError.TIMEOUT, McpGLib.ClientError.STALLED)
+    is_late = any(error.matches(McpGLib.client_error_quark(), int(code)) for code in late)
+    return "timeout" if is_late else "upstream_error"
+
+
 async def _decide(context: Any, on_approve: Callback, approval: Any) -> None:
     task = asyncio.current_task()
     assert task is not None
@@ -43,6 +53,8 @@ async def _decide(context: Any, on_approve: Callback, approval: Any) -> None:
         )
         value = await value if inspect.isawaitable(value) else value
         allowed, remember = _DECISIONS.get(value, (False, False))
+    except Exception:
+        traceback.print_exc()
     finally:
         _loop.post(context, lambda: (approval.allow if allowed else approval.deny)(remember))
 
@@ -95,6 +107,10 @@ class Host(_RawHost):  # type: ignore[misc,valid-type]
     ) -> Any:
         """Adds a command (a list), a URL or an application id. Gives its HostServer."""
 
+        check_target(target)
+        if not name:
+            raise ValueError("The name is empty")
+
         def add() -> Any:
             if not isinstance(target, str):
                 envp = McpGLib.environ_new_for_session()
@@ -119,9 +135,8 @@ class Host(_RawHost):  # type: ignore[misc,valid-type]
     async def _wait(self, method: str, *args: Any) -> Any:
         loop = self._answerer.loop = asyncio.get_running_loop()
         ready: asyncio.Future[Any] = loop.create_future()
-        cancellable = Gio.Cancellable()
-        callback = _loop.on_loop(loop, lambda _, result: ready.set_result(result))
-        start = functools.partial(getattr(self, f"{method}_async"), *args, cancellable, callback)
+        cancellable = _loop.new_completion(_loop.on_loop(loop, ready.set_result))
+        start = functools.partial(getattr(self, f"{method}_async"), *args, cancellable, None)
 
         with self._pump.hold():
             _loop.call_in_context(self._context, start)
@@ -153,12 +168,8 @@ class Host(_RawHost):  # type: ignore[misc,valid-type]
         try:
             result = await self._wait("call_tool", name, node, call)
         except GLib.Error as error:
-            is_ours = error.domain == GLib.quark_to_string(McpGLib.error_quark())
-            kind = McpGLib.Error(error.code).value_nick if is_ours else "upstream_error"
             result = McpGLib.Result.new()
-            result.add_text(
-                _json.dumps({"error": kind.replace("-", "_"), "message": error.message})
-            )
+            result.add_text(_json.dumps({"error": _get_kind(error), "message": error.message}))
             result.set_is_error(True)
         return check_reply(result) if check else Reply(result)
 

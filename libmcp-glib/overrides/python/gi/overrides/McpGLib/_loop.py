@@ -15,7 +15,7 @@ import threading
 from collections.abc import Awaitable, Callable, Coroutine, Iterator
 from typing import Any, TypeVar
 
-from gi.repository import GLib, GObject
+from gi.repository import GLib, GObject, McpGLib
 
 T = TypeVar("T")
 
@@ -250,6 +250,13 @@ def on_loop(loop: asyncio.AbstractEventLoop, function: Callable[..., Any]) -> Ca
             loop.call_soon_threadsafe(function, *args)
 
     return call
+
+
+def new_completion(on_finished: Callable[[Any], object]) -> Any:
+    """Gives the cancellable for an _async method, which then needs no callback."""
+    completion = McpGLib.Completion()
+    GObject.Object.connect(completion, "finished", lambda _, result: on_finished(result))
+    return completion
 
 
 def post(context: Any, function: Callable[[], object]) -> Any:

@@ -11,7 +11,7 @@ from . import _json, _results
 from ._context import Context
 from ._handler import make_handler
 from ._lifespan import Lifespan
-from ._reply import Reply
+from ._reply import Reply, find_changes
 
 _ANSWERS: dict[str, _results.Answer] = {
     "tools/call": _results.answer_tool,
@@ -41,21 +41,9 @@ class Intercepted(Context):
         return reply
 
 
-def _find_changes(reply: Reply) -> Any:
-    """The text of structured content repeats it, so changed data is a whole new answer."""
-    original = Reply(reply.raw)
-    if reply.data != original.data:
-        return reply.data
-    if reply.text != original.text:
-        return reply.text
-    if reply.json != original.json:
-        return McpGLib.Result.new_from_json_text(_json.dumps(reply.json))
-    return reply.raw
-
-
 def _answer(request: Any, value: Any) -> None:
     if isinstance(value, Reply):
-        value = _find_changes(value)
+        value = find_changes(value)
     if isinstance(value, McpGLib.Result):
         request.return_result(value)
     else:

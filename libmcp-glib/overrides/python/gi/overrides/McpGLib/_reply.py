@@ -5,6 +5,8 @@ import base64
 import contextlib
 from typing import Any
 
+from gi.repository import McpGLib
+
 from . import _json
 from ._errors import ToolError
 from ._schema import compile_hint
@@ -44,6 +46,18 @@ class Reply:
 
     def __repr__(self) -> str:
         return f"<McpGLib.Reply {self.json!r}>"
+
+
+def find_changes(reply: Reply) -> Any:
+    """The text of structured content repeats it, so changed data is a whole new answer."""
+    original = Reply(reply.raw)
+    if reply.data != original.data:
+        return reply.data
+    if reply.text != original.text:
+        return reply.text
+    if reply.json != original.json:
+        return McpGLib.Result.new_from_json_text(_json.dumps(reply.json))
+    return reply.raw
 
 
 def check_reply(result: Any) -> Reply:

@@ -14,6 +14,7 @@ from gi.repository import GLib, McpGLib
 
 from ._errors import clean
 from ._json import can_hold, dumps
+from ._reply import Reply, find_changes
 
 Answer = Callable[[Any, Any], None]
 
@@ -78,7 +79,7 @@ def check_result_hint(hint: Any) -> None:
         for each in typing.get_args(hint):
             check_result_hint(each)
     elif isinstance(hint, type) and hint not in (Any, object) and not inspect.isabstract(hint):
-        known = issubclass(hint, (*BLOCKS, _Result)) or getattr(hint, "_is_protocol", False)
+        known = issubclass(hint, (*BLOCKS, _Result, Reply)) or getattr(hint, "_is_protocol", False)
         if not known and not any(map(can_hold, [hint, *type.__subclasses__(hint)])):
             raise TypeError(f"the result, {hint.__name__}, cannot be converted to JSON")
 
@@ -123,6 +124,8 @@ def _as_blocks(value: Any) -> Any:
 def answer_tool(request: Any, value: Any) -> None:
     if isinstance(value, str):
         request.return_text(clean(value))
+    elif isinstance(value, Reply):
+        answer_tool(request, find_changes(value))
     elif isinstance(value, _Result):
         request.return_result(value)
     elif (blocks := _as_blocks(value)) is not None:
