@@ -59,7 +59,7 @@ static void
 run (McpCatalogueCache *self, McpWorkFunc work, McpWorkFunc done)
 {
   mcp_workers_run (&self->workers, g_main_context_get_thread_default (), self->owner, work, done,
-                   self, NULL);
+                   self);
 }
 
 /* Recalling */

@@ -207,7 +207,7 @@ start (McpHostServer *self)
     mcp_supervisor_start (self->supervisor);
   else if (!self->is_wrapping)
     mcp_workers_run (&self->workers, g_main_context_get_thread_default (), self, wrap_in_thread,
-                     on_wrapped, self, NULL);
+                     on_wrapped, self);
 
   self->is_wrapping = self->target->sandbox != NULL;
   self->awaits_lists = TRUE;

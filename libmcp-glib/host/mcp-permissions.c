@@ -125,7 +125,7 @@ mcp_permissions_reload (McpPermissions *self, GTask *task)
     g_task_return_boolean (task, TRUE);
   else
     mcp_workers_run (&self->workers, g_task_get_context (task), task, read_in_thread, on_read,
-                     g_memdup2 (&job, sizeof job), NULL);
+                     g_memdup2 (&job, sizeof job));
 }
 
 static JsonObject *

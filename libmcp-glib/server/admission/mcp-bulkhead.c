@@ -7,8 +7,6 @@
 #include "runtime/mcp-error.h"
 #include "runtime/mcp-turn-private.h"
 
-#include <glib/gi18n-lib.h>
-
 /* So that pings are served, and a peer that is behind with reading is noticed in time. */
 #define STARTS_PER_TURN 64
 
@@ -217,15 +215,12 @@ void
 mcp_ticket_run_worker (McpTicket *ticket)
 {
   McpBulkhead *self = ticket->bulkhead;
-  g_autoptr (GError) error = NULL;
 
   self->n_workers++;
   ticket->has_worker = TRUE;
 
-  /* On failure the deadline covers the wait for a thread. */
-  if (!mcp_workers_run (&self->workers, ticket->services->context, ticket->holder, work,
-                        on_worker_done, ticket, &error))
-    g_message (_ ("Cannot start a thread for %s: %s"), self->name, error->message);
+  mcp_workers_run (&self->workers, ticket->services->context, ticket->holder, work, on_worker_done,
+                   ticket);
 }
 
 /* A worker keeps its slot past the deadline, so stuck workers can never outnumber the limit. */

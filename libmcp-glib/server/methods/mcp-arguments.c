@@ -6,8 +6,6 @@
 #include "protocol/mcp-tool-private.h"
 #include "server/methods/mcp-methods-private.h"
 
-#include <glib/gi18n-lib.h>
-
 /* A check on a thread. It works on a copy, since the loop goes on reading the message. */
 typedef struct
 {
@@ -59,16 +57,13 @@ check_slowly (McpRequest *request, McpServeFunc next)
   const McpInvocation *call = mcp_request_get_invocation (request);
   McpServices *services = call->services;
   SlowCheck *self = g_new (SlowCheck, 1);
-  g_autoptr (GError) error = NULL;
 
   *self = (SlowCheck){ request, next, MCP_TOOL (call->feature), services->policy.coerce_arguments,
                        g_string_new (NULL) };
   mcp_json_write (self->text, call->arguments);
 
-  /* On failure the deadline covers the wait for a thread. */
-  if (!mcp_workers_run (&services->checkers, services->context, request, slow_check_run,
-                        slow_check_done, self, &error))
-    g_message (_ ("Cannot start a thread for %s: %s"), call->name, error->message);
+  mcp_workers_run (&services->checkers, services->context, request, slow_check_run, slow_check_done,
+                   self);
 }
 
 static gboolean
