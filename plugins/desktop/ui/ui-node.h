@@ -62,6 +62,7 @@ struct _UiNode
   int n_characters;
   int n_children; /* that it has, of which some may not have been read */
   int first_child;
+  gboolean is_gtk4;
 
   /* Who selects it, which stays when fillers are taken out of the tree. */
   char *container;

@@ -12,6 +12,9 @@
 #define ROLE_DIALOG 16
 #define ROLE_FRAME 23
 #define ROLE_GROUP 39
+#define ROLE_VIEWPORT 68
+/* Fewer of one sign may well be what was typed. */
+#define MIN_UNUSUAL_MASK 4
 
 /* One reading of a tree. */
 typedef struct
@@ -24,16 +27,20 @@ typedef struct
   gboolean is_gtk4; /* which does not say what is showing */
 } Reader;
 
-typedef struct
+typedef struct _Visit Visit;
+
+struct _Visit
 {
   Reader *reader;
   UiNode *node;
   guint depth;
   guint n_missing; /* of the replies that have to come before it is known what more to ask */
+  Visit *parent;
   gboolean is_hidden;
-} Visit;
+  gboolean scrolls; /* what it holds counts also where it is out of view */
+};
 
-static void visit (UiBus *bus, Reader *reader, UiNode *node, guint depth);
+static void visit (UiBus *bus, Visit *parent, UiNode *node);
 
 static void
 ask (UiBus *bus,
@@ -50,17 +57,30 @@ ask (UiBus *bus,
   ui_bus_call (bus, &peer, method, parameters, reply_type, func, self);
 }
 
-/* One at a time, since GetAll crashes Qt 5. */
 static void
 ask_property (UiBus *bus, Visit *self, const char *interface, const char *name, UiReplyFunc func)
 {
   ask (bus, self, BUS_PROPERTIES, "Get", g_variant_new ("(ss)", interface, name), "(v)", func);
 }
 
-static gboolean
-is_paged (Visit *self)
+/* Where the page of this list or text starts, or -1 if none was asked for. */
+static int
+get_offset (Visit *self)
 {
-  return g_strcmp0 (self->reader->page.path, self->node->path) == 0;
+  const UiPage *page = &self->reader->page;
+
+  if (g_strcmp0 (page->inner_path, self->node->path) == 0)
+    return page->inner_offset;
+  return g_strcmp0 (page->path, self->node->path) == 0 ? page->offset : -1;
+}
+
+static void
+find_range (Visit *self, int *start, int *end)
+{
+  int length = self->node->n_characters;
+
+  *start = CLAMP (get_offset (self), 0, length);
+  *end = *start + MIN (length - *start, get_offset (self) >= 0 ? UI_PAGE_CHARACTERS : SHORT_TEXT);
 }
 
 /* Values */
@@ -83,9 +103,7 @@ on_text_length (UiBus *bus, GVariant *reply, gpointer data)
     return;
 
   self->node->n_characters = MAX (g_variant_get_int32 (length), 0);
-  start = is_paged (self) ? MIN (self->reader->page.offset, self->node->n_characters) : 0;
-  end = start +
-        MIN (self->node->n_characters - start, is_paged (self) ? UI_PAGE_CHARACTERS : SHORT_TEXT);
+  find_range (self, &start, &end);
   if (end > start)
     ask (bus, self, ATSPI_PREFIX "Text", "GetText", g_variant_new ("(ii)", start, end), "(s)",
          on_text);
@@ -96,7 +114,8 @@ is_masked (const char *shown)
 {
   gunichar mask = g_utf8_get_char (shown);
 
-  if (mask == 0 || g_utf8_strchr ("●•∗✱*·", -1, mask) == NULL)
+  if (mask == 0 || g_unichar_isalnum (mask) ||
+      (g_utf8_strchr ("●•∗✱*·", -1, mask) == NULL && g_utf8_strlen (shown, -1) < MIN_UNUSUAL_MASK))
     return FALSE;
 
   while (g_utf8_get_char (shown) == mask)
@@ -105,12 +124,13 @@ is_masked (const char *shown)
 }
 
 /* GTK 4 gives the true text of a field that shows dots, and often not the role of a password. Only
- * its lines are what is on the screen, so one of those is looked at first. */
+ * its lines are what is on the screen, so only its line is read. */
 static void
 on_line (UiBus *bus, GVariant *reply, gpointer data)
 {
   Visit *self = data;
   const char *line;
+  int start, end;
 
   g_variant_get (reply, "(&sii)", &line, NULL, NULL);
   if (is_masked (line))
@@ -121,7 +141,9 @@ on_line (UiBus *bus, GVariant *reply, gpointer data)
     }
   else if (*line != '\0')
     {
-      ask_property (bus, self, ATSPI_PREFIX "Text", "CharacterCount", on_text_length);
+      self->node->n_characters = (int) g_utf8_strlen (line, -1);
+      find_range (self, &start, &end);
+      self->node->value = g_utf8_substring (line, start, end);
     }
 }
 
@@ -166,7 +188,7 @@ add_child (UiBus *bus, Visit *self, const char *name, const char *path)
 {
   /* A child in another process was not allowed by allowing this one. */
   if (self->reader->visits->len < MAX_NODES && g_str_equal (name, self->node->bus_name))
-    visit (bus, self->reader, ui_node_new (self->node, name, path), self->depth + 1);
+    visit (bus, self, ui_node_new (self->node, name, path));
 }
 
 static void
@@ -204,7 +226,7 @@ read_children (UiBus *bus, Visit *self)
       return;
     }
 
-  node->first_child = is_paged (self) ? MIN (self->reader->page.offset, node->n_children) : 0;
+  node->first_child = CLAMP (get_offset (self), 0, node->n_children);
   for (int i = 0; i < MIN (node->n_children - node->first_child, UI_PAGE_CHILDREN); i++)
     ask (bus, self, ATSPI_PREFIX "Accessible", "GetChildAtIndex",
          g_variant_new ("(i)", node->first_child + i), "((so))", on_child);
@@ -224,6 +246,7 @@ is_hidden (Visit *self)
     return TRUE;
 
   return !self->reader->is_gtk4 && !ui_node_has (node, UI_STATE_SHOWING) &&
+         !self->parent->scrolls &&
          !(node->kind == UI_KIND_ITEM && ui_node_has (node->parent, UI_STATE_SHOWING));
 }
 
@@ -238,6 +261,8 @@ count_reply (UiBus *bus, Visit *self)
   self->is_hidden |= node->kind == UI_KIND_NOISE || is_hidden (self);
   if (self->is_hidden)
     return;
+
+  self->scrolls |= !ui_node_has (node, UI_STATE_SHOWING) && !g_str_equal (node->role, "tab");
 
   /* GTK 3 leaves this state out of a tab that works. */
   if (g_str_equal (node->role, "tab"))
@@ -286,6 +311,18 @@ on_child_count (UiBus *bus, GVariant *reply, gpointer data)
 }
 
 static void
+on_properties (UiBus *bus, GVariant *reply, gpointer data)
+{
+  UiNode *node = ((Visit *) data)->node;
+  g_autoptr (GVariant) properties = g_variant_get_child_value (reply, 0);
+
+  if (g_variant_lookup (properties, "Name", "s", &node->name) &&
+      g_variant_lookup (properties, "Description", "s", &node->description) &&
+      g_variant_lookup (properties, "ChildCount", "i", &node->n_children))
+    count_reply (bus, data);
+}
+
+static void
 on_role (UiBus *bus, GVariant *reply, gpointer data)
 {
   Visit *self = data;
@@ -293,6 +330,7 @@ on_role (UiBus *bus, GVariant *reply, gpointer data)
 
   g_variant_get (reply, "(u)", &role);
   ui_node_set_role (self->node, role);
+  self->scrolls = role == ROLE_VIEWPORT;
 
   /* GTK 4's file chooser has no role, and Qt gives a frame around controls that of a window. */
   if (self->depth == 1 && self->node->kind == UI_KIND_FILLER)
@@ -325,18 +363,31 @@ on_extents (UiBus *bus, GVariant *reply, gpointer data)
 }
 
 static void
-visit (UiBus *bus, Reader *reader, UiNode *node, guint depth)
+visit (UiBus *bus, Visit *parent, UiNode *node)
 {
-  Visit *self = g_memdup2 (&(Visit){ reader, node, depth, 5 }, sizeof (Visit));
+  Reader *reader = parent->reader;
+  guint depth = parent->depth + 1;
+  Visit *self =
+      g_memdup2 (&(Visit){ reader, node, depth, reader->is_gtk4 ? 3 : 5, parent }, sizeof (Visit));
 
+  node->is_gtk4 = reader->is_gtk4;
   g_ptr_array_add (reader->visits, self);
   /* Not everything has a size, so this reply is not waited for. It comes before the others. */
   if (reader->is_gtk4 && depth > 1)
     ask (bus, self, ATSPI_PREFIX "Component", "GetExtents", g_variant_new ("(u)", COORDS_WINDOW),
          "((iiii))", on_extents);
-  ask_property (bus, self, ATSPI_PREFIX "Accessible", "Name", on_name);
-  ask_property (bus, self, ATSPI_PREFIX "Accessible", "Description", on_description);
-  ask_property (bus, self, ATSPI_PREFIX "Accessible", "ChildCount", on_child_count);
+
+  /* GetAll crashes Qt 5. */
+  if (reader->is_gtk4)
+    ask (bus, self, BUS_PROPERTIES, "GetAll", g_variant_new ("(s)", ATSPI_PREFIX "Accessible"),
+         "(a{sv})", on_properties);
+  else
+    {
+      ask_property (bus, self, ATSPI_PREFIX "Accessible", "Name", on_name);
+      ask_property (bus, self, ATSPI_PREFIX "Accessible", "Description", on_description);
+      ask_property (bus, self, ATSPI_PREFIX "Accessible", "ChildCount", on_child_count);
+    }
+
   ask (bus, self, ATSPI_PREFIX "Accessible", "GetRole", NULL, "(u)", on_role);
   ask (bus, self, ATSPI_PREFIX "Accessible", "GetState", NULL, "(au)", on_states);
 }

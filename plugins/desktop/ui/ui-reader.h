@@ -10,11 +10,13 @@ G_BEGIN_DECLS
 #define UI_PAGE_CHARACTERS 8000
 #define UI_PAGE_CHILDREN 100
 
-/* The one list or text of which a later page is wanted. */
+/* The list or text of which a later page is wanted, and perhaps one within that page. */
 typedef struct
 {
   const char *path;
   int offset;
+  const char *inner_path;
+  int inner_offset;
 } UiPage;
 
 /* The tree of an application, without what is hidden. @page may be NULL. It fails with

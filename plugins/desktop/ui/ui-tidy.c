@@ -25,14 +25,34 @@ set_name (UiNode *node, const char *name)
 static gboolean
 is_type_name (const UiNode *node)
 {
+  static GRegex *pattern;
+
   if (node->kind == UI_KIND_LABEL)
     return g_str_equal (node->name, "GtkLabel");
 
-  return node->kind != UI_KIND_WINDOW &&
-         g_regex_match_simple (
-             "^((Gtk|Adw|Hdy)[A-Z]\\w+|([A-Z][a-z]+)+(Box|Button|Cell|Editor|Entry|Item|"
-             "List|Row|View|Widget))$",
-             node->name, 0, 0);
+  if (g_once_init_enter (&pattern))
+    g_once_init_leave (
+        &pattern,
+        g_regex_new ("^((Gtk|Adw|Hdy)[A-Z]\\w+|([A-Z][a-z]+)+(Box|Button|Cell|Editor|Entry|Item|"
+                     "List|Row|View|Widget))$",
+                     0, 0, NULL));
+
+  return node->kind != UI_KIND_WINDOW && g_regex_match (pattern, node->name, 0, NULL);
+}
+
+static gboolean
+has_label (const UiNode *node, const char *text)
+{
+  for (guint i = 0; i < node->children->len; i++)
+    {
+      const UiNode *child = node->children->pdata[i];
+
+      if ((child->kind == UI_KIND_LABEL && g_str_equal (child->name, text)) ||
+          has_label (child, text))
+        return TRUE;
+    }
+
+  return FALSE;
 }
 
 /* It also names a button twice over, the first time with its mnemonic: "7 7", "_Save Save". */
@@ -60,6 +80,9 @@ tidy_name (UiNode *node)
     g_clear_pointer (&node->value, g_free);
 
   g_strstrip (node->name);
+  if (!node->is_gtk4 || has_label (node, node->name))
+    return;
+
   if (is_type_name (node))
     *node->name = '\0';
   if (node->kind != UI_KIND_LABEL)

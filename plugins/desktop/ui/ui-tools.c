@@ -112,6 +112,8 @@ find_target (Desktop *self, UiBus *bus, int offset, Target *target, GError **err
   target->page.path = list;
   if (offset >= 0 && list == NULL)
     target->page = (UiPage){ g_strdup (target->path), offset };
+  else if (offset >= 0)
+    target->page = (UiPage){ list, target->page.offset, target->path, offset };
 
   allowed = ui_application_find (self, bus, target->bus_name, error);
   if (allowed == NULL)
