@@ -4,6 +4,7 @@
 
 #include <glib/gi18n.h>
 #include <locale.h>
+#include <malloc.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -73,6 +74,10 @@ main (int argc, char **argv)
   service_init ();
   /* Under "ulimit -f", a write past the limit is to fail like any other. */
   signal (SIGXFSZ, SIG_IGN);
+#ifdef M_MXFAST
+  /* Fast bins put off the work of freeing, and then do that of a whole catalogue in one go. */
+  mallopt (M_MXFAST, 0);
+#endif
   setlocale (LC_ALL, "");
   /* Numbers are printed as flags and manifests take them. */
   setlocale (LC_NUMERIC, "C");

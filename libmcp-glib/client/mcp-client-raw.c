@@ -178,7 +178,9 @@ mcp_client_send_notification (McpClient *self, const char *method, JsonNode *par
 static char *
 dup_line (const char *json)
 {
-  return json != NULL ? g_strdelimit (g_strdup (json), "\r\n", ' ') : NULL;
+  char *line = g_strdup (json);
+
+  return line != NULL && strpbrk (line, "\r\n") != NULL ? g_strdelimit (line, "\r\n", ' ') : line;
 }
 
 static void

@@ -33,6 +33,8 @@ struct _McpFeatureClass
   const char *(*get_key) (McpFeature *self);
   /* Rewrites a copy of the definition for an old revision. */
   void (*degrade) (McpFeature *self, JsonObject *definition, McpRevision revision);
+  /* With that: whether it would change nothing for the last revision with a handshake. */
+  gboolean (*fits_handshake) (JsonObject *definition);
 };
 
 #define MCP_FEATURE_GET_CLASS(object) \

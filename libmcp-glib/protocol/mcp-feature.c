@@ -4,6 +4,7 @@
 
 #include "protocol/mcp-feature-private.h"
 #include "protocol/mcp-node-private.h"
+#include "json/mcp-json-writer-private.h"
 
 /**
  * McpFeature:
@@ -262,6 +263,23 @@ mcp_feature_prepare (McpFeature *self, GError **error)
   return TRUE;
 }
 
+static void
+write_renamed (JsonObject *definition, const char *name, GString *out)
+{
+  JsonObjectIter iter;
+  const char *key;
+  JsonNode *value;
+
+  mcp_json_begin_object (out, NULL);
+  json_object_iter_init_ordered (&iter, definition);
+  while (json_object_iter_next_ordered (&iter, &key, &value))
+    if (g_str_equal (key, "name"))
+      mcp_json_add_string (out, key, name);
+    else
+      mcp_json_add_node (out, key, value);
+  mcp_json_end_object (out);
+}
+
 void
 mcp_feature_write (McpFeature *self, const char *exposed_name, McpRevision revision, GString *out)
 {
@@ -269,20 +287,24 @@ mcp_feature_write (McpFeature *self, const char *exposed_name, McpRevision revis
   gboolean is_older = revision < (self->origin ?: MCP_REVISION_LATEST);
   g_autoptr (JsonObject) definition = NULL;
 
-  if (!is_older && (exposed_name == NULL || g_strcmp0 (exposed_name, self->name) == 0))
+  if (is_older && revision == MCP_REVISION_LATEST_HANDSHAKE)
+    is_older = klass->degrade != NULL && !klass->fits_handshake (self->definition);
+
+  /* A copy is most of the cost of a listing. */
+  if (!is_older)
     {
-      mcp_object_write (self->definition, out);
+      write_renamed (self->definition, exposed_name ?: self->name, out);
       return;
     }
 
   definition = mcp_object_copy (self->definition);
   if (exposed_name != NULL)
     json_object_set_string_member (definition, "name", exposed_name);
-  if (is_older && klass->degrade != NULL)
+  if (klass->degrade != NULL)
     klass->degrade (self, definition, revision);
-  if (is_older && !mcp_revision_has (revision, MCP_HAS_TITLES))
+  if (!mcp_revision_has (revision, MCP_HAS_TITLES))
     json_object_remove_member (definition, "title");
-  if (is_older && !mcp_revision_has (revision, MCP_HAS_ICONS))
+  if (!mcp_revision_has (revision, MCP_HAS_ICONS))
     json_object_remove_member (definition, "icons");
 
   mcp_object_write (definition, out);

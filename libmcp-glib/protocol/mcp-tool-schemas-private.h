@@ -22,6 +22,8 @@ gboolean mcp_tool_schemas_complete (JsonObject *input_schema,
                                     GError **error);
 /* Rewrites the schemas in a tool's @definition for an old revision. */
 void mcp_tool_schemas_degrade (JsonObject *definition, McpRevision revision);
+/* Whether that would change nothing for the last revision with a handshake. */
+gboolean mcp_tool_schemas_fit_handshake (JsonObject *definition);
 /* Adds to @warnings what some hosts refuse in @input_schema. */
 void mcp_tool_schemas_lint (JsonNode *input_schema, GPtrArray *warnings);
 

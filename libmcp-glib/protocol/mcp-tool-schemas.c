@@ -89,6 +89,33 @@ spell_out_boolean_properties (JsonObject *schema)
     }
 }
 
+static gboolean
+has_boolean_property (JsonObject *schema)
+{
+  JsonObject *properties = mcp_json_object_get_object (schema, "properties");
+  JsonObjectIter iter;
+  JsonNode *property;
+
+  if (properties == NULL)
+    return FALSE;
+
+  json_object_iter_init (&iter, properties);
+  while (json_object_iter_next (&iter, NULL, &property))
+    if (json_node_get_value_type (property) == G_TYPE_BOOLEAN)
+      return TRUE;
+
+  return FALSE;
+}
+
+gboolean
+mcp_tool_schemas_fit_handshake (JsonObject *definition)
+{
+  JsonObject *output = mcp_json_object_get_object (definition, "outputSchema");
+
+  return (output == NULL || has_type (output, "object")) && !has_boolean_property (output) &&
+         !has_boolean_property (mcp_json_object_get_object (definition, "inputSchema"));
+}
+
 void
 mcp_tool_schemas_degrade (JsonObject *definition, McpRevision revision)
 {

@@ -261,6 +261,7 @@ mcp_tool_class_init (McpToolClass *klass)
   feature_class->load = mcp_tool_load;
   feature_class->prepare = mcp_tool_prepare;
   feature_class->degrade = mcp_tool_degrade;
+  feature_class->fits_handshake = mcp_tool_schemas_fit_handshake;
 
   /**
    * McpTool:hints:

@@ -218,6 +218,27 @@ mcp_request_dup_meta (McpRequest *self)
 }
 
 /**
+ * mcp_request_dup_progress_token:
+ * @self: a request
+ *
+ * Gets the `progressToken` of its `_meta`, at less cost than [method@Request.dup_meta].
+ *
+ * Returns: (transfer full) (nullable): the token, if the client wants progress
+ *
+ * Since: 1.2
+ */
+JsonNode *
+mcp_request_dup_progress_token (McpRequest *self)
+{
+  const McpJson *token;
+
+  g_return_val_if_fail (MCP_IS_REQUEST (self), NULL);
+
+  token = mcp_json_get (call_of (self)->meta, "progressToken");
+  return token != NULL ? mcp_json_to_node (token) : NULL;
+}
+
+/**
  * mcp_request_dup_client_capabilities:
  * @self: a request
  *

@@ -56,6 +56,8 @@ MCP_AVAILABLE_IN_ALL
 const char *mcp_request_get_idempotency_key (McpRequest *self);
 MCP_AVAILABLE_IN_ALL
 JsonNode *mcp_request_dup_meta (McpRequest *self);
+MCP_AVAILABLE_IN_1_2
+JsonNode *mcp_request_dup_progress_token (McpRequest *self);
 MCP_AVAILABLE_IN_ALL
 JsonNode *mcp_request_dup_client_capabilities (McpRequest *self);
 

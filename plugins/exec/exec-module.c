@@ -17,10 +17,6 @@ typedef struct
   ExecLauncher *launcher;
   ExecJobs *jobs;
   ExecRunner *runner;
-
-  /* While it loads. */
-  ExecCheck *check;
-  guint n_declared; /* tools that were added */
 } Exec;
 
 static void
@@ -28,7 +24,6 @@ exec_free (gpointer data)
 {
   Exec *exec = data;
 
-  g_clear_pointer (&exec->check, exec_check_free);
   exec_runner_free (exec->runner);
   exec_jobs_free (exec->jobs);
   exec_launcher_free (exec->launcher);
@@ -50,18 +45,6 @@ exec_new (McpPlugin *plugin, gboolean with_jobs)
 }
 
 static gboolean
-any_tool_sets (McpPlugin *plugin, const char *key)
-{
-  GPtrArray *tools = mcp_plugin_get_declared_tools (plugin);
-
-  for (guint i = 0; i < tools->len; i++)
-    if (json_object_get_boolean_member (mcp_plugin_get_declaration (plugin, tools->pdata[i]), key))
-      return TRUE;
-
-  return FALSE;
-}
-
-static gboolean
 check_encoding (McpPlugin *plugin, GError **error)
 {
   const char *label = mcp_json_object_get_string (mcp_plugin_get_settings (plugin), "encoding");
@@ -76,59 +59,100 @@ check_encoding (McpPlugin *plugin, GError **error)
   return FALSE;
 }
 
-static gboolean
-add_next_tool (gpointer plugin)
+/* Loading goes through the declared tools twice: to see what they need, and to add them. */
+typedef struct
 {
-  Exec *exec = g_object_get_data (plugin, "exec");
-  GPtrArray *tools = mcp_plugin_get_declared_tools (plugin);
+  McpPlugin *plugin;
+  guint n_seen;
+  gboolean has_background;
+  gboolean has_interactive;
+
+  Exec *exec;
+  ExecCheck *check;
+  guint n_added;
+} Loader;
+
+static void
+loader_free (gpointer data)
+{
+  g_autofree Loader *self = data;
+
+  g_clear_pointer (&self->check, exec_check_free);
+  g_object_unref (self->plugin);
+}
+
+static void
+look_at_tool (Loader *self, McpTool *tool)
+{
+  JsonObject *declaration = mcp_plugin_get_declaration (self->plugin, tool);
+
+  self->has_background |= json_object_get_boolean_member (declaration, "background");
+  self->has_interactive |= json_object_get_boolean_member (declaration, "interactive");
+}
+
+static gboolean
+add_own_tools (Loader *self, GError **error)
+{
+  McpPlugin *plugin = self->plugin;
+  g_auto (GStrv) allowed = mcp_plugin_dup_setting_strv (plugin, "allow");
+  gboolean with_run_command = exec_wants_run_command (plugin);
+  /* Not always, or two manifests that only declare tools would clash over read_job. */
+  gboolean with_jobs =
+      self->has_background ||
+      mcp_json_object_get_boolean (mcp_plugin_get_settings (plugin), "jobs", with_run_command);
+  gboolean with_write = with_run_command || self->has_interactive;
+
+  self->exec = exec_new (plugin, with_jobs);
+  self->check = exec_check_new (plugin, self->exec->launcher);
+
+  if (!check_encoding (plugin, error))
+    return FALSE;
+
+  if (!with_run_command && self->n_seen == 0)
+    mcp_plugin_report_problem (
+        plugin, _ ("No command is allowed. Set “allow” or “shell”, or declare tools"));
+
+  if (with_run_command && !exec_add_run_command (self->exec->runner, with_jobs, error))
+    return FALSE;
+  if (with_jobs && !exec_add_job_tools (plugin, self->exec->jobs, with_write, error))
+    return FALSE;
+
+  for (gsize i = 0; allowed[i] != NULL; i++)
+    exec_check_add_program (self->check, allowed[i], NULL);
+
+  return TRUE;
+}
+
+static gboolean
+load_some (gpointer data)
+{
+  Loader *self = data;
+  GPtrArray *tools = mcp_plugin_get_declared_tools (self->plugin);
   g_autoptr (GError) error = NULL;
 
-  if (exec->n_declared == tools->len)
-    {
-      exec_check_start (g_steal_pointer (&exec->check), exec->workers);
-      return G_SOURCE_REMOVE;
-    }
+  if (self->n_seen < tools->len)
+    look_at_tool (self, tools->pdata[self->n_seen++]);
+  else if (self->exec == NULL)
+    add_own_tools (self, &error);
+  else if (self->n_added < tools->len)
+    exec_add_declared_tool (self->exec->runner, tools->pdata[self->n_added++], self->check, &error);
+  else
+    exec_check_start (g_steal_pointer (&self->check), self->exec->workers);
 
-  if (exec_add_declared_tool (exec->runner, tools->pdata[exec->n_declared++], exec->check, &error))
-    return G_SOURCE_CONTINUE;
+  if (error != NULL)
+    mcp_plugin_finish_load (self->plugin, error);
 
-  g_clear_pointer (&exec->check, exec_check_free);
-  mcp_plugin_finish_load (plugin, error);
-  return G_SOURCE_REMOVE;
+  return error == NULL && (self->exec == NULL || self->check != NULL);
 }
 
 static gboolean
 load (McpPlugin *plugin, GError **error)
 {
-  GPtrArray *tools = mcp_plugin_get_declared_tools (plugin);
-  g_auto (GStrv) allowed = mcp_plugin_dup_setting_strv (plugin, "allow");
-  gboolean with_run_command = exec_wants_run_command (plugin);
-  /* Not always, or two manifests that only declare tools would clash over read_job. */
-  gboolean with_jobs =
-      any_tool_sets (plugin, "background") ||
-      mcp_json_object_get_boolean (mcp_plugin_get_settings (plugin), "jobs", with_run_command);
-  gboolean with_write = with_run_command || any_tool_sets (plugin, "interactive");
-  Exec *exec = exec_new (plugin, with_jobs);
-  g_autoptr (ExecCheck) check = exec_check_new (plugin, exec->launcher);
+  Loader *self = g_new0 (Loader, 1);
 
-  if (!check_encoding (plugin, error))
-    return FALSE;
-
-  if (!with_run_command && tools->len == 0)
-    mcp_plugin_report_problem (
-        plugin, _ ("No command is allowed. Set “allow” or “shell”, or declare tools"));
-
-  if (with_run_command && !exec_add_run_command (exec->runner, with_jobs, error))
-    return FALSE;
-  if (with_jobs && !exec_add_job_tools (plugin, exec->jobs, with_write, error))
-    return FALSE;
-
-  for (gsize i = 0; allowed[i] != NULL; i++)
-    exec_check_add_program (check, allowed[i], NULL);
-
-  exec->check = g_steal_pointer (&check);
+  self->plugin = g_object_ref (plugin);
   mcp_plugin_defer_load (plugin);
-  mcp_run_in_turns (add_next_tool, g_object_ref (plugin), g_object_unref);
+  mcp_run_in_turns (load_some, self, loader_free);
   return TRUE;
 }
 

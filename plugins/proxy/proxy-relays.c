@@ -467,8 +467,7 @@ resume (ProxyRelays *all, McpRequest *request, const char *id, GError **error)
 static char *
 register_token (Relay *self)
 {
-  g_autoptr (JsonNode) meta = mcp_request_dup_meta (self->request);
-  JsonNode *token = mcp_json_object_get (json_node_get_object (meta), "progressToken");
+  g_autoptr (JsonNode) token = mcp_request_dup_progress_token (self->request);
   char *substitute = NULL;
 
   if (token == NULL)
@@ -492,12 +491,16 @@ static McpCall *
 create_call (Relay *self)
 {
   McpPeer *peer = mcp_request_get_peer (self->request);
-  g_autoptr (JsonNode) capabilities = mcp_request_dup_client_capabilities (self->request);
   McpCall *call = mcp_call_new ();
 
   /* The request's deadline ends the call, by way of its cancellable. */
   mcp_call_set_timeout (call, PROXY_NO_TIMEOUT);
-  mcp_call_set_capabilities (call, capabilities);
+  if (proxy_is_stateless (self->protocol_version))
+    {
+      g_autoptr (JsonNode) capabilities = mcp_request_dup_client_capabilities (self->request);
+
+      mcp_call_set_capabilities (call, capabilities);
+    }
   if (proxy_is_stateless (mcp_peer_get_protocol_version (peer)))
     mcp_call_set_log_level (call, mcp_request_get_log_level (self->request));
 

@@ -2,7 +2,9 @@
 """Real work, each kind beside its reference. Usage: work.py BUILD-DIR [PART…]. Prints tables."""
 
 import http.client
+import itertools
 import json
+import os
 import resource
 import signal
 import socket
@@ -19,7 +21,7 @@ from pathlib import Path
 import mcp_heavy
 from mcp_desktop import wait_until
 from mcp_tap import SOURCE, need_tool
-from mcp_wire import STATELESS, Client
+from mcp_wire import HANDSHAKE, STATELESS
 
 BUILD = Path(sys.argv[1])
 SERVER = BUILD / "server/mcp-glib-server"
@@ -50,9 +52,7 @@ def serve(manifest, *flags):
     home = Path(tempfile.mkdtemp(dir=folder))
     (home / "a.json").write_text(json.dumps(manifest))
     argv = [SERVER, "--plugin", home / "a.json", "--state-dir", home, "--no-call-log", *flags]
-    client = stack.enter_context(Client(argv))
-    wait_until(client.tools)
-    return client
+    return Caller(argv)
 
 
 def find_port():
@@ -79,16 +79,38 @@ def check(reply):
     assert not reply["result"].get("isError"), reply
 
 
+class Caller:
+    """A client that does as little as it can, so that what is measured is the server."""
+
+    def __init__(self, argv, env=None):
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "bufsize": 65536}
+        self.process = start(*argv, env={**os.environ, **(env or {})}, **pipes)
+        self.ids = itertools.count()
+        info = {"name": "bench", "version": "1"}
+        opening = {"protocolVersion": HANDSHAKE, "capabilities": {}, "clientInfo": info}
+        self.request("initialize", opening)
+        self.process.stdin.write(b'{"jsonrpc":"2.0","method":"notifications/initialized"}\n')
+        wait_until(lambda: self.request("tools/list", {})["result"]["tools"])
+
+    def request(self, method, *all_params):
+        """Sends the requests together, and gives the last reply."""
+        for params in all_params:
+            message = {"jsonrpc": "2.0", "id": next(self.ids), "method": method, "params": params}
+            self.process.stdin.write(json.dumps(message).encode() + b"\n")
+        self.process.stdin.flush()
+
+        for _ in all_params:
+            while "id" not in (reply := json.loads(self.process.stdout.readline())):
+                pass
+            check(reply)
+        return reply
+
+    def call(self, tool, **arguments):
+        self.request("tools/call", {"name": tool, "arguments": arguments})
+
+
 def send_64(client, tool, make_arguments):
-    for _ in range(64):
-        client.last_id += 1
-        client.send(
-            id=client.last_id, method="tools/call", params={"name": tool, **make_arguments()}
-        )
-    for _ in range(64):
-        while "id" not in (reply := client.receive()):
-            pass
-        check(reply)
+    client.request("tools/call", *[{"name": tool, **make_arguments()} for _ in range(64)])
 
 
 def cpu_clock(client):
@@ -119,10 +141,8 @@ def proxies():
         "direct": serve({"module": "diagnostics"}),
         "A proxied echo": serve({"command": ECHO}),
         "An isolated echo": serve({"module": "diagnostics", "isolate": True}),
-        "The same through FastMCP's proxy": stack.enter_context(
-            Client(
-                [need_tool("python"), "-c", FASTMCP, ECHO], env={"FASTMCP_CHECK_FOR_UPDATES": "off"}
-            )
+        "The same through FastMCP's proxy": Caller(
+            [need_tool("python"), "-c", FASTMCP, ECHO], env={"FASTMCP_CHECK_FOR_UPDATES": "off"}
         ),
     }
 
@@ -139,7 +159,7 @@ def proxies():
 def commands():
     client = serve({"module": "exec", "settings": {"allow": ["true"]}})
     times = measure(
-        (lambda: check(client.call("run_command", command="true")), time.monotonic),
+        (lambda: client.call("run_command", command="true"), time.monotonic),
         (lambda: subprocess.run(["true"], capture_output=True, check=True), time.monotonic),
     )
     row("`run_command true`", *times, "Python's `subprocess.run`")
@@ -153,7 +173,7 @@ def requests():
     settings = {"base_url": f"http://127.0.0.1:{port}"}
     client = serve({"module": "http", "settings": settings, "tools": {"get": {"path": "/"}}})
     times = measure(
-        (lambda: check(client.call("get")), time.monotonic),
+        (lambda: client.call("get"), time.monotonic),
         (lambda: fetch(bare, "GET", "/"), time.monotonic),
     )
     row("A declared `http` tool", *times, "Python's `http.client`, kept alive")
