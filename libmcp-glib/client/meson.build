@@ -26,7 +26,7 @@ sources = [
   'chain/mcp-chain-load.c',
   'chain/mcp-chain-references.c',
   'chain/mcp-chain-report.c',
-  'chain/mcp-chain-run.c',
+  'chain/mcp-chain-step.c',
   'chain/mcp-chain.c',
 ]
 headers = [
@@ -57,4 +57,7 @@ private_headers = [
   'mcp-server-questions-private.h',
   'mcp-waiter-private.h',
   'chain/mcp-chain-private.h',
+  'chain/mcp-chain-references-private.h',
+  'chain/mcp-chain-report-private.h',
+  'chain/mcp-chain-step-private.h',
 ]

@@ -5,6 +5,8 @@
 /* Reading a chain from JSON. */
 
 #include "client/chain/mcp-chain-private.h"
+#include "client/chain/mcp-chain-references-private.h"
+#include "runtime/mcp-error.h"
 
 #define MAX_FILE_SIZE (16 * 1024 * 1024)
 
@@ -125,8 +127,9 @@ check_id (Loader *self, const McpJson *id)
   if (!g_regex_match_simple ("^[A-Za-z_][A-Za-z0-9_-]*$", id->string, G_REGEX_DOLLAR_ENDONLY, 0))
     return fail (self, id, "an id starts with a letter, and has only letters, digits, _ and -");
 
-  for (guint i = 0; i < self->chain->steps->len; i++)
-    if (g_strcmp0 (((McpChainStep *) self->chain->steps->pdata[i])->id, id->string) == 0)
+  for (guint i = 0; i < mcp_chain_get_steps (self->chain)->len; i++)
+    if (g_strcmp0 (((McpChainStep *) mcp_chain_get_steps (self->chain)->pdata[i])->id,
+                   id->string) == 0)
       return fail (self, id, "step %u already has the id \"%s\"", i + 1, id->string);
 
   return TRUE;
@@ -143,7 +146,7 @@ dup_arguments (const McpJson *action)
 static gboolean
 load_step (Loader *self, const McpJson *step)
 {
-  GPtrArray *steps = self->chain->steps;
+  GPtrArray *steps = mcp_chain_get_steps (self->chain);
   const McpJson *id = mcp_json_get (step, "id");
   const McpJson *undo = mcp_json_get (step, "compensate");
   g_autoptr (JsonNode) arguments = dup_arguments (step);

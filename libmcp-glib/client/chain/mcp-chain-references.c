@@ -4,7 +4,10 @@
 
 /* References to earlier results in the arguments of a step: ${STEP.path[0].to.value} */
 
-#include "client/chain/mcp-chain-private.h"
+#include "client/chain/mcp-chain-references-private.h"
+
+#include "client/chain/mcp-chain-report-private.h"
+#include "runtime/mcp-error.h"
 
 typedef struct
 {
@@ -64,7 +67,7 @@ resolve (const Scope *scope, const char *reference, GError **error)
   if (scope->report == NULL)
     return json_node_new (JSON_NODE_NULL);
 
-  result = scope->report->outcomes[index].result;
+  result = mcp_chain_report_get_result (scope->report, index + 1);
   if (g_strcmp0 (path[1], "text") == 0 && path[2] == NULL)
     {
       g_autofree char *text = mcp_result_dup_text (result);
@@ -168,7 +171,8 @@ mcp_chain_check_references (GPtrArray *steps, guint index, gboolean compensation
 JsonNode *
 mcp_chain_expand (const McpChainAction *action, McpChainReport *report, GError **error)
 {
-  Scope scope = { report->steps, report->completed, report };
+  Scope scope = { mcp_chain_report_get_steps (report), mcp_chain_report_get_n_completed (report),
+                  report };
 
   return expand (&scope, mcp_json_document_get_root (action->arguments), error);
 }

@@ -2,17 +2,49 @@
 
 #include "config.h"
 
-#include "client/chain/mcp-chain-private.h"
+#include "client/chain/mcp-chain-report-private.h"
 
 #include <math.h>
 
+#include "client/chain/mcp-chain-step-private.h"
+#include "runtime/mcp-error.h"
 #include "runtime/mcp-number-private.h"
+
+typedef enum
+{
+  MCP_CHAIN_NOT_RUN,
+  MCP_CHAIN_OK,
+  MCP_CHAIN_FAILED,
+  MCP_CHAIN_TIMED_OUT,
+  MCP_CHAIN_CANCELLED,
+} McpChainStatus;
+
+typedef struct
+{
+  McpChainStatus status;
+  double elapsed;
+  double timeout;
+  McpResult *result;
+  GError *error;
+} Entry;
 
 /**
  * McpChainReport:
  *
  * What became of each step of a [class@Chain], and of each compensation.
  */
+struct _McpChainReport
+{
+  GObject parent_instance;
+
+  GPtrArray *steps;
+  Entry *outcomes;      /* one for each step */
+  Entry *compensations; /* likewise */
+  guint failed;         /* the number of a step, or 0 */
+  guint completed;
+  double budget;
+  double elapsed;
+};
 
 G_DEFINE_FINAL_TYPE (McpChainReport, mcp_chain_report, G_TYPE_OBJECT)
 
@@ -29,7 +61,7 @@ static const struct
 };
 
 static void
-outcomes_free (McpChainOutcome *outcomes, guint count)
+outcomes_free (Entry *outcomes, guint count)
 {
   for (guint i = 0; i < count; i++)
     {
@@ -64,16 +96,95 @@ mcp_chain_report_init (McpChainReport *self)
 }
 
 McpChainReport *
-mcp_chain_report_new (McpChain *chain)
+mcp_chain_report_new (GPtrArray *steps, double budget)
 {
   McpChainReport *self = g_object_new (MCP_TYPE_CHAIN_REPORT, NULL);
 
-  for (guint i = 0; i < chain->steps->len; i++)
-    g_ptr_array_add (self->steps, mcp_chain_step_ref (chain->steps->pdata[i]));
-  self->outcomes = g_new0 (McpChainOutcome, self->steps->len);
-  self->compensations = g_new0 (McpChainOutcome, self->steps->len);
-  self->budget = chain->budget;
+  for (guint i = 0; i < steps->len; i++)
+    g_ptr_array_add (self->steps, mcp_chain_step_ref (steps->pdata[i]));
+  self->outcomes = g_new0 (Entry, steps->len);
+  self->compensations = g_new0 (Entry, steps->len);
+  self->budget = budget;
   return self;
+}
+
+GPtrArray *
+mcp_chain_report_get_steps (McpChainReport *self)
+{
+  return self->steps;
+}
+
+guint
+mcp_chain_report_get_n_completed (McpChainReport *self)
+{
+  return self->completed;
+}
+
+gboolean
+mcp_chain_report_has_failed (McpChainReport *self)
+{
+  return self->failed != 0;
+}
+
+/* A tool of ours says in its failure that it ran out of time. */
+static GError *
+error_from_result (McpResult *result)
+{
+  g_autofree char *text = mcp_result_dup_text (result);
+  g_autoptr (McpJsonDocument) document = NULL;
+  const McpJson *failure = NULL;
+  const char *message;
+
+  if (text == NULL || text[0] == '\0')
+    return g_error_new_literal (MCP_ERROR, MCP_ERROR_FAILED, "The tool reported an error");
+
+  document = mcp_json_document_parse (text, strcspn (text, "\n"), MCP_JSON_FLAGS_NONE, 0, NULL);
+  if (document != NULL)
+    failure = mcp_json_document_get_root (document);
+  message = mcp_json_get_string (failure, "message");
+
+  return g_error_new_literal (MCP_ERROR,
+                              g_strcmp0 (mcp_json_get_string (failure, "error"), "timeout") == 0
+                                  ? MCP_ERROR_TIMEOUT
+                                  : MCP_ERROR_FAILED,
+                              message != NULL ? message : text);
+}
+
+static McpChainStatus
+status_from_error (const GError *error)
+{
+  if (error == NULL)
+    return MCP_CHAIN_OK;
+  if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+    return MCP_CHAIN_CANCELLED;
+  if (g_error_matches (error, MCP_ERROR, MCP_ERROR_TIMEOUT) ||
+      g_error_matches (error, MCP_CLIENT_ERROR, MCP_CLIENT_ERROR_TIMEOUT) ||
+      g_error_matches (error, MCP_CLIENT_ERROR, MCP_CLIENT_ERROR_STALLED))
+    return MCP_CHAIN_TIMED_OUT;
+  return MCP_CHAIN_FAILED;
+}
+
+void
+mcp_chain_report_record (McpChainReport *self, guint index, McpChainOutcome *outcome)
+{
+  Entry *entry = &(self->failed != 0 ? self->compensations : self->outcomes)[index];
+
+  entry->elapsed = outcome->elapsed;
+  entry->timeout = outcome->timeout;
+  entry->result = g_steal_pointer (&outcome->result);
+  entry->error = g_steal_pointer (&outcome->error);
+  if (entry->result != NULL && mcp_result_get_is_error (entry->result))
+    entry->error = error_from_result (entry->result);
+  entry->status = status_from_error (entry->error);
+
+  if (self->failed != 0)
+    return;
+
+  self->elapsed += entry->elapsed;
+  if (entry->status == MCP_CHAIN_OK)
+    self->completed = index + 1;
+  else
+    self->failed = index + 1;
 }
 
 static char *
@@ -151,11 +262,7 @@ mcp_chain_report_get_result (McpChainReport *self, guint number)
 }
 
 static void
-describe (GString *text,
-          const char *what,
-          guint index,
-          const char *tool,
-          const McpChainOutcome *outcome)
+describe (GString *text, const char *what, guint index, const char *tool, const Entry *outcome)
 {
   g_string_append_printf (text, "\n%s %u (%s) %s", what, index + 1, tool,
                           statuses[outcome->status].phrase);
@@ -203,10 +310,7 @@ set_seconds (JsonObject *object, const char *key, double seconds)
 }
 
 static JsonObject *
-outcome_to_json (guint index,
-                 const McpChainStep *step,
-                 const char *tool,
-                 const McpChainOutcome *outcome)
+outcome_to_json (guint index, const McpChainStep *step, const char *tool, const Entry *outcome)
 {
   JsonObject *object = json_object_new ();
 
