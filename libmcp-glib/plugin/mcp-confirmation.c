@@ -8,6 +8,7 @@
 
 #include "runtime/mcp-error.h"
 #include "runtime/mcp-text-private.h"
+#include "server/mcp-request-private.h"
 #include "server/mcp-server-private.h"
 #include "json/mcp-json-node.h"
 #include "json/mcp-json.h"
@@ -34,6 +35,21 @@ show_arguments (McpRequest *request)
   return mcp_text_reveal (indented ?: text);
 }
 
+/* The user would be shown one value of a repeated key, and a proxied server may take the other. */
+static gboolean
+check_unambiguous (McpRequest *request, GError **error)
+{
+  const McpInvocation *call = mcp_request_get_invocation (request);
+  g_autoptr (GError) cause = NULL;
+
+  if (call->arguments == NULL ||
+      mcp_json_refuse_flaws (call->document, call->arguments, MCP_JSON_FLAW_REPEATED_KEY, &cause))
+    return TRUE;
+
+  g_set_error_literal (error, MCP_ERROR, MCP_ERROR_INVALID_ARGUMENTS, cause->message);
+  return FALSE;
+}
+
 static gboolean
 confirm (McpRequest *request, gpointer user_data, GError **error)
 {
@@ -48,6 +64,9 @@ confirm (McpRequest *request, gpointer user_data, GError **error)
       mcp_request_proceed (request);
       return TRUE;
     }
+
+  if (!check_unambiguous (request, error))
+    return FALSE;
 
   arguments = show_arguments (request);
   message = g_strdup_printf (_ ("Run “%s” with these arguments?\n\n%s"),

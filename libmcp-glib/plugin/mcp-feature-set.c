@@ -187,13 +187,17 @@ report_clash (McpFeatureSet *self, Binding *binding, const char *name)
 }
 
 static void
-apply_tool_rules (McpFeatureSet *self, McpFeature *tool, const char *name)
+apply_rules (McpFeatureSet *self, McpFeature *feature, const char *name)
 {
-  tool->pinned = mcp_manifest_names_tool (self->rules, "listed", name);
+  mcp_manifest_apply_scopes (self->rules, feature, name);
+  if (!MCP_IS_TOOL (feature))
+    return;
+
+  feature->pinned = mcp_manifest_names_tool (self->rules, "listed", name);
 
   /* The parent of an isolated plugin has asked already. */
   if (!self->is_isolated && mcp_manifest_names_tool (self->rules, "confirm", name))
-    mcp_confirmation_require (self->server, MCP_TOOL (tool));
+    mcp_confirmation_require (self->server, MCP_TOOL (feature));
 }
 
 static void
@@ -219,9 +223,13 @@ publish (McpFeatureSet *self, Binding *binding)
       return;
     }
 
-  mcp_manifest_apply_scopes (self->rules, binding->feature, name);
-  if (MCP_IS_TOOL (binding->feature))
-    apply_tool_rules (self, binding->feature, name);
+  if (binding->feature->alias != NULL)
+    {
+      g_autofree char *alias = g_strconcat (self->manifest->prefix, binding->feature->alias, NULL);
+
+      apply_rules (self, binding->feature, alias);
+    }
+  apply_rules (self, binding->feature, name);
 
   self->n_in_server++;
   if (!mcp_server_add_full (self->server, binding->feature, binding->peer, binding->exposed_name,

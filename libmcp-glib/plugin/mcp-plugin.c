@@ -852,9 +852,11 @@ mcp_plugin_add_feature (McpPlugin *self,
   g_return_val_if_fail (peer == NULL || MCP_IS_PEER (peer), FALSE);
   g_return_val_if_fail (handler != NULL, FALSE);
 
-  wanted = self->state <= MCP_PLUGIN_SERVING &&
-           (!MCP_IS_TOOL (feature) ||
-            mcp_plugin_wants_tool (self, mcp_feature_get_name (feature) ?: ""));
+  wanted =
+      self->state <= MCP_PLUGIN_SERVING &&
+      (!MCP_IS_TOOL (feature) ||
+       mcp_plugin_wants_tool (self, mcp_feature_get_name (feature) ?: "")) &&
+      (feature->alias == NULL || mcp_manifest_wants_tool (self->manifest, feature->alias, TRUE));
   if (wanted && mcp_feature_prepare (feature, error))
     {
       mcp_feature_set_add (self->features, feature, peer,

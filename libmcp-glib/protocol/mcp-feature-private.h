@@ -16,6 +16,7 @@ struct _McpFeature
   const char *name;       /* in the definition */
   double timeout;
   char *scopes;
+  char *alias;        /* which the rules of a manifest match too */
   McpRevision origin; /* of the server that defined it; MCP_REVISION_NONE for our own */
   gboolean blocking;
   gboolean pinned; /* listed even where tools are searched for */

@@ -105,6 +105,7 @@ mcp_feature_finalize (GObject *object)
 {
   json_object_unref (MCP_FEATURE (object)->definition);
   g_free (MCP_FEATURE (object)->scopes);
+  g_free (MCP_FEATURE (object)->alias);
 
   G_OBJECT_CLASS (mcp_feature_parent_class)->finalize (object);
 }
@@ -537,6 +538,27 @@ mcp_feature_set_origin (McpFeature *self, const char *protocol_version)
   g_return_if_fail (origin != MCP_REVISION_NONE);
 
   self->origin = origin;
+}
+
+/**
+ * mcp_feature_set_alias:
+ * @self: a feature that no server has yet
+ * @alias: the name that it would usually have
+ *
+ * For a tool that a module has had to rename. A manifest's `confirm`, `exclude` and `scopes` then
+ * hold for it if they match either name.
+ *
+ * Since: 1.2
+ */
+void
+mcp_feature_set_alias (McpFeature *self, const char *alias)
+{
+  g_return_if_fail (MCP_IS_FEATURE (self));
+  g_return_if_fail (!self->prepared);
+  g_return_if_fail (alias != NULL);
+
+  g_free (self->alias);
+  self->alias = g_strdup (alias);
 }
 
 gboolean

@@ -52,6 +52,8 @@ MCP_AVAILABLE_IN_1_2
 void mcp_feature_set_scopes (McpFeature *self, const char *scopes);
 MCP_AVAILABLE_IN_1_2
 void mcp_feature_set_origin (McpFeature *self, const char *protocol_version);
+MCP_AVAILABLE_IN_1_2
+void mcp_feature_set_alias (McpFeature *self, const char *alias);
 MCP_AVAILABLE_IN_ALL
 void mcp_feature_add_icon (McpFeature *self,
                            const char *uri,

@@ -42,13 +42,11 @@ serve (McpRequest *request, gpointer user_data, GError **error)
                      request, error);
 }
 
-/* The last part of the id, so that org.example.Notes gives notes_add. Where two installed
- * applications would have the same, each has its whole id. */
-static char *
-dup_prefix (Apps *self, const char *id)
+/* Whether another installed application has an id with the same last part. */
+static gboolean
+has_namesake (Apps *self, const char *id)
 {
   GListModel *servers = G_LIST_MODEL (self->host);
-  const char *name = strrchr (id, '.') + 1;
 
   for (guint i = 0; i < g_list_model_get_n_items (servers); i++)
     {
@@ -57,24 +55,34 @@ dup_prefix (Apps *self, const char *id)
 
       if (!g_str_equal (other, id) &&
           g_ascii_strcasecmp (strrchr (other, '.'), strrchr (id, '.')) == 0)
-        name = id;
+        return TRUE;
     }
 
-  return g_strdelimit (g_ascii_strdown (name, -1), ".", '_');
+  return FALSE;
 }
 
+static char *
+make_name (const char *application, McpFeature *tool)
+{
+  g_autofree char *prefix = g_strdelimit (g_ascii_strdown (application, -1), ".", '_');
+
+  return g_strconcat (prefix, "_", mcp_feature_get_name (tool), NULL);
+}
+
+/* org.example.Notes gives notes_add, or beside a namesake org_example_notes_add. */
 static McpTool *
 offer (Apps *self, McpHostTool *entry)
 {
   McpFeature *original = MCP_FEATURE (mcp_host_tool_get_tool (entry));
-  g_autofree char *prefix =
-      dup_prefix (self, mcp_host_server_get_name (mcp_host_tool_get_server (entry)));
-  g_autofree char *name = g_strconcat (prefix, "_", mcp_feature_get_name (original), NULL);
+  const char *id = mcp_host_server_get_name (mcp_host_tool_get_server (entry));
+  g_autofree char *name = make_name (strrchr (id, '.') + 1, original);
+  g_autofree char *full_name = make_name (id, original);
   g_autoptr (JsonNode) definition = mcp_feature_to_json (original);
   g_autoptr (GError) error = NULL;
   McpTool *tool = mcp_tool_new_from_json (definition, NULL);
 
-  mcp_feature_set_name (MCP_FEATURE (tool), name);
+  mcp_feature_set_name (MCP_FEATURE (tool), has_namesake (self, id) ? full_name : name);
+  mcp_feature_set_alias (MCP_FEATURE (tool), name);
   mcp_tool_set_validate (tool, FALSE);
   mcp_tool_set_exact_numbers (tool, TRUE);
   g_object_set_data_full (G_OBJECT (tool), "entry", g_strdup (mcp_host_tool_get_name (entry)),

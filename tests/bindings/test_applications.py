@@ -31,8 +31,8 @@ class Applications(support.TestCase):
         )
         self.session.install(service, desktop)
 
-    def serve(self, **options):
-        manifest = {"module": "apps", "settings": {"allow": ["org.example.*"]}}
+    def serve(self, rules=None, **options):
+        manifest = {"module": "apps", "settings": {"allow": ["org.example.*"]}, **(rules or {})}
         (self.folder / "apps.json").write_text(json.dumps(manifest))
         return self.connect([support.SERVER, "--plugin", self.folder / "apps.json"], **options)
 
@@ -68,6 +68,15 @@ class Applications(support.TestCase):
         self.wait_for_tools(client, "one_pid", "one_greet")
         (self.session.data / "applications/org.example.One.desktop").unlink()
         self.wait_for_tools(client)
+
+    def test_a_namesake_lifts_no_rule(self):
+        self.install("org.example.One")
+        client = self.serve({"confirm": ["one_pid"], "exclude": ["one_greet"]})
+        self.wait_for_tools(client, "one_pid")
+        self.install("org.example.more.One")
+        self.wait_for_tools(client, "org_example_one_pid", "org_example_more_one_pid")
+        with self.assertRaisesRegex(McpGLib.ToolError, "confirmation"):
+            client.call_tool("org_example_one_pid")
 
     def test_questions_reach_the_user(self):
         self.install("org.example.One")

@@ -1,12 +1,14 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """A manifest's "confirm"."""
 
+import json
+import os
 import sys
 
 from mcp_tap import collect_with_folders, main
 from mcp_wire import HANDSHAKE, STATELESS, failure_of, serve, value_of
 
-SERVER = sys.argv[1]
+SERVER = os.path.abspath(sys.argv[1])
 CAN_ASK = {"elicitation": {"form": {}}}
 SCHEMA = {"type": "object", "properties": {"name": {"type": "string"}}}
 TOOLS = {
@@ -42,6 +44,20 @@ def test_yes_and_no(folder):
 
             (folder / "a\u202eb").unlink()
     assert not (folder / "no").exists()
+
+
+def test_nothing_is_hidden_from_the_user(folder):
+    with start(folder, "decline") as client:
+        client.call("x_make_file", name="a\u3164\U000e0100\u2028")
+        assert r'"a\u3164\U000e0100\u2028"' in questions(client)[0]
+
+    proxied = {"command": SERVER, "args": ["--plugin", "diagnostics"], "confirm": ["echo"]}
+    with serve(SERVER, folder, {"a": proxied}, capabilities=CAN_ASK) as client:
+        params = {"name": "echo", "arguments": {"text": "hidden", "again": "shown"}}
+        call = json.dumps({"jsonrpc": "2.0", "id": 0, "method": "tools/call", "params": params})
+        client.process.stdin.write(call.replace("again", "text").encode() + b"\n")
+        client.process.stdin.flush()
+        assert "text is given twice" in failure_of(client.collect(0)[0])
 
 
 def test_client_that_cannot_ask(folder):
