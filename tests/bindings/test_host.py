@@ -5,6 +5,7 @@ import asyncio
 import json
 import os
 import sys
+import threading
 from unittest import mock
 
 import support
@@ -224,3 +225,13 @@ class Host(support.TestCase):
         known = host.add("b", url, headers={"Authorization": "Bearer secret"})
         McpGLib.run(host.wait(PATIENCE))
         self.assertEqual([host[0].get_state(), known.get_state()], [State.NEEDS_LOGIN, State.READY])
+
+    def test_work_spawned_before_the_main_loop_stays_on_its_thread(self):
+        self.write(a=entry())
+        host = self.open()
+        threads = set(threading.enumerate())
+        call = McpGLib.spawn(host.call_tool("a__run"))
+        self.assertLessEqual(set(threading.enumerate()), threads)
+        while not call.done():
+            support.GLib.MainContext.default().iteration(True)
+        call.result()

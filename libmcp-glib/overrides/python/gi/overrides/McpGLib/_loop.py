@@ -208,11 +208,13 @@ class Pump:
 
     @contextlib.contextmanager
     def hold(self) -> Iterator[None]:
-        if self._context.is_owner():
+        loop = asyncio.get_running_loop()
+        # The program runs a guest's context itself, if only later. A thread would run its GTK too.
+        is_guest = isinstance(loop, GuestLoop) and loop._context == self._context
+        if is_guest or self._context.is_owner():
             yield
             return
 
-        loop = asyncio.get_running_loop()
         with self._lock:
             self._n_holds += 1
             if not self._is_running:
