@@ -105,6 +105,14 @@ desktop_get_bus_in_background (void)
   shared.connecting = thread != NULL;
 }
 
+gboolean
+desktop_has_lost_bus (void)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&shared.mutex);
+
+  return shared.lost != NULL;
+}
+
 static void
 wake_waiters (GCancellable *cancellable, gpointer data)
 {

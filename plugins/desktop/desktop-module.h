@@ -63,6 +63,7 @@ gboolean desktop_check_bus (GError **error);
  * so. */
 GDBusConnection *desktop_get_bus (McpRequest *request, GError **error);
 void desktop_get_bus_in_background (void);
+gboolean desktop_has_lost_bus (void);
 
 /* Waits until the deadline of @request at most. @reply_type may be NULL. */
 GVariant *desktop_call (McpRequest *request,

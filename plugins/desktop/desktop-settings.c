@@ -162,8 +162,20 @@ read_value (McpRequest *request, GSettings *settings, const char *name, GError *
   return g_steal_pointer (&value);
 }
 
+/* dconf never connects a second time, so after a lost bus another process has to write. */
 static gboolean
-store (GSettings *settings, const char *name, GVariant *value, GError **error)
+write_from_child (McpRequest *request, const char *name, GVariant *value, GError **error)
+{
+  g_autofree char *text = g_variant_print (value, TRUE);
+  g_autoptr (GSubprocess) child = g_subprocess_new (
+      G_SUBPROCESS_FLAGS_STDOUT_SILENCE | G_SUBPROCESS_FLAGS_STDERR_SILENCE, error, "gsettings",
+      "set", mcp_request_get_string (request, "schema"), name, text, NULL);
+
+  return child != NULL && g_subprocess_wait (child, mcp_request_get_cancellable (request), error);
+}
+
+static gboolean
+store (McpRequest *request, GSettings *settings, const char *name, GVariant *value, GError **error)
 {
   g_autoptr (GVariant) stored = NULL;
 
@@ -174,13 +186,13 @@ store (GSettings *settings, const char *name, GVariant *value, GError **error)
     }
 
   /* dconf shows a write at once, and takes it back if its service refuses. */
-  if (g_settings_set_value (settings, name, value))
-    {
-      g_settings_sync ();
-      stored = g_settings_get_value (settings, name);
-    }
+  if (!desktop_has_lost_bus () && g_settings_set_value (settings, name, value))
+    g_settings_sync ();
+  else if (!write_from_child (request, name, value, error))
+    return FALSE;
 
-  if (stored != NULL && g_variant_equal (stored, value))
+  stored = g_settings_get_value (settings, name);
+  if (g_variant_equal (stored, value))
     return TRUE;
 
   g_set_error (error, MCP_ERROR, MCP_ERROR_FAILED,
@@ -209,7 +221,7 @@ set_setting (McpRequest *request, gpointer user_data, GError **error)
   settings = desktop_open_settings (request, id, name, error);
   value = settings != NULL ? read_value (request, settings, name, error) : NULL;
   if (value == NULL || !desktop_check_backend (request, error) ||
-      !store (settings, name, value, error))
+      !store (request, settings, name, value, error))
     return FALSE;
 
   result = json_node_new (JSON_NODE_OBJECT);

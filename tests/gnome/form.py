@@ -10,7 +10,8 @@ from gi.repository import Adw, Gio, GLib, Gtk
 def build(application):
     box = Gtk.Box(orientation="vertical")
     box.append(Gtk.PasswordEntry(text="hunter1", show_peek_icon=True))
-    box.append(Gtk.Entry(text="hunter2", visibility=False))
+    box.append(Gtk.Entry(text="hunter2", visibility=False, invisible_char="#"))
+    box.append(Gtk.CheckButton(label="Anzeigen"))
     rows = Gtk.ListBox()
     rows.append(Adw.PasswordEntryRow(title="Key", text="hunter3"))
     rows.append(Adw.EntryRow(title="City", text="Köln"))
@@ -25,6 +26,15 @@ def build(application):
     letter = Gtk.TextView(wrap_mode="char")
     letter.get_buffer().set_text("a" * 30000 + "The end")
     box.append(Gtk.ScrolledWindow(child=letter, vexpand=True))
+
+    many = Gtk.ListBox()
+    for number in range(105):
+        many.append(Gtk.Label(label=f"Row {number}"))
+    pages = Gtk.Stack()
+    pages.add_child(more := Gtk.Button(label="More"))
+    pages.add_child(scrolled := Gtk.ScrolledWindow(child=many))
+    more.connect("clicked", lambda _: pages.set_visible_child(scrolled))
+    box.append(pages)
 
     window = Gtk.ApplicationWindow(application=application, child=box, title="Form")
     rename = Gio.SimpleAction.new("rename", GLib.VariantType("(si)"))

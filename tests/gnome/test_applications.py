@@ -85,10 +85,22 @@ def test_passwords_stay_secret():
         )
     assert "swordfish" not in snapshot(FORM)
 
+    toggle = find(FORM, 'checkbox "Anzeigen"')
+    assert failure_of(client.call("ui_act", ref=toggle, action="click")).startswith("denied")
+
 
 def test_a_long_text_is_paged():
     assert len(snapshot(FORM)) < 2000
     assert "The end" in snapshot(FORM, ref=find(FORM, "text: aaa"), offset=29990)
+
+
+def test_a_long_list_is_paged():
+    client.call("ui_act", ref=find(FORM, 'button "More"'), action="click")
+    wait_for(FORM, "Row 99")
+    outline = snapshot(FORM)
+    assert "Row 100" not in outline, outline
+    page = snapshot(FORM, ref=re.search(r"105 items.*ref=(e\d+)", outline)[1], offset=100)
+    assert re.findall(r"Row (\d+)", page) == ["100", "101", "102", "103", "104"], page
 
 
 def test_a_stale_reference_is_an_error():

@@ -220,23 +220,32 @@ has_password (const UiNode *node)
   return found;
 }
 
-/* A password may be typed and entered, but not put on the screen or the clipboard. The button that
- * shows it is known by standing right after it. */
 static gboolean
-would_reveal (const UiNode *node, const char *action)
+is_beside_password (const UiNode *node)
 {
   GPtrArray *siblings = node->parent->children;
   guint position;
 
+  g_ptr_array_find (siblings, node, &position);
+  return (position > 0 && has_password (siblings->pdata[position - 1])) ||
+         (position + 1 < siblings->len &&
+          ((UiNode *) siblings->pdata[position + 1])->kind == UI_KIND_PASSWORD);
+}
+
+/* A password may be typed and entered, but not put on the screen or the clipboard. What shows it is
+ * known by its name, or in any language by being a toggle beside it or a button in its row. */
+static gboolean
+would_reveal (const UiNode *node, const char *action)
+{
+  gboolean is_toggle = g_str_equal (node->role, "checkbox") || g_str_equal (node->role, "toggle");
+
   if (node->kind == UI_KIND_PASSWORD)
     return !g_str_equal (action, "set_text") && !g_str_equal (action, "activate");
 
-  g_ptr_array_find (siblings, node, &position);
   return node->kind == UI_KIND_BUTTON && has_password (node->parent) &&
          (g_regex_match_simple ("\\b(show|reveal|display|peek)\\b", node->name, G_REGEX_CASELESS,
                                 0) ||
-          (position > 0 && node->parent->kind == UI_KIND_ITEM &&
-           has_password (siblings->pdata[position - 1])));
+          ((is_toggle || node->parent->kind == UI_KIND_ITEM) && is_beside_password (node)));
 }
 
 /* What a person could not do either. */

@@ -240,6 +240,33 @@ test_secrets_are_withheld (void)
   mcp_test_peer_finish (peer);
 }
 
+static void
+test_write_after_lost_bus (void)
+{
+  const char *path = mcp_test_dir_path (session_get_home (), "proxy");
+  g_autofree char *address = g_strconcat ("DBUS_SESSION_BUS_ADDRESS=unix:path=", path, NULL);
+  g_autoptr (Service) dconf = start_dconf ();
+  g_autoptr (McpTestPeer) peer = NULL;
+
+  if (dconf == NULL || !session_has ("xdg-dbus-proxy"))
+    return;
+
+  peer = session_serve (MCP_TEST_STATELESS, MCP_TEST_STRV (WITH_DCONF, address), manifest);
+  for (const char *const *width = MCP_TEST_STRV ("2", "3"); *width != NULL; width++)
+    {
+      g_autofree char *stored = g_strconcat ("uint32 ", *width, NULL);
+      g_autoptr (Service) proxy = service_start (
+          NULL, MCP_TEST_STRV ("xdg-dbus-proxy", g_getenv ("DBUS_SESSION_BUS_ADDRESS"), path),
+          NULL);
+
+      MCP_TEST_WAIT_UNTIL (mcp_test_json_find (set (peer, SCHEMA, "width", *width),
+                                               "result.structuredContent.value") != NULL);
+      assert_stored ("/org/example/editor/width", stored);
+    }
+
+  mcp_test_peer_finish (peer);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -250,6 +277,7 @@ main (int argc, char **argv)
   g_test_add_func ("/settings/secrets-are-withheld", test_secrets_are_withheld);
   mcp_test_add_eras ("/settings/watch", test_watch);
   g_test_add_func ("/settings/no-pretended-write", test_no_pretended_write);
+  g_test_add_func ("/settings/write-after-lost-bus", test_write_after_lost_bus);
   g_test_add_func ("/settings/frozen-service", test_frozen_service);
 
   return session_run_tests ();
