@@ -51,14 +51,19 @@ create_picture (GBytes *data)
 {
   g_autoptr (GError) error = NULL;
   g_autoptr (GdkTexture) texture = gdk_texture_new_from_bytes (data, &error);
+  GtkWidget *picture;
 
   if (texture == NULL)
     return inspector_text_new (error->message, "error");
 
-  return g_object_new (GTK_TYPE_PICTURE, "paintable", texture, "alternative-text",
-                       _ ("An image from the server"), "content-fit", GTK_CONTENT_FIT_SCALE_DOWN,
-                       "height-request", MIN (gdk_texture_get_height (texture), MAX_PICTURE_HEIGHT),
-                       NULL);
+  picture = g_object_new (GTK_TYPE_PICTURE, "paintable", texture, "alternative-text",
+                          _ ("An image from the server"), "height-request",
+                          MIN (gdk_texture_get_height (texture), MAX_PICTURE_HEIGHT), NULL);
+
+  /* By itself a picture asks for the height that it would have at full width. */
+  return g_object_new (ADW_TYPE_CLAMP, "child", picture, "maximum-size",
+                       gdk_texture_get_width (texture), "tightening-threshold",
+                       gdk_texture_get_width (texture), NULL);
 }
 
 static GtkWidget *

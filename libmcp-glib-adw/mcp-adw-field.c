@@ -17,6 +17,7 @@ struct _McpAdwField
   char *description;
   McpSchema *schema; /* of an object with this member; NULL if that cannot be compiled */
   gboolean is_required;
+  gboolean has_default;
   gboolean is_edited;
   void (*changed) (gpointer user_data);
   gpointer user_data;
@@ -233,7 +234,8 @@ read_checks (McpAdwField *self, GError **error)
     if (gtk_check_button_get_active (self->toggles->pdata[i]))
       json_array_add_element (chosen, json_node_copy (self->choices->pdata[i]));
 
-  if (json_array_get_length (chosen) == 0 && !self->is_edited && !self->is_required)
+  /* Left out, it would mean its default. */
+  if (json_array_get_length (chosen) == 0 && !self->has_default && !self->is_required)
     return NULL;
   return json_node_init_array (json_node_alloc (), chosen);
 }
@@ -252,6 +254,7 @@ static void
 build_checks (McpAdwField *self, const char *title, GtkStringList *titles, JsonNode *preset)
 {
   self->read = read_checks;
+  self->has_default = mcp_json_array_get_length (mcp_json_node_get_array (preset)) > 0;
   self->row = mcp_adw_row_new (ADW_TYPE_EXPANDER_ROW, title);
   adw_expander_row_set_expanded (ADW_EXPANDER_ROW (self->row), TRUE);
 

@@ -94,7 +94,7 @@ add_form (McpAdwQuestionDialog *self, GtkBox *box, JsonNode *schema)
 {
   self->form = MCP_ADW_FORM (mcp_adw_form_new (schema));
   gtk_box_append (box, GTK_WIDGET (self->form));
-  adw_message_dialog_add_response (ADW_MESSAGE_DIALOG (self), "accept", _ ("_Continue"));
+  adw_message_dialog_add_response (ADW_MESSAGE_DIALOG (self), "accept", _ ("C_ontinue"));
 
   /* A form with no fields is a yes or no, which a stray Enter must not answer. */
   if (gtk_widget_get_visible (GTK_WIDGET (self->form)))
@@ -104,25 +104,43 @@ add_form (McpAdwQuestionDialog *self, GtkBox *box, JsonNode *schema)
   on_valid_changed (self);
 }
 
-/* The host is shown by itself and in ASCII, so that a look-alike can be told. */
+/* The host in ASCII, so that a look-alike can be told. NULL unless @url is that of a web page, and
+ * a person, GLib and a browser would all find the same host in it. */
+static char *
+dup_host (const char *url)
+{
+  g_autoptr (GUri) uri = g_uri_parse (url, G_URI_FLAGS_ENCODED, NULL);
+
+  for (const char *p = url; *p != '\0'; p = g_utf8_next_char (p))
+    if (*p == '\\' || !g_unichar_isgraph (g_utf8_get_char (p)))
+      return NULL;
+
+  if (uri == NULL || g_uri_get_userinfo (uri) != NULL || g_uri_get_host (uri) == NULL ||
+      *g_uri_get_host (uri) == '\0' ||
+      !g_strv_contains ((const char *[]){ "http", "https", NULL }, g_uri_get_scheme (uri)))
+    return NULL;
+
+  return g_hostname_to_ascii (g_uri_get_host (uri));
+}
+
+/* Above the message, which could push it out of sight. */
 static void
 add_url (McpAdwQuestionDialog *self, GtkBox *box, const char *url)
 {
-  g_autofree char *scheme = NULL;
-  g_autofree char *host = NULL;
-  g_autofree char *ascii = NULL;
-  gboolean is_page;
-
-  g_uri_split_network (url, G_URI_FLAGS_NONE, &scheme, &host, NULL, NULL);
-  ascii = host != NULL ? g_hostname_to_ascii (host) : NULL;
-  is_page = ascii != NULL && (g_str_equal (scheme, "https") || g_str_equal (scheme, "http"));
+  g_autofree char *host = dup_host (url);
 
   self->url = url;
-  gtk_box_append (box,
-                  mcp_adw_label_new (is_page ? ascii : _ ("This is not a web page"), "heading"));
-  gtk_box_append (box, mcp_adw_label_new (url, "monospace"));
+  gtk_box_prepend (box, mcp_adw_label_new (url, "monospace"));
+  if (host != NULL && g_hostname_is_ascii_encoded (host))
+    gtk_box_prepend (
+        box, mcp_adw_label_new (
+                 _ ("This name has letters that may only look like those of a site you know"),
+                 "warning"));
+  gtk_box_prepend (
+      box, mcp_adw_label_new (host ?: _ ("This address cannot be opened safely"), "heading"));
+
   adw_message_dialog_add_response (ADW_MESSAGE_DIALOG (self), "accept", _ ("_Open in Browser"));
-  adw_message_dialog_set_response_enabled (ADW_MESSAGE_DIALOG (self), "accept", is_page);
+  adw_message_dialog_set_response_enabled (ADW_MESSAGE_DIALOG (self), "accept", host != NULL);
 }
 
 /**
@@ -160,6 +178,7 @@ mcp_adw_question_dialog_new (GtkWindow *parent, const char *server_name, McpInqu
   params = json_node_get_object (mcp_question_get_params (question));
 
   adw_message_dialog_format_heading (dialog, _ ("Question From “%s”"), server_name);
+  adw_message_dialog_add_response (dialog, "close", _ ("_Cancel"));
   adw_message_dialog_add_response (dialog, "decline", _ ("_Decline"));
   box = mcp_adw_dialog_add_box (dialog);
   gtk_box_append (box, mcp_adw_label_new (mcp_question_get_message (question), NULL));

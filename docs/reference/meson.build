@@ -3,6 +3,9 @@ references = {'libmcp-glib': [core_gir[0], meson.project_source_root()]}
 if have_http
   references += {'libmcp-glib-http': [http_gir[0], '']}
 endif
+if have_adw
+  references += {'libmcp-glib-adw': [adw_gir[0], '']}
+endif
 
 gir_args = ['--add-include-path', meson.project_build_root() / 'libmcp-glib']
 

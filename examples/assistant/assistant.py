@@ -45,6 +45,11 @@ def complete(messages: list[Message], tools: list[Message]) -> Message:
     return message
 
 
+def scroll_to_end(bar: Any) -> None:
+    # A value that is set during a layout is not drawn.
+    GLib.idle_add(bar.set_value, bar.get_upper())
+
+
 class Chat(Adw.ApplicationWindow):
     def __init__(self, application: Any) -> None:
         super().__init__(application=application, title="Assistant")
@@ -109,7 +114,7 @@ class Chat(Adw.ApplicationWindow):
 
         self.lines = Gtk.Box(orientation="vertical", spacing=12, **margins)
         history = Gtk.ScrolledWindow(child=self.lines, vexpand=True, hscrollbar_policy="never")
-        history.get_vadjustment().connect("changed", lambda bar: bar.set_value(bar.get_upper()))
+        history.get_vadjustment().connect("changed", scroll_to_end)
 
         self.entry = Gtk.Entry(hexpand=True, activates_default=True, placeholder_text="Message")
         self.entry.update_property([Gtk.AccessibleProperty.LABEL], ["Message"])

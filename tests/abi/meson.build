@@ -3,6 +3,9 @@ abi_args = [host_machine.cpu_family(), core_library]
 if have_http
   abi_args += http_library
 endif
+if have_adw
+  abi_args += have_introspection ? [adw_library, adw_gir[0]] : adw_library
+endif
 if have_introspection
   abi_args += have_http ? [core_gir[0], http_gir[0]] : core_gir[0]
   abi_args += [python_overrides / 'mcp_glib/__init__.pyi', gjs_overrides / 'mcp-glib-1/index.js']

@@ -2,7 +2,7 @@
 gnome_env = bindings_env
 gnome_env.append('PYTHONPATH', meson.project_source_root() / 'tests' / 'common')
 
-foreach name : ['agent', 'applications', 'extension', 'hosts']
+foreach name : ['agent', 'applications', 'extension', 'hosts', 'widgets']
   test(
     'gnome-' + name,
     bindings_python,

@@ -9,6 +9,7 @@ import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 
+from mcp_heavy import LISTING_SERVER
 from mcp_tap import SOURCE, collect, main, need_tool
 from mcp_wire import failure_of, recorder, serve
 from person import Person
@@ -16,10 +17,10 @@ from shell import BUILD, SERVER, gnome_shell, leave_the_network
 
 
 @contextmanager
-def use(*argv):
+def use(*argv, server=None):
     """Runs a program whose last argument is a host's file."""
     command = ["-c", 'echo $$ >"$0"; exec "$1"', str(shell.home / "pid")]
-    server = {"command": "sh", "args": [*command, need_tool("server-everything")]}
+    server = server or {"command": "sh", "args": [*command, need_tool("server-everything")]}
     (shell.home / "mcp.json").write_text(json.dumps({"mcpServers": {"everything": server}}))
 
     shell.env["G_DEBUG"] = "fatal-criticals"
@@ -82,6 +83,16 @@ def test_inspector():
         user.press("Servers")
         user.find("Ready")
         shell.photograph("servers")
+
+
+def test_inspector_with_a_thousand_tools():
+    listing = {"command": sys.executable, "args": ["-c", LISTING_SERVER, "1000"]}
+    with use(BUILD / "inspector/mcp-glib-inspector", server=listing) as user:
+        user.find("t1", "label")
+        # Only the rows near the screen are widgets.
+        assert sum(role == "list item" for _, role, _ in user.look()) < 300
+        user.type("Search", "t999", "entry")
+        user.find("t999", "label")
 
 
 def play_model(request):
