@@ -20,9 +20,8 @@ class Stress(support.TestCase):
         server.middleware(lambda call, call_next: call_next(call))
 
         @server.tool
-        async def inner() -> str:
-            await asyncio.sleep(0)
-            return "x"
+        def inner():
+            return asyncio.sleep(0, "x")
 
         @server.tool
         async def outer(context: McpGLib.Context) -> str:
@@ -37,7 +36,7 @@ class Stress(support.TestCase):
                     sizes.append(get_private_memory())
                 return sizes
 
-        # Each call has five steps that could each leak a callback of about 110 bytes.
+        # Each call has six steps that could each leak a callback of about 110 bytes.
         before, after = McpGLib.run(measure())
         self.assertLess(after - before, 2500 * 110)
 

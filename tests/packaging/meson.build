@@ -8,7 +8,8 @@ foreach name : ['install', 'subproject', 'debian', 'wheel', 'current']
     protocol: 'tap',
     suite: 'packaging',
     timeout: 1800,
-    is_parallel: false,
+    # That one runs the other suites, which builds beside it would starve.
+    is_parallel: name != 'current',
   )
 endforeach
 

@@ -36,7 +36,9 @@ def test_pip_from_a_folder():
 
 
 def test_uv_from_git():
-    uv, env = need_tool("uv"), {"UV_CACHE_DIR": WORK / "uv-cache", "VIRTUAL_ENV": WORK / "uv"}
+    uv = need_tool("uv")
+    # One optimised build is enough.
+    env = {"UV_CACHE_DIR": WORK / "uv-cache", "VIRTUAL_ENV": WORK / "uv", "CFLAGS": "-O0"}
     run(uv, "venv", "--python", "/usr/bin/python3", WORK / "uv", env=env)
     run(uv, "pip", "install", f"git+{repository().as_uri()}", env=env, cwd=WORK)
     check(WORK / "uv")

@@ -134,6 +134,12 @@ def _create(
     return feature
 
 
+def _make_handler(
+    server: Any, feature: Any, call: Callable[[Any], Any], answer: _results.Answer
+) -> Any:
+    return make_handler(call, answer, server._main_context if feature.get_blocking() else None)
+
+
 def _add_completer(server: Any, feature: Any, signature: Signature, given: Completions) -> None:
     properties = signature.schema["properties"]
     sources: dict[str, Any] = {}
@@ -155,7 +161,7 @@ def _add_completer(server: Any, feature: Any, signature: Signature, given: Compl
         return [each for each in source if str(each).casefold().startswith(typed.casefold())]
 
     if sources:
-        handler = make_handler(complete, _results.answer_completion, feature.get_blocking())
+        handler = _make_handler(server, feature, complete, _results.answer_completion)
         server.set_completer(feature, handler)
 
 
@@ -208,7 +214,7 @@ def add_tool(
     call = _bind(
         server, signature, _prepare_values(signature, "idempotency_key" if hides_key else None)
     )
-    server.add_tool(tool, make_handler(call, _results.answer_tool, tool.get_blocking()))
+    server.add_tool(tool, _make_handler(server, tool, call, _results.answer_tool))
     return tool
 
 
@@ -234,7 +240,7 @@ def add_prompt(
     prompt = _create(McpGLib.Prompt, definition, signature, **options)
 
     call = _bind(server, signature, _prepare_texts(signature))
-    server.add_prompt(prompt, make_handler(call, _results.answer_prompt, prompt.get_blocking()))
+    server.add_prompt(prompt, _make_handler(server, prompt, call, _results.answer_prompt))
     _add_completer(server, prompt, signature, complete or {})
     return prompt
 
@@ -270,7 +276,7 @@ def add_resource(
 
     call = _bind(server, signature, _prepare_texts(signature) if variables else None)
     answer = functools.partial(_results.answer_resource, mime_type)
-    server.add_resource(resource, make_handler(call, answer, resource.get_blocking()))
+    server.add_resource(resource, _make_handler(server, resource, call, answer))
     if variables:
         _add_completer(server, resource, signature, complete or {})
     return resource
@@ -290,6 +296,6 @@ def add_method(
     method.set_blocking(not (signature.is_async or main_thread))
 
     call = _bind(server, signature, _prepare_texts(signature))
-    handler = make_handler(call, _results.answer_method, method.get_blocking())
+    handler = _make_handler(server, method, call, _results.answer_method)
     server.add_feature(method, None, handler)
     return method

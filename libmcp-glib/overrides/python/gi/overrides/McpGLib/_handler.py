@@ -19,8 +19,12 @@ from ._workers import keep_thread_state
 _waiting: set["asyncio.Task[None]"] = set()
 
 
-def make_handler(call: Callable[[Any], Any], answer: Answer, blocking: bool) -> Any:
-    """Gives an McpHandler. What `call` returns for the request is awaited if it has to be."""
+def make_handler(call: Callable[[Any], Any], answer: Answer, worker_of: Any = None) -> Any:
+    """Gives an McpHandler. What `call` returns for the request is awaited if it has to be.
+
+    For a handler that runs on a worker, `worker_of` is the server's main context.
+    """
+    blocking = worker_of is not None
 
     def handler(request: Any, *_: Any) -> bool:
         if blocking:
@@ -30,7 +34,7 @@ def make_handler(call: Callable[[Any], Any], answer: Answer, blocking: bool) -> 
             if type(value) is str or not inspect.isawaitable(value):
                 answer(request, value)
             elif blocking:
-                request.call_later(0, lambda request, *_: _start(request, value, answer))
+                _loop.post(worker_of, lambda: _start(request, value, answer))
             else:
                 _start(request, value, answer)
         except BaseException as exception:

@@ -63,4 +63,4 @@ def make_interceptor(function: Callable[..., Any], main_context: Any, lifespan: 
             value = await value
         return call._reply if value is None else value
 
-    return make_handler(intercept, _answer, blocking=False)
+    return make_handler(intercept, _answer)
