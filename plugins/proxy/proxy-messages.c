@@ -191,13 +191,6 @@ on_cancelled (ProxyMessages *self, const char *params)
     g_tree_remove (self->forwards, text);
 }
 
-/* Whether the client has a session of the handshake era, and the server to itself. */
-static gboolean
-is_direct (ProxyMessages *self)
-{
-  return self->peer != NULL && !proxy_is_stateless (mcp_peer_get_protocol_version (self->peer));
-}
-
 /* The server's level may be another client's, or that of an earlier request. */
 static gboolean
 wants_log_message (McpRequest *request, const char *params)
@@ -224,11 +217,12 @@ on_notification (ProxyMessages *self, McpCall *call, const char *method, const c
     }
 
   /* A task of 2025-11-25 reports progress after its request was answered. */
-  if (is_progress && (proxy_relays_pass_progress (self->relays, params) || !is_direct (self)))
+  if (is_progress &&
+      (proxy_relays_pass_progress (self->relays, params) || !proxy_relays_is_direct (self->relays)))
     return;
 
   request = is_progress ? NULL : proxy_relays_find_request (self->relays, call);
-  if (g_str_equal (method, "notifications/message") && !is_direct (self) &&
+  if (g_str_equal (method, "notifications/message") && !proxy_relays_is_direct (self->relays) &&
       !wants_log_message (request, params))
     return;
 
@@ -259,7 +253,7 @@ proxy_messages_start (McpClient *client, McpPeer *peer, ProxyRelays *relays)
   *self = (ProxyMessages){ g_object_ref (client), peer, relays, proxy_table_new (withdraw) };
   g_signal_connect_swapped (client, "json-notification", G_CALLBACK (on_notification), self);
   g_signal_connect_swapped (client, "question", G_CALLBACK (on_stray_question), self);
-  if (is_direct (self))
+  if (proxy_relays_is_direct (self->relays))
     g_signal_connect_swapped (client, "json-request", G_CALLBACK (on_request), self);
 
   return self;

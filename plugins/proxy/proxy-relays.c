@@ -22,6 +22,7 @@ struct _ProxyRelays
 {
   McpPlugin *plugin;
   McpHostServer *server;
+  McpPeer *peer; /* NULL if the server is shared */
   ProxyAliases *aliases;
   void (*idle) (gpointer user_data);
   gpointer user_data;
@@ -48,7 +49,7 @@ typedef struct
   double limit; /* for a server with its own deadlines, the one that it should have; else 0 */
 
   McpCall *call;
-  GCancellable *cancellable;
+  GCancellable *cancellable; /* NULL if that of the request will do */
   char *protocol_version;
   gint64 begin_time;
   gint64 sent_time;    /* that, or when its last question was answered */
@@ -68,14 +69,16 @@ typedef struct
 ProxyRelays *
 proxy_relays_new (McpPlugin *plugin,
                   McpHostServer *server,
+                  McpPeer *peer,
                   ProxyAliases *aliases,
                   void (*idle) (gpointer user_data),
                   gpointer user_data)
 {
   ProxyRelays *self = g_rc_box_new (ProxyRelays);
 
-  *self = (ProxyRelays){ g_object_ref (plugin), g_object_ref (server), proxy_aliases_ref (aliases),
-                         idle, user_data };
+  *self = (ProxyRelays){
+    g_object_ref (plugin), g_object_ref (server), peer, proxy_aliases_ref (aliases), idle, user_data
+  };
   self->tokens = proxy_table_new (NULL);
 
   return self;
@@ -104,6 +107,12 @@ gboolean
 proxy_relays_is_idle (ProxyRelays *self)
 {
   return self->waiting.length + self->sent.length + self->parked.length == 0;
+}
+
+gboolean
+proxy_relays_is_direct (ProxyRelays *self)
+{
+  return self->peer != NULL && !proxy_is_stateless (mcp_peer_get_protocol_version (self->peer));
 }
 
 static void relay_adopt (Relay *self, McpRequest *request);
@@ -190,15 +199,25 @@ on_request_cancelled (Relay *relay)
 static void
 relay_adopt (Relay *self, McpRequest *request)
 {
-  if (self->request != NULL)
-    g_signal_handler_disconnect (mcp_request_get_cancellable (self->request),
-                                 self->cancelled_handler);
+  if (self->cancelled_handler != 0)
+    g_clear_signal_handler (&self->cancelled_handler, mcp_request_get_cancellable (self->request));
 
   g_set_object (&self->request, request);
-  if (request != NULL)
+  if (request != NULL && self->cancellable != NULL)
     self->cancelled_handler =
         g_signal_connect_swapped (mcp_request_get_cancellable (request), "cancelled",
                                   G_CALLBACK (on_request_cancelled), self);
+}
+
+/* For one that waits, or that may be parked and so outlive its request. */
+static void
+relay_detach (Relay *self)
+{
+  if (self->cancellable != NULL)
+    return;
+
+  self->cancellable = g_cancellable_new ();
+  relay_adopt (self, self->request);
 }
 
 static void
@@ -299,7 +318,9 @@ on_answered (GObject *client, GAsyncResult *outcome, gpointer user_data)
   self->result = mcp_client_request_json_finish (MCP_CLIENT (client), outcome, &self->error_object,
                                                  &self->error);
   mcp_host_server_end_call (self->all->server, self->begin_time, self->error);
-  if (self->queue == &self->all->sent)
+  if (g_error_matches (self->error, G_IO_ERROR, G_IO_ERROR_CANCELLED) && self->cancellable == NULL)
+    relay_move (self, NULL);
+  else if (self->queue == &self->all->sent)
     relay_conclude (self);
 }
 
@@ -492,6 +513,7 @@ create_call (Relay *self)
 {
   McpPeer *peer = mcp_request_get_peer (self->request);
   McpCall *call = mcp_call_new ();
+  gboolean may_ask = !proxy_relays_is_direct (self->all);
 
   /* The request's deadline ends the call, by way of its cancellable. */
   mcp_call_set_timeout (call, PROXY_NO_TIMEOUT);
@@ -499,14 +521,23 @@ create_call (Relay *self)
     {
       g_autoptr (JsonNode) capabilities = mcp_request_dup_client_capabilities (self->request);
 
-      mcp_call_set_capabilities (call, capabilities);
+      /* Its questions come as results, except those of a task, which is an extension. */
+      may_ask = mcp_json_object_get (mcp_json_node_get_object (capabilities), "extensions") != NULL;
+      if (may_ask)
+        mcp_call_set_capabilities (call, capabilities);
     }
   if (proxy_is_stateless (mcp_peer_get_protocol_version (peer)))
     mcp_call_set_log_level (call, mcp_request_get_log_level (self->request));
 
   g_object_set_data (G_OBJECT (call), RELAY_KEY, self);
-  g_signal_connect_swapped (call, "task-changed", G_CALLBACK (on_task_changed), self);
-  g_signal_connect_swapped (call, "question", G_CALLBACK (on_question), self);
+
+  /* Handlers are a quarter of the cost of a call. */
+  if (may_ask)
+    {
+      relay_detach (self);
+      g_signal_connect_swapped (call, "task-changed", G_CALLBACK (on_task_changed), self);
+      g_signal_connect_swapped (call, "question", G_CALLBACK (on_question), self);
+    }
 
   return call;
 }
@@ -536,7 +567,8 @@ relay_send (Relay *relay)
   self->begin_time = self->sent_time = mcp_host_server_begin_call (all->server);
   delegate_deadline (self);
   mcp_client_request_json_async (client, mcp_request_get_method (self->request), params, self->call,
-                                 self->cancellable, on_answered, relay_ref (self));
+                                 self->cancellable ?: mcp_request_get_cancellable (self->request),
+                                 on_answered, relay_ref (self));
 }
 
 gboolean
@@ -558,13 +590,17 @@ proxy_relays_serve (ProxyRelays *self, McpRequest *request, GError **error)
   relay = g_rc_box_new0 (Relay);
   relay->link.data = relay;
   relay->all = g_rc_box_acquire (self);
-  relay->cancellable = g_cancellable_new ();
   relay_adopt (relay, request);
 
   if (mcp_host_server_get_client (self->server) != NULL)
-    relay_send (relay);
+    {
+      relay_send (relay);
+    }
   else
-    relay_move (relay, &self->waiting);
+    {
+      relay_detach (relay);
+      relay_move (relay, &self->waiting);
+    }
 
   return TRUE;
 }

@@ -13,6 +13,7 @@ typedef struct _ProxyRelays ProxyRelays;
 /* @idle is called whenever the last one has ended. */
 ProxyRelays *proxy_relays_new (McpPlugin *plugin,
                                McpHostServer *server,
+                               McpPeer *peer,
                                ProxyAliases *aliases,
                                void (*idle) (gpointer user_data),
                                gpointer user_data);
@@ -29,6 +30,8 @@ void proxy_relays_fail_waiting (ProxyRelays *self, const GError *cause);
 void proxy_relays_drop_parked (ProxyRelays *self);
 
 gboolean proxy_relays_is_idle (ProxyRelays *self);
+/* Whether the client has a session of the handshake era, and the server to itself. */
+gboolean proxy_relays_is_direct (ProxyRelays *self);
 
 /* The request that a message about @call is for. With no @call, it is any that is pending, unless
  * their callers differ. May be NULL. */

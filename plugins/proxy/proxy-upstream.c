@@ -523,7 +523,7 @@ proxy_upstream_new (McpPlugin *plugin,
       mcp_plugin_is_isolating (plugin) ? NULL : mcp_plugin_get_state_directory (plugin));
   self->server = server;
   self->aliases = proxy_aliases_new (plugin, peer);
-  self->relays = proxy_relays_new (plugin, server, self->aliases, on_idle, self);
+  self->relays = proxy_relays_new (plugin, server, peer, self->aliases, on_idle, self);
   self->catalogue =
       proxy_catalogue_new (plugin, server, peer, self->aliases, &catalogue_funcs, self);
 
