@@ -16,7 +16,9 @@ struct _InspectorWindow
 
   AdwToastOverlay *toasts;
   AdwLeaflet *leaflet;
-  GtkDropDown *kind;
+  GtkToggleButton *tools;
+  GtkToggleButton *resources;
+  GtkToggleButton *prompts;
   GtkEditable *search;
   GtkListView *list;
   AdwWindowTitle *heading;
@@ -44,13 +46,15 @@ show_problem (InspectorWindow *self, const char *message)
 static gboolean
 is_shown (gpointer item, gpointer user_data)
 {
-  const GType types[] = { MCP_TYPE_TOOL, MCP_TYPE_RESOURCE, MCP_TYPE_PROMPT };
   InspectorWindow *self = user_data;
   InspectorEntry *entry = item;
+  GtkToggleButton *kind = MCP_IS_TOOL (entry->feature)     ? self->tools
+                          : MCP_IS_PROMPT (entry->feature) ? self->prompts
+                                                           : self->resources;
   const char *query = gtk_editable_get_text (self->search);
   g_autofree char *text = NULL;
 
-  if (G_OBJECT_TYPE (entry->feature) != types[gtk_drop_down_get_selected (self->kind)])
+  if (!gtk_toggle_button_get_active (kind))
     return FALSE;
   if (*query == '\0')
     return TRUE;
@@ -232,6 +236,13 @@ on_server_error (InspectorWindow *self, GParamSpec *pspec, McpHostServer *server
 static void
 on_servers_changed (InspectorWindow *self, guint position, guint n_removed, guint n_added)
 {
+  guint n_servers = g_list_model_get_n_items (G_LIST_MODEL (self->host));
+
+  /* A narrow window shows how to begin, and not an empty list. */
+  if (n_servers == n_added)
+    adw_leaflet_navigate (self->leaflet, n_servers == 0 ? ADW_NAVIGATION_DIRECTION_FORWARD
+                                                        : ADW_NAVIGATION_DIRECTION_BACK);
+
   for (guint i = position; i < position + n_added; i++)
     {
       g_autoptr (McpHostServer) server = g_list_model_get_item (G_LIST_MODEL (self->host), i);
@@ -288,7 +299,9 @@ inspector_window_class_init (InspectorWindowClass *klass)
                                                "/org/mcpglib/Inspector/inspector-window.ui");
   gtk_widget_class_bind_template_child (widget_class, InspectorWindow, toasts);
   gtk_widget_class_bind_template_child (widget_class, InspectorWindow, leaflet);
-  gtk_widget_class_bind_template_child (widget_class, InspectorWindow, kind);
+  gtk_widget_class_bind_template_child (widget_class, InspectorWindow, tools);
+  gtk_widget_class_bind_template_child (widget_class, InspectorWindow, resources);
+  gtk_widget_class_bind_template_child (widget_class, InspectorWindow, prompts);
   gtk_widget_class_bind_template_child (widget_class, InspectorWindow, search);
   gtk_widget_class_bind_template_child (widget_class, InspectorWindow, list);
   gtk_widget_class_bind_template_child (widget_class, InspectorWindow, heading);

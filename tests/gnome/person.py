@@ -65,6 +65,9 @@ class Person:
     def type(self, field, text, role="text"):
         assert self.find(field, role).set_text_contents(text)
 
+    def read(self, field):
+        return Atspi.Text.get_text(self.find(field, "text"), 0, -1)
+
     def choose(self, text, page):
         """Selects a row until that page shows, since the list may change at any moment."""
 

@@ -85,6 +85,25 @@ def test_inspector():
         shell.photograph("servers")
 
 
+def test_inspector_resources_prompts_and_log():
+    with use(BUILD / "inspector/mcp-glib-inspector") as user:
+        user.find("echo", "label")
+        user.press("Resources")
+        user.choose("architecture.md", "Static document")
+        user.press("Run")
+        user.find("# Everything Server")
+        shell.photograph("inspector-resource")
+
+        user.press("Prompts")
+        user.choose("args-prompt", "A prompt with two")
+        user.type("city", "Köln")
+        user.press("Run")
+        user.find("weather in Köln")
+        user.press("Server Log")
+        assert "Starting default" in user.read("Log")
+        shell.photograph("inspector-prompt")
+
+
 def test_inspector_with_a_thousand_tools():
     listing = {"command": sys.executable, "args": ["-c", LISTING_SERVER, "1000"]}
     with use(BUILD / "inspector/mcp-glib-inspector", server=listing) as user:

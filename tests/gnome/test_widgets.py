@@ -116,6 +116,7 @@ def test_the_servers_page_fits_a_phone():
     host.add(LONG, ["/bin/false"])
     page = McpGLibAdw.ServersPage.new(host)
     window.set_content(page)
+    next(descendants(page, Adw.ExpanderRow)).set_expanded(True)
     wait_until(lambda: LONG in words(page) and "Ready" in words(page))
     assert_fits_a_phone(page)
     photograph("servers-narrow")
