@@ -1,11 +1,15 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """Installing into a new virtual environment, from a folder with pip and from Git with uv."""
 
+import os
 import sys
 
 import mcp_tap
 from builds import WORK, call, check_main_job, repository
 from mcp_tap import need_tool, run
+
+# The other suites have the optimised build, which takes much longer.
+os.environ["CFLAGS"] = "-O0"
 
 SCRIPT = "def double(n: int) -> int:\n    return 2 * n\n"
 PROGRAM = f"""
@@ -36,9 +40,7 @@ def test_pip_from_a_folder():
 
 
 def test_uv_from_git():
-    uv = need_tool("uv")
-    # One optimised build is enough.
-    env = {"UV_CACHE_DIR": WORK / "uv-cache", "VIRTUAL_ENV": WORK / "uv", "CFLAGS": "-O0"}
+    uv, env = need_tool("uv"), {"UV_CACHE_DIR": WORK / "uv-cache", "VIRTUAL_ENV": WORK / "uv"}
     run(uv, "venv", "--python", "/usr/bin/python3", WORK / "uv", env=env)
     run(uv, "pip", "install", f"git+{repository().as_uri()}", env=env, cwd=WORK)
     check(WORK / "uv")
