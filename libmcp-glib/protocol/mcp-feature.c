@@ -4,7 +4,6 @@
 
 #include "protocol/mcp-feature-private.h"
 #include "protocol/mcp-node-private.h"
-#include "json/mcp-json-writer-private.h"
 
 /**
  * McpFeature:
@@ -264,23 +263,6 @@ mcp_feature_prepare (McpFeature *self, GError **error)
   return TRUE;
 }
 
-static void
-write_renamed (JsonObject *definition, const char *name, GString *out)
-{
-  JsonObjectIter iter;
-  const char *key;
-  JsonNode *value;
-
-  mcp_json_begin_object (out, NULL);
-  json_object_iter_init_ordered (&iter, definition);
-  while (json_object_iter_next_ordered (&iter, &key, &value))
-    if (g_str_equal (key, "name"))
-      mcp_json_add_string (out, key, name);
-    else
-      mcp_json_add_node (out, key, value);
-  mcp_json_end_object (out);
-}
-
 void
 mcp_feature_write (McpFeature *self, const char *exposed_name, McpRevision revision, GString *out)
 {
@@ -294,13 +276,11 @@ mcp_feature_write (McpFeature *self, const char *exposed_name, McpRevision revis
   /* A copy is most of the cost of a listing. */
   if (!is_older)
     {
-      write_renamed (self->definition, exposed_name ?: self->name, out);
+      mcp_object_write_renamed (self->definition, exposed_name, out);
       return;
     }
 
   definition = mcp_object_copy (self->definition);
-  if (exposed_name != NULL)
-    json_object_set_string_member (definition, "name", exposed_name);
   if (klass->degrade != NULL)
     klass->degrade (self, definition, revision);
   if (!mcp_revision_has (revision, MCP_HAS_TITLES))
@@ -308,7 +288,7 @@ mcp_feature_write (McpFeature *self, const char *exposed_name, McpRevision revis
   if (!mcp_revision_has (revision, MCP_HAS_ICONS))
     json_object_remove_member (definition, "icons");
 
-  mcp_object_write (definition, out);
+  mcp_object_write_renamed (definition, exposed_name, out);
 }
 
 /**

@@ -18,6 +18,8 @@ JsonNode *mcp_node_parse (const char *text, GError **error);
 JsonNode *mcp_node_new_from_output (const GString *text);
 JsonObject *mcp_object_new_from_value (const McpJson *object);
 void mcp_object_write (JsonObject *object, GString *out);
+/* With @name, unless that is NULL, in place of the value of its member "name". */
+void mcp_object_write_renamed (JsonObject *object, const char *name, GString *out);
 
 /* Whether the member is there and is the boolean @value. */
 MCP_PRIVATE_API

@@ -67,7 +67,7 @@ mcp_object_new_from_value (const McpJson *object)
 
 /* Takes no reference, which would not be atomic, so several threads can write one object. */
 void
-mcp_object_write (JsonObject *object, GString *out)
+mcp_object_write_renamed (JsonObject *object, const char *name, GString *out)
 {
   JsonObjectIter iter;
   const char *key;
@@ -76,8 +76,17 @@ mcp_object_write (JsonObject *object, GString *out)
   mcp_json_begin_object (out, NULL);
   json_object_iter_init_ordered (&iter, object);
   while (json_object_iter_next_ordered (&iter, &key, &value))
-    mcp_json_add_node (out, key, value);
+    if (name != NULL && g_str_equal (key, "name"))
+      mcp_json_add_string (out, key, name);
+    else
+      mcp_json_add_node (out, key, value);
   mcp_json_end_object (out);
+}
+
+void
+mcp_object_write (JsonObject *object, GString *out)
+{
+  mcp_object_write_renamed (object, NULL, out);
 }
 
 gboolean

@@ -10,24 +10,6 @@
 #include "runtime/mcp-error.h"
 #include "runtime/mcp-number-private.h"
 
-typedef enum
-{
-  MCP_CHAIN_NOT_RUN,
-  MCP_CHAIN_OK,
-  MCP_CHAIN_FAILED,
-  MCP_CHAIN_TIMED_OUT,
-  MCP_CHAIN_CANCELLED,
-} McpChainStatus;
-
-typedef struct
-{
-  McpChainStatus status;
-  double elapsed;
-  double timeout;
-  McpResult *result;
-  GError *error;
-} Entry;
-
 /**
  * McpChainReport:
  *
@@ -38,9 +20,9 @@ struct _McpChainReport
   GObject parent_instance;
 
   GPtrArray *steps;
-  Entry *outcomes;      /* one for each step */
-  Entry *compensations; /* likewise */
-  guint failed;         /* the number of a step, or 0 */
+  McpChainOutcome *outcomes;      /* one for each step */
+  McpChainOutcome *compensations; /* likewise */
+  guint failed;                   /* the number of a step, or 0 */
   guint completed;
   double budget;
   double elapsed;
@@ -61,7 +43,7 @@ static const struct
 };
 
 static void
-outcomes_free (Entry *outcomes, guint count)
+outcomes_free (McpChainOutcome *outcomes, guint count)
 {
   for (guint i = 0; i < count; i++)
     {
@@ -102,8 +84,8 @@ mcp_chain_report_new (GPtrArray *steps, double budget)
 
   for (guint i = 0; i < steps->len; i++)
     g_ptr_array_add (self->steps, mcp_chain_step_ref (steps->pdata[i]));
-  self->outcomes = g_new0 (Entry, steps->len);
-  self->compensations = g_new0 (Entry, steps->len);
+  self->outcomes = g_new0 (McpChainOutcome, steps->len);
+  self->compensations = g_new0 (McpChainOutcome, steps->len);
   self->budget = budget;
   return self;
 }
@@ -167,12 +149,10 @@ status_from_error (const GError *error)
 void
 mcp_chain_report_record (McpChainReport *self, guint index, McpChainOutcome *outcome)
 {
-  Entry *entry = &(self->failed != 0 ? self->compensations : self->outcomes)[index];
+  McpChainOutcome *entry = &(self->failed != 0 ? self->compensations : self->outcomes)[index];
 
-  entry->elapsed = outcome->elapsed;
-  entry->timeout = outcome->timeout;
-  entry->result = g_steal_pointer (&outcome->result);
-  entry->error = g_steal_pointer (&outcome->error);
+  *entry = *outcome;
+  *outcome = (McpChainOutcome){ 0 };
   if (entry->result != NULL && mcp_result_get_is_error (entry->result))
     entry->error = error_from_result (entry->result);
   entry->status = status_from_error (entry->error);
@@ -262,7 +242,11 @@ mcp_chain_report_get_result (McpChainReport *self, guint number)
 }
 
 static void
-describe (GString *text, const char *what, guint index, const char *tool, const Entry *outcome)
+describe (GString *text,
+          const char *what,
+          guint index,
+          const char *tool,
+          const McpChainOutcome *outcome)
 {
   g_string_append_printf (text, "\n%s %u (%s) %s", what, index + 1, tool,
                           statuses[outcome->status].phrase);
@@ -310,7 +294,10 @@ set_seconds (JsonObject *object, const char *key, double seconds)
 }
 
 static JsonObject *
-outcome_to_json (guint index, const McpChainStep *step, const char *tool, const Entry *outcome)
+outcome_to_json (guint index,
+                 const McpChainStep *step,
+                 const char *tool,
+                 const McpChainOutcome *outcome)
 {
   JsonObject *object = json_object_new ();
 

@@ -238,7 +238,6 @@ conclude (Run *run)
 
   run->left -= run->outcome.elapsed;
   mcp_chain_report_record (run->report, run->index, &run->outcome);
-  run->outcome = (McpChainOutcome){ 0 };
 
   if (was_compensating)
     run->index--;
