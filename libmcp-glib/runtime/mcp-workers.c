@@ -97,7 +97,8 @@ on_tick (GSource *source, GSourceFunc callback, gpointer user_data)
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
   gboolean keeps_up = self->n_taken >= MIN_TAKEN;
 
-  for (guint i = 0; !keeps_up && i < self->jobs.length; i++)
+  /* At the limit of threads, the runners of earlier ticks are still waiting for one. */
+  for (guint i = g_thread_pool_unprocessed (self->pool); !keeps_up && i < self->jobs.length; i++)
     add_runner (self);
 
   self->n_taken = 0;
