@@ -76,13 +76,18 @@ offer (Apps *self, McpHostTool *entry)
   McpFeature *original = MCP_FEATURE (mcp_host_tool_get_tool (entry));
   const char *id = mcp_host_server_get_name (mcp_host_tool_get_server (entry));
   g_autofree char *name = make_name (strrchr (id, '.') + 1, original);
-  g_autofree char *full_name = make_name (id, original);
   g_autoptr (JsonNode) definition = mcp_feature_to_json (original);
   g_autoptr (GError) error = NULL;
   McpTool *tool = mcp_tool_new_from_json (definition, NULL);
 
-  mcp_feature_set_name (MCP_FEATURE (tool), has_namesake (self, id) ? full_name : name);
-  mcp_feature_set_alias (MCP_FEATURE (tool), name);
+  if (has_namesake (self, id))
+    {
+      mcp_feature_set_alias (MCP_FEATURE (tool), name);
+      g_free (name);
+      name = make_name (id, original);
+    }
+
+  mcp_feature_set_name (MCP_FEATURE (tool), name);
   mcp_tool_set_validate (tool, FALSE);
   mcp_tool_set_exact_numbers (tool, TRUE);
   g_object_set_data_full (G_OBJECT (tool), "entry", g_strdup (mcp_host_tool_get_name (entry)),
