@@ -318,7 +318,8 @@ on_answered (GObject *client, GAsyncResult *outcome, gpointer user_data)
   self->result = mcp_client_request_json_finish (MCP_CLIENT (client), outcome, &self->error_object,
                                                  &self->error);
   mcp_host_server_end_call (self->all->server, self->begin_time, self->error);
-  if (g_error_matches (self->error, G_IO_ERROR, G_IO_ERROR_CANCELLED) && self->cancellable == NULL)
+  if (self->cancellable == NULL &&
+      g_cancellable_is_cancelled (mcp_request_get_cancellable (self->request)))
     relay_move (self, NULL);
   else if (self->queue == &self->all->sent)
     relay_conclude (self);
