@@ -167,11 +167,23 @@ static gboolean
 write_from_child (McpRequest *request, const char *name, GVariant *value, GError **error)
 {
   g_autofree char *text = g_variant_print (value, TRUE);
-  g_autoptr (GSubprocess) child = g_subprocess_new (
-      G_SUBPROCESS_FLAGS_STDOUT_SILENCE | G_SUBPROCESS_FLAGS_STDERR_SILENCE, error, "gsettings",
-      "set", mcp_request_get_string (request, "schema"), name, text, NULL);
+  g_auto (GStrv) environment = mcp_environ_new_for_session ();
+  g_autoptr (GSubprocessLauncher) launcher = g_subprocess_launcher_new (
+      G_SUBPROCESS_FLAGS_STDOUT_SILENCE | G_SUBPROCESS_FLAGS_STDERR_SILENCE);
+  g_autoptr (GSubprocess) child = NULL;
 
-  return child != NULL && g_subprocess_wait (child, mcp_request_get_cancellable (request), error);
+  g_subprocess_launcher_set_environ (launcher, environment);
+  child =
+      g_subprocess_launcher_spawn (launcher, error, "gsettings", "set",
+                                   mcp_request_get_string (request, "schema"), name, text, NULL);
+  if (child == NULL)
+    return FALSE;
+
+  if (g_subprocess_wait (child, mcp_request_get_cancellable (request), error))
+    return TRUE;
+
+  g_subprocess_force_exit (child);
+  return FALSE;
 }
 
 static gboolean
@@ -185,11 +197,16 @@ store (McpRequest *request, GSettings *settings, const char *name, GVariant *val
       return FALSE;
     }
 
-  /* dconf shows a write at once, and takes it back if its service refuses. */
-  if (!desktop_has_lost_bus () && g_settings_set_value (settings, name, value))
-    g_settings_sync ();
-  else if (!write_from_child (request, name, value, error))
-    return FALSE;
+  if (desktop_has_lost_bus ())
+    {
+      if (!write_from_child (request, name, value, error))
+        return FALSE;
+    }
+  else if (g_settings_set_value (settings, name, value))
+    {
+      /* dconf shows a write at once, and takes it back if its service refuses. */
+      g_settings_sync ();
+    }
 
   stored = g_settings_get_value (settings, name);
   if (g_variant_equal (stored, value))
