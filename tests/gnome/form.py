@@ -10,7 +10,8 @@ from gi.repository import Adw, Gio, GLib, Gtk
 def build(application):
     box = Gtk.Box(orientation="vertical")
     box.append(Gtk.PasswordEntry(text="hunter1", show_peek_icon=True))
-    box.append(Gtk.Entry(text="hunter2", visibility=False, invisible_char="#"))
+    box.append(Gtk.Entry(text="hunter2", visibility=False))
+    box.append(Gtk.Entry(text="hunter4", visibility=False, invisible_char="#"))
     box.append(Gtk.CheckButton(label="Anzeigen"))
     rows = Gtk.ListBox()
     rows.append(Adw.PasswordEntryRow(title="Key", text="hunter3"))

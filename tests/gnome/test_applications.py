@@ -75,7 +75,7 @@ def test_the_outline_is_what_a_person_sees():
 def test_passwords_stay_secret():
     outline = snapshot(FORM)
     passwords = re.findall(r"- password.*\[ref=(e\d+)\]", outline)
-    assert len(passwords) == 3 and "hunter" not in outline and "Show" not in outline, outline
+    assert len(passwords) == 4 and "hunter" not in outline and "Show" not in outline, outline
     assert "hunter" not in snapshot(FORM, query="hunter").replace('"hunter"', "")
 
     for ref in passwords:

@@ -10,6 +10,7 @@ import time
 from pathlib import Path
 
 import gi
+import mcp_desktop
 import mcp_glib
 from gi.repository import GLib
 from mcp_tap import collect, main
@@ -21,12 +22,12 @@ CHOICES = {"type": "array", "items": {"type": "string", "enum": ["tea", "milk"]}
 
 
 def wait_until(condition):
-    deadline = time.monotonic() + 60
-    while not (value := condition()):
-        assert time.monotonic() < deadline
-        if not GLib.MainContext.default().iteration(False):
-            time.sleep(0.01)
-    return value
+    def check():
+        while GLib.MainContext.default().iteration(False):
+            pass
+        return condition()
+
+    return mcp_desktop.wait_until(check, 60)
 
 
 def descendants(widget, kind):

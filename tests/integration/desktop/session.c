@@ -54,6 +54,22 @@ service_stop (Service *self)
 }
 
 Service *
+service_start_bus_proxy (void)
+{
+  const char *path = mcp_test_dir_path (session_get_home (), "proxy");
+
+  return service_start (
+      NULL, MCP_TEST_STRV ("xdg-dbus-proxy", g_getenv ("DBUS_SESSION_BUS_ADDRESS"), path), NULL);
+}
+
+char *
+session_dup_bus_proxy_variable (void)
+{
+  return g_strconcat ("DBUS_SESSION_BUS_ADDRESS=unix:path=",
+                      mcp_test_dir_path (session_get_home (), "proxy"), NULL);
+}
+
+Service *
 service_start_mpv (void)
 {
   g_autofree char *silence = g_strnfill ((gsize) 60 * 8000 * 2, 1);

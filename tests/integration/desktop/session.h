@@ -45,6 +45,10 @@ typedef struct
 Service *service_start (const char *name, const char *const *argv, const char *const *env);
 void service_stop (Service *self);
 
+/* A second way to the bus, which a test can cut. A child takes it with that variable. */
+Service *service_start_bus_proxy (void);
+char *session_dup_bus_proxy_variable (void);
+
 /* mpv, paused at the start of a minute of silence called “Quiet”. NULL if it is not installed. */
 #define MPV "org.mpris.MediaPlayer2.mpv"
 Service *service_start_mpv (void);

@@ -174,8 +174,7 @@ test_come_and_go (const char *revision)
 static void
 test_bus_comes_back (void)
 {
-  const char *path = mcp_test_dir_path (session_get_home (), "proxy");
-  g_autofree char *address = g_strconcat ("DBUS_SESSION_BUS_ADDRESS=unix:path=", path, NULL);
+  g_autofree char *address = session_dup_bus_proxy_variable ();
   g_autoptr (Service) service = start_service ();
   g_autoptr (McpTestPeer) peer = NULL;
 
@@ -188,9 +187,7 @@ test_bus_comes_back (void)
 
   for (guint i = 0; i < 3; i++)
     {
-      Service *proxy = service_start (
-          NULL, MCP_TEST_STRV ("xdg-dbus-proxy", g_getenv ("DBUS_SESSION_BUS_ADDRESS"), path),
-          NULL);
+      Service *proxy = service_start_bus_proxy ();
 
       assert_changes_to (peer, 1);
       mcp_assert_json (mcp_test_peer_call (peer, "Bump", NULL), "result.structuredContent", "{}");

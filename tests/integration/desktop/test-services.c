@@ -67,8 +67,7 @@ test_no_bus (void)
 static void
 test_bus_ends (void)
 {
-  const char *path = mcp_test_dir_path (session_get_home (), "proxy");
-  g_autofree char *address = g_strconcat ("DBUS_SESSION_BUS_ADDRESS=unix:path=", path, NULL);
+  g_autofree char *address = session_dup_bus_proxy_variable ();
   g_autoptr (Service) proxy = NULL;
   g_autoptr (McpTestPeer) peer = NULL;
 
@@ -79,8 +78,7 @@ test_bus_ends (void)
                         ALLOW ("'notifications', 'media', 'search'"));
   mcp_assert_failure (mcp_test_peer_call (peer, "list_media_players", NULL), "not_found");
 
-  proxy = service_start (
-      NULL, MCP_TEST_STRV ("xdg-dbus-proxy", g_getenv ("DBUS_SESSION_BUS_ADDRESS"), path), NULL);
+  proxy = service_start_bus_proxy ();
   MCP_TEST_WAIT_UNTIL (mcp_test_json_find (mcp_test_peer_call (peer, "list_media_players", NULL),
                                            "result.structuredContent.players") != NULL);
 
@@ -92,8 +90,7 @@ test_bus_ends (void)
               "not_found") != NULL);
   assert_no_bus (peer);
 
-  proxy = service_start (
-      NULL, MCP_TEST_STRV ("xdg-dbus-proxy", g_getenv ("DBUS_SESSION_BUS_ADDRESS"), path), NULL);
+  proxy = service_start_bus_proxy ();
   MCP_TEST_WAIT_UNTIL (mcp_test_json_find (mcp_test_peer_call (peer, "list_media_players", NULL),
                                            "result.structuredContent.players") != NULL);
   mcp_test_peer_finish (peer);

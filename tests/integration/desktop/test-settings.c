@@ -243,8 +243,7 @@ test_secrets_are_withheld (void)
 static void
 test_write_after_lost_bus (void)
 {
-  const char *path = mcp_test_dir_path (session_get_home (), "proxy");
-  g_autofree char *address = g_strconcat ("DBUS_SESSION_BUS_ADDRESS=unix:path=", path, NULL);
+  g_autofree char *address = session_dup_bus_proxy_variable ();
   g_autoptr (Service) dconf = start_dconf ();
   g_autoptr (McpTestPeer) peer = NULL;
 
@@ -255,9 +254,7 @@ test_write_after_lost_bus (void)
   for (const char *const *width = MCP_TEST_STRV ("2", "3"); *width != NULL; width++)
     {
       g_autofree char *stored = g_strconcat ("uint32 ", *width, NULL);
-      g_autoptr (Service) proxy = service_start (
-          NULL, MCP_TEST_STRV ("xdg-dbus-proxy", g_getenv ("DBUS_SESSION_BUS_ADDRESS"), path),
-          NULL);
+      g_autoptr (Service) proxy = service_start_bus_proxy ();
 
       MCP_TEST_WAIT_UNTIL (mcp_test_json_find (set (peer, SCHEMA, "width", *width),
                                                "result.structuredContent.value") != NULL);
